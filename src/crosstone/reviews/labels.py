@@ -1,0 +1,86 @@
+"""Labels as people have them, turned into class names."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from crosstone.reviews.scales import Rating, infer_scale, parse_rating, sentiment_of
+
+SENTIMENTS = ("negative", "neutral", "positive")
+
+_SPELLINGS = {
+    "positive": "positive pos + true positif positiv positivo positiva positief pozytywny "
+    "pozytywna pozitif olumlu положительный позитивный позитив 正面 积极 好评 ポジティブ 긍정",
+    "negative": "negative neg - false négatif négative negatif negativ negativo negativa negatief "
+    "negatywny negatywna olumsuz отрицательный негативный негатив 负面 消极 差评 ネガティブ 부정",
+    "neutral": "neutral neu neut neutre neutro neutra neutrale neutraal netral neutralny "
+    "neutralna nötr нейтральный 中性 中立 中评 ニュートラル 중립",
+    "mixed": "mixed mixte mitigé gemischt mixto misto gemengd",
+}
+_SENTIMENT_OF = {word: name for name, words in _SPELLINGS.items() for word in words.split()}
+_EMPTY = frozenset({"", "nan", "<na>", "nat", "null", "na", "n/a", "#n/a"})
+
+
+def canonical_labels(values: Iterable[object]) -> list[str | None]:
+    """Give each label its class name, or None where it is empty.
+
+    Sentiment words, booleans, 0/1, -1/0/1 and stars become "positive", "negative" and "neutral".
+    Any other names are the user's own and are kept, each in its most common letter case. So are
+    codes such as 1/2 and 0/1/2, whose meaning differs from one data set to the next.
+    """
+    written = ["" if value is None else " ".join(str(value).split()) for value in values]
+    counts = Counter(label for label in written if label.casefold() not in _EMPTY)
+    names = {label: _SENTIMENT_OF.get(label.casefold()) for label in counts}
+    others = Counter({label: count for label, count in counts.items() if names[label] is None})
+    from_ratings = _from_ratings(others)
+    if others and not from_ratings:
+        # Beside the user's own classes, "true" or "+" is one more of them.
+        others.update({label: counts[label] for label in counts if _is_symbol(label)})
+    names.update(from_ratings or _own_names(others))
+    return [names.get(label) for label in written]
+
+
+def _is_symbol(label: str) -> bool:
+    return label.casefold() in ("true", "false", "+", "-")
+
+
+def _from_ratings(counts: Counter[str]) -> dict[str, str]:
+    """The sentiment of each label if all of them are ratings, or else nothing."""
+    ratings: dict[str, Rating] = {}
+    tally: Counter[Rating] = Counter()
+    for label, count in counts.items():
+        rating = parse_rating(label)
+        if rating is None or (label.replace(" ", "").isalpha() and "star" not in label.lower()):
+            return {}
+        ratings[label] = rating
+        tally[rating] += count
+    if not ratings:
+        return {}
+    values = {rating.value for rating in tally}
+    if values <= {0, 1} and all(map(_is_bare_number, ratings)):
+        scale = (0.0, 1.0)
+    elif min(values) >= 0 and 1 < max(values) < 4 and all(map(_is_bare_number, ratings)):
+        return {}
+    else:
+        scale = infer_scale(tally)
+    if max(values) > scale[1]:
+        return {}
+    return {label: sentiment_of(rating.value, scale) for label, rating in ratings.items()}
+
+
+def _is_bare_number(label: str) -> bool:
+    return label.lstrip("+").replace(".", "", 1).isdigit()
+
+
+def _own_names(counts: Counter[str]) -> dict[str, str]:
+    def key(label: str) -> str:
+        return _without_point(label).casefold()
+
+    usual: dict[str, str] = {}
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+        usual.setdefault(key(label), _without_point(label))
+    return {label: usual[key(label)] for label in counts}
+
+
+def _without_point(label: str) -> str:
+    """A column with gaps turns the code 2 into 2.0."""
+    return label.removesuffix(".0") if _is_bare_number(label) else label

@@ -1,0 +1,96 @@
+"""What a caller can say about a file, and what the reader hands back."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """Choices that replace the reader's own.
+
+    A column is a name in any case or a position from 0. The word "none" switches a role off.
+    """
+
+    text: Sequence[str | int] | None = None
+    title: str | int | None = None
+    rating: str | int | None = None
+    scale: tuple[float, float] | None = None
+    date: str | int | None = None
+    group: str | int | None = None
+    label: str | int | None = None
+    sheet: str | int | None = None
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file was read. Columns carry the names that they have in `Reviews.records`."""
+
+    name: str
+    records: int
+    with_text: int
+    text: list[str]
+    title: str | None = None
+    rating: str | None = None
+    scale: tuple[float, float] | None = None
+    date: str | None = None
+    first_date: datetime.date | None = None
+    group: str | None = None
+    label: str | None = None
+    liked: list[str] = field(default_factory=list)
+    disliked: list[str] = field(default_factory=list)
+    identifying: list[str] = field(default_factory=list)
+    author: str | None = None
+    notes: list[str] = field(default_factory=list)
+    has_header: bool = True
+
+    def to_json(self) -> dict[str, Any]:
+        """What `inspect --json` prints. Without a header, columns are positions from 0."""
+        return {
+            "records": self.records,
+            "with_text": self.with_text,
+            "text": [self._public(column) for column in self.text],
+            "title": self._public(self.title),
+            "rating": self._public(self.rating),
+            "scale": self.scale and [int(end) if end == int(end) else end for end in self.scale],
+            "date": self._public(self.date),
+            "first_date": self.first_date and self.first_date.isoformat(),
+            "group": self._public(self.group),
+        }
+
+    def _public(self, column: str | None) -> str | int | None:
+        if column is None or self.has_header:
+            return column
+        return int(column.rpartition("_")[2])
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """A file's records as they came, and beside them, row for row, what was read from them.
+
+    `fields` has the columns text (what to score, or null), title, body, liked, disliked, rating,
+    stars (the rating as a sentiment), date, group, label and note (why text is null).
+    """
+
+    reading: Reading
+    records: pl.DataFrame
+    fields: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """The rows of a file that have both a text and a label."""
+
+    name: str
+    texts: list[str]
+    labels: list[str]
+    aspects: list[str | None] | None
+    implicit: list[bool | None] | None
+    from_stars: bool
+    records: pl.DataFrame
