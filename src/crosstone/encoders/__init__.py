@@ -1,0 +1,1 @@
+"""Text to vectors or votes: frozen and fine-tuned encoders, word vectors, the teacher."""

@@ -1,0 +1,58 @@
+"""Remembering a network's outputs, so that fitting and benchmarks compute each only once."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+import numpy as np
+
+from crosstone.arrays import Floats
+
+
+class Memo:
+    """Vectors by key, in memory or in a file that several processes may share."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._lock = threading.Lock()
+        self._database = sqlite3.connect(path or ":memory:", timeout=120, check_same_thread=False)
+        self._database.execute("CREATE TABLE IF NOT EXISTS memo (key BLOB PRIMARY KEY, value BLOB)")
+
+    def recall(self, keys: Sequence[bytes]) -> list[Floats | None]:
+        with self._lock:
+            query = "SELECT value FROM memo WHERE key = ?"
+            rows = [self._database.execute(query, (key,)).fetchone() for key in keys]
+        return [np.frombuffer(row[0], np.float32) if row else None for row in rows]
+
+    def keep(self, keys: Sequence[bytes], vectors: Sequence[Floats]) -> None:
+        values = (vector.astype(np.float32).tobytes() for vector in vectors)
+        with self._lock, self._database:
+            self._database.executemany(
+                "INSERT OR IGNORE INTO memo VALUES (?, ?)", zip(keys, values, strict=True)
+            )
+
+    def close(self) -> None:
+        self._database.close()
+
+
+active_memo: ContextVar[Memo | None] = ContextVar("active_memo", default=None)
+
+
+@contextmanager
+def remembering(path: Path | None = None) -> Iterator[None]:
+    """Inside this block, encoders and teachers reuse what they have already computed.
+
+    With a `path` the results outlive the process. Without one they stay in memory, unless an
+    outer block already remembers them.
+    """
+    if path is None and active_memo.get():
+        yield
+        return
+    with closing(Memo(path)) as memo:
+        token = active_memo.set(memo)
+        try:
+            yield
+        finally:
+            active_memo.reset(token)

@@ -1,0 +1,1 @@
+"""Predictions to answers: aspects, trends, quotes and rows to check."""

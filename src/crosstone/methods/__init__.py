@@ -1,0 +1,1 @@
+"""Labelled sources and an unlabelled target to a classifier: SymAsym, ASM and baselines."""

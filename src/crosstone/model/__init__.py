@@ -1,0 +1,1 @@
+"""The default recipe and what it yields: calibration, class shares, cascade, loading."""
