@@ -1,0 +1,1 @@
+"""Benchmarks: public data sets, the protocols run on them, and the tables that result."""
