@@ -1,9 +1,69 @@
-"""Which language a review is in."""
+"""Which language a review is in. Only text with many unfamiliar words reaches the slow detector."""
 
+import re
 from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
 
-import py3langid
+import numpy as np
+from numpy.typing import NDArray
+
+from crosstone.reviews.words import split_words
+
+ENGLISH = "en"
+#: ISO 639 codes for text that is in no language, and for text with no letters, such as emoji.
+GIBBERISH, UNDETERMINED = "zxx", "und"
+
+_OPENING_CHARS = 400
+_PLAINLY_ENGLISH = 0.55
+# A few words say little, so the detector's answer is weighed by what reviews are written in.
+_COMMON = "ar bg cs da de el es fa fi fr he hi hr hu id it ja ko ms nl no pl pt ro ru sk sv th tr uk vi zh"
+_RARE_PRIOR = 0.03
+_SPOKEN_AS = {"wuu": "zh", "yue": "zh", "arz": "ar", "ary": "ar", "nn": "no", "pcm": ENGLISH}
+_NOT_PROSE = re.compile(r"https?://\S+|[@#]\w+|\b(?:Dis)?[Ll]iked:|[\d_]+|[^\w\s'.,\u0300-\u1cff]")
 
 
 def detect_languages(texts: Sequence[str]) -> list[str]:
-    return [py3langid.classify(text[:400])[0] for text in texts]
+    """An ISO 639 code for each cleaned text, whatever else is in the list."""
+    openings = [text[:_OPENING_CHARS] for text in texts]
+    # Chinese or Thai around one English word has few words, but many bytes.
+    unspaced = [len(text.encode()) > 1.25 * len(text) for text in openings]
+    plain = _familiar_share(openings) >= _PLAINLY_ENGLISH
+    return [
+        ENGLISH if is_plain and not is_unspaced else _detect(text)
+        for text, is_plain, is_unspaced in zip(openings, plain.tolist(), unspaced, strict=True)
+    ]
+
+
+def _familiar_share(texts: Sequence[str]) -> NDArray[np.float64]:
+    words, english = split_words(texts), _english_words()
+    nearest = np.searchsorted(english[:-1], words.keys)
+    familiar = np.concatenate([[0], np.cumsum(english[nearest] == words.keys)])
+    return np.asarray(np.diff(familiar[words.edges]) / (words.counts + 0.5))
+
+
+@lru_cache(4096)
+def _detect(text: str) -> str:
+    prose = " ".join(_NOT_PROSE.sub(" ", text).split())
+    if not any(map(str.isalpha, prose)):
+        return UNDETERMINED
+    familiar = _familiar_share([prose])[0]
+    # Familiar words speak for English; one or two unfamiliar ones may only be rare or misspelt.
+    english_prior = (3 + 200 * familiar**3) * (1 if prose.isascii() else 0.1)
+    prior = dict.fromkeys(_COMMON.split(), 1.0) | {ENGLISH: english_prior, GIBBERISH: 0.5}
+    ranked = [(_SPOKEN_AS.get(code, code), chance) for code, chance in _detector().rank(prose)]
+    return str(max(ranked, key=lambda pair: pair[1] * prior.get(pair[0], _RARE_PRIOR))[0])
+
+
+@cache
+def _english_words() -> NDArray[np.uint64]:
+    listed = (files("crosstone.reviews") / "english.txt").read_text(encoding="utf-8")
+    return np.unique(split_words([listed]).keys)
+
+
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

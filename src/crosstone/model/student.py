@@ -1,0 +1,127 @@
+"""A linear model over hashed words and word pairs, distilled from a slower model's answers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from crosstone.arrays import Floats, Ints, normalised, softmax
+from crosstone.reviews.words import split_words
+from crosstone.storage import Stored
+
+# A feature found in fewer texts is dropped: it teaches little, and it may be somebody's name.
+LEAST_TEXTS = 5
+
+# Saved students depend on everything from here to `_features`: a change needs a new format.
+_BUCKET_BITS = 22
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_NEGATORS = split_words(
+    [
+        "not no never nothing hardly without don't didn't doesn't isn't wasn't won't can't "
+        "couldn't wouldn't"
+    ]
+).keys
+_NEGATION_REACH = 3
+_CHUNK = 256
+
+
+def _features(texts: Sequence[str]) -> Any:
+    """A sparse row for each text, over buckets. A bucket may repeat within a row."""
+    words = split_words(texts)
+    counts = words.counts
+    position = np.arange(len(words.keys)) - np.repeat(words.edges[:-1], counts)
+    hashes = words.keys * _MIX
+    hashes ^= hashes >> np.uint64(29)
+
+    negated = np.zeros(len(hashes) + _NEGATION_REACH, np.uint64)
+    negators = np.flatnonzero(np.isin(words.keys, _NEGATORS, kind="sort"))
+    after = np.append(position, [0] * _NEGATION_REACH)
+    for distance in range(1, _NEGATION_REACH + 1):
+        reached = negators + distance
+        negated[reached[after[reached] >= distance]] = 1
+
+    pairs = np.empty((len(hashes), 2), np.uint64)
+    pairs[:, 0] = hashes + negated[: len(hashes)]
+    pairs[:, 1] = hashes * np.uint64(3) + np.roll(hashes, 1) * (position > 0)
+    pairs *= _MIX
+    pairs >>= np.uint64(64 - _BUCKET_BITS)
+
+    # A review's title and its last words weigh more.
+    fading = np.exp(-np.arange(counts.max() + 1) / 10)
+    weight = 1 + 2 * fading[position] + 0.5 * fading[np.repeat(counts, counts) - position]
+    weight *= np.repeat(1 / np.sqrt(counts + 10), counts)
+    entries = (np.repeat(weight, 2), pairs.ravel().astype(np.int32), 2 * words.edges.astype("i4"))
+    return sparse.csr_array(entries, shape=(len(texts), 2**_BUCKET_BITS))
+
+
+class Student:
+    """Holds bucket numbers and their weights, and no word."""
+
+    def __init__(self, buckets: Ints, weights: Floats, bias: Floats) -> None:
+        self.buckets, self.weights, self.bias = buckets, weights, bias
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], targets: Floats, penalty: float = 0.05) -> "Student":
+        """Learn the probabilities in the rows of `targets` for clean, distinct `texts`."""
+        from scipy.optimize import minimize
+
+        features = _features(texts)
+        features.sum_duplicates()
+        frequency = np.bincount(features.indices, minlength=features.shape[1])
+        buckets = np.flatnonzero(frequency >= LEAST_TEXTS).astype(np.int32)
+        features = features[:, buckets]
+        # Scaling a feature up penalises it less: telling and uncommon ones earn that.
+        rarity = np.log(len(texts) / frequency[buckets]) + 0.3
+        scale = np.sqrt(_tellingness(features, targets) * rarity)
+        features = sparse.csr_array(features @ sparse.diags_array(scale))
+        classes = targets.shape[1]
+
+        def loss(flat: Floats) -> tuple[float, Floats]:
+            weights, bias = flat[classes:].reshape(-1, classes), flat[:classes]
+            predicted = softmax(features @ weights + bias)
+            error = predicted - targets
+            value = -(targets * np.log(predicted + 1e-12)).sum() + penalty * (weights**2).sum() / 2
+            gradient = (features.T @ error + penalty * weights).ravel()
+            return value, np.concatenate([error.sum(axis=0), gradient])
+
+        start = np.zeros((len(buckets) + 1) * classes)
+        options = {"maxiter": 60, "maxcor": 5}
+        best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+        weights = best[classes:].reshape(-1, classes) * scale[:, None]
+        return cls(buckets, weights.astype(np.float32), best[:classes].astype(np.float32))
+
+    @cached_property
+    def _lookup(self) -> tuple[Ints, Floats]:
+        """Each bucket's row of weights. Row 0 is zero, for buckets that weren't kept."""
+        rows = np.zeros(2**_BUCKET_BITS, np.int32)
+        rows[self.buckets] = np.arange(1, len(self.buckets) + 1)
+        return rows, np.vstack([np.zeros(len(self.bias)), self.weights])
+
+    def logits(self, texts: Sequence[str]) -> Floats:
+        rows, weights = self._lookup
+        logits = np.empty((len(texts), len(self.bias)))
+        # Small chunks stay in the processor's cache.
+        for start in range(0, len(texts), _CHUNK):
+            hashed = _features(texts[start : start + _CHUNK])
+            entries = (hashed.data, rows[hashed.indices], hashed.indptr)
+            known = sparse.csr_array(entries, shape=(hashed.shape[0], len(weights)))
+            logits[start : start + _CHUNK] = known @ weights + self.bias
+        return logits
+
+    def to_stored(self) -> Stored:
+        return Stored(arrays={"buckets": self.buckets, "weights": self.weights, "bias": self.bias})
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "Student":
+        return cls(**stored.arrays)
+
+
+def _tellingness(features: Any, targets: Floats) -> Floats:
+    """How far each feature's presence moves the class shares, as in naive Bayes."""
+    mass = (features > 0).astype(float).T @ targets
+    prior = normalised(mass.sum(axis=0) + 1e-3)
+    lift = np.log(normalised(mass + 2 * prior) / prior)
+    spread: Floats = 2 * np.sqrt((lift - (lift @ prior)[:, None]) ** 2 @ prior)
+    return spread
