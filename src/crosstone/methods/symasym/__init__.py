@@ -1,0 +1,1 @@
+"""SymAsym: symmetry- and asymmetry-aware adaptation from several sources, and its baselines."""

@@ -1,0 +1,41 @@
+"""The trained layers over an encoder's vectors, in NumPy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crosstone.arrays import Floats
+from crosstone.storage import Stored
+
+
+@dataclass(frozen=True)
+class Head:
+    """Linear layers as (weights, bias), with tanh between them.
+
+    `shares` are the class shares that the logits assume: the target's after shift-aware training.
+    """
+
+    layers: tuple[tuple[Floats, Floats], ...]
+    shares: Floats
+
+    def logits(self, vectors: Floats) -> Floats:
+        """In float64, where the rounding that depends on a batch's shape is negligible."""
+        values: Floats = np.asarray(vectors, np.float64)
+        for depth, (weights, bias) in enumerate(self.layers):
+            values = (np.tanh(values) if depth else values) @ weights + bias
+        return values
+
+    def to_stored(self) -> Stored:
+        layers = {
+            str(depth): Stored(arrays={"weights": weights, "bias": bias})
+            for depth, (weights, bias) in enumerate(self.layers)
+        }
+        return Stored({"shares": self.shares.tolist()}, parts=layers)
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "Head":
+        layers = (stored.parts[str(depth)].arrays for depth in range(len(stored.parts)))
+        return cls(
+            tuple((layer["weights"], layer["bias"]) for layer in layers),
+            np.array(stored.settings["shares"]),
+        )
