@@ -1,14 +1,18 @@
 """From a file or a frame to reviews: their text, rating, date, group and label."""
 
 from crosstone.reviews.cleaning import clean_texts
+from crosstone.reviews.labelled import read_labelled
 from crosstone.reviews.labels import SENTIMENTS, canonical_labels
 from crosstone.reviews.limits import MAX_REVIEW_CHARS
+from crosstone.reviews.read import read_reviews
 from crosstone.reviews.reading import Labelled, Overrides, Reading, Reviews
-from crosstone.reviews.writing import csv_bytes, join_columns, write_table
+from crosstone.reviews.stream import estimate_records, stream_reviews
+from crosstone.reviews.writing import TABLE_SUFFIXES, csv_bytes, join_columns, write_table
 
 __all__ = [
     "MAX_REVIEW_CHARS",
     "SENTIMENTS",
+    "TABLE_SUFFIXES",
     "Labelled",
     "Overrides",
     "Reading",
@@ -16,6 +20,10 @@ __all__ = [
     "canonical_labels",
     "clean_texts",
     "csv_bytes",
+    "estimate_records",
     "join_columns",
+    "read_labelled",
+    "read_reviews",
+    "stream_reviews",
     "write_table",
 ]

@@ -21,7 +21,9 @@ def unguarded(cells: pl.Series) -> pl.Series:
         return cells
     cell = pl.first()
     rest = cell.str.strip_prefix("'")
-    return cells.to_frame().select(pl.when(_is_formula(rest)).then(rest).otherwise(cell)).to_series()
+    return (
+        cells.to_frame().select(pl.when(_is_formula(rest)).then(rest).otherwise(cell)).to_series()
+    )
 
 
 def _is_formula(cells: pl.Expr) -> pl.Expr:

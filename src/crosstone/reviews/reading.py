@@ -94,3 +94,20 @@ class Labelled:
     implicit: list[bool | None] | None
     from_stars: bool
     records: pl.DataFrame
+
+
+_FIELDS: dict[str, type[pl.DataType]] = {
+    **dict.fromkeys(("text", "title", "body", "liked", "disliked"), pl.String),
+    "rating": pl.Float64,
+    "stars": pl.String,
+    "date": pl.Date,
+    **dict.fromkeys(("group", "label", "note"), pl.String),
+}
+
+
+def all_fields(found: pl.DataFrame) -> pl.DataFrame:
+    """Complete the columns of `Reviews.fields`: null where the source has no such role."""
+    return found.select(
+        (pl.col(name) if name in found.columns else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in _FIELDS.items()
+    )

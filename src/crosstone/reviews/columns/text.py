@@ -1,0 +1,211 @@
+"""Which columns hold the reviewer's words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crosstone.errors import CrosstoneError
+from crosstone.reviews import vocabulary as vocab
+from crosstone.reviews.columns.profile import Column, listed, named
+from crosstone.reviews.reading import Overrides
+
+# How clearly a header says "review text".
+_UNNAMED, _HINTED, _NAMED = 1, 2, 3
+_NOT = frozenset({"not", "didn", "don", "didnt", "dont", "nicht", "pas", "no"})
+_BOX_FILLER = vocab.TEXT | vocab.FILLER | {"what", "i", "most", "points", "aspects", "things"}
+_ABOUT_OTHERS = (vocab.ID, vocab.LINK, vocab.COUNT, vocab.TRAIT, vocab.NAME, vocab.CONTACT)
+_CLEARLY_LONGER = 2
+
+
+@dataclass(frozen=True)
+class TextColumns:
+    """The columns to score. `liked` and `disliked` are among `text`."""
+
+    text: list[str]
+    title: str | None
+    liked: list[str]
+    disliked: list[str]
+    by_name: bool  # the headers say so, not only the cells
+
+
+def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
+    """Find the text and title columns, or stop and name the candidates."""
+    title = None if overrides.title is None else named(columns, overrides.title, "--title")
+    if overrides.text:
+        wanted = [overrides.text] if isinstance(overrides.text, str | int) else overrides.text
+        chosen = [named(columns, name, "--text") for name in wanted]
+        text = list(dict.fromkeys(column for column in chosen if column))
+        if not text:
+            raise CrosstoneError(
+                "--text needs the name of a column: there is nothing else to score."
+            )
+    else:
+        others = {"--rating": overrides.rating, "--date": overrides.date}
+        others |= {"--group": overrides.group, "--label": overrides.label}
+        taken = [named(columns, name, key) for key, name in others.items() if name is not None]
+        text = _text([column for column in columns if column not in (title, *taken)], columns)
+    if overrides.title is None:
+        title = _title([column for column in columns if column not in text], text)
+    return TextColumns(
+        [column.name for column in text],
+        title.name if title and title not in text else None,
+        [column.name for column in text if _box(column) == "liked"],
+        [column.name for column in text if _box(column) == "disliked"],
+        by_name=any(_rank(column) == _NAMED or _box(column) for column in text),
+    )
+
+
+def is_reply(column: Column) -> bool:
+    """Whether a column belongs to the owner's reply. "Response" alone may be a survey's answer."""
+    if column.is_question:
+        return False
+    is_answer = column.says(vocab.ANSWER)
+    return (
+        column.says(vocab.REPLY)
+        or (column.says(vocab.OWNER) and (is_answer or column.says(vocab.TEXT, vocab.MAYBE_TEXT)))
+        or (is_answer and column.says(vocab.SUBJECT, vocab.REVIEW))
+    ) and not ("staff" in column.words and not is_answer and not column.says(vocab.REPLY))
+
+
+def _text(free: list[Column], columns: Sequence[Column]) -> list[Column]:
+    usable = [column for column in free if not is_reply(column)]
+    if len(columns) == 1 and usable and not usable[0].is_numeric and not _is_other(usable[0]):
+        return usable
+    boxes = [column for column in usable if _box(column) and _may_be_words(column)]
+    asked = [c for c in usable if c.is_question and _is_open_answer(c) and c not in boxes]
+    rest = [column for column in usable if column not in boxes + asked and _rank(column)]
+    if any(not column.is_empty for column in boxes + asked):
+        rest = [column for column in rest if _rank(column) == _NAMED]
+    found = boxes + asked + _best(rest)
+    if all(column.is_empty for column in found):
+        found += _best([column for column in usable if _is_title(column) and column.is_prose])
+    if not found:
+        raise CrosstoneError(
+            f"no column holds review text. Its columns are {listed(columns)}. "
+            "Name the right one with --text."
+        )
+    return sorted(found, key=lambda column: column.position)
+
+
+def _best(candidates: list[Column]) -> list[Column]:
+    """The one column that is the review, by its header first and then by its length."""
+    filled = [c for c in candidates if not c.is_empty and (_rank(c) > _UNNAMED or _is_title(c))]
+    candidates = filled or [c for c in candidates if _rank(c) == _NAMED] or candidates
+    if not candidates:
+        return []
+    top = max(map(_rank, candidates))
+    tied = [column for column in candidates if _rank(column) == top]
+    if top < _NAMED:
+        tied = [column for column in tied if not column.is_repetitive] or tied
+    longest = max(tied, key=lambda column: column.length)
+    rivals = [
+        column
+        for column in tied
+        if column is not longest
+        and column.length * _CLEARLY_LONGER > longest.length
+        and not column.sample.equals(longest.sample)
+    ]
+    plain = [c for c in (longest, *rivals) if c.words <= vocab.REVIEW | {"text", "body"}]
+    if len(plain) == 1 and all(
+        c.says(frozenset({"original", "raw", "input"})) for c in {longest, *rivals} - {*plain}
+    ):
+        return plain
+    if rivals:
+        raise CrosstoneError(
+            f"the review text could be in any of {listed(c for c in tied if c in (longest, *rivals))}. "
+            "Name the right one with --text, or repeat --text to read several together."
+        )
+    return [longest]
+
+
+def _rank(column: Column) -> int:
+    if vocab.says_only(column.words, vocab.TEXT):
+        is_score = column.ratings > 0.8 and column.share(r"\d|[★⭐]") > 0.8
+        return _NAMED if _may_be_words(column) and not is_score else 0
+    if _is_title(column) or _is_other(column):
+        return 0
+    if column.says(vocab.TEXT) and column.has_words:
+        return _HINTED if column.is_prose or not column.is_repetitive else 0
+    if column.says(vocab.MAYBE_TEXT) and column.has_words and not column.says(vocab.SUBJECT):
+        if column.is_prose or not column.is_repetitive:
+            return _HINTED if not column.comes_in_runs else _UNNAMED
+    if column.says(vocab.SUBJECT, vocab.PERSON, vocab.MAYBE_SUBJECT) and not column.is_question:
+        return 0
+    return _UNNAMED if column.is_prose else 0
+
+
+def _is_other(column: Column) -> bool:
+    """Whether the header names something other than words, as "review_id" does."""
+    if column.is_question or vocab.says_only(column.words, vocab.TEXT):
+        return False
+    if column.says(vocab.TEXT) and column.length >= 8 and not column.is_repetitive:
+        return False
+    roles = (*_ABOUT_OTHERS, vocab.DATE - vocab.FILLER, vocab.LABEL)
+    return column.says(*roles) or (column.says(vocab.RATING) and not column.is_prose)
+
+
+def _may_be_words(column: Column) -> bool:
+    return column.is_empty or column.has_words
+
+
+def _is_open_answer(column: Column) -> bool:
+    if column.says(vocab.NAME, vocab.CONTACT) and column.length < 6:
+        return False
+    return column.is_prose and (not column.is_repetitive or column.length >= 7)
+
+
+def _box(column: Column) -> str | None:
+    """ "liked" or "disliked" for the boxes that booking and software sites offer."""
+    words = column.words
+    if column.is_question:
+        if (
+            not column.has_words
+            or column.ratings > 0.8
+            or (column.is_repetitive and column.length < 2)
+        ):
+            return None
+        # "Would you like to add anything?" asks for no praise.
+        words = words - {"good", "con", "pro", "plus"} - ({"like"} if "would" in words else set())
+        if not words & {"what", "was", "qu", "que", "pros", "cons", "liked", "disliked"}:
+            return None
+    elif not words <= vocab.LIKED | vocab.DISLIKED | vocab.IMPROVE | _BOX_FILLER | _NOT:
+        return None
+    likes, dislikes = words & vocab.LIKED, words & (vocab.DISLIKED | vocab.IMPROVE)
+    if likes and dislikes and words & {"and", "or"}:
+        return None
+    return "disliked" if dislikes or (likes and words & _NOT) else "liked" if likes else None
+
+
+def _is_title(column: Column) -> bool:
+    return vocab.says_only(column.words - vocab.TEXT, vocab.TITLE) and not column.says(
+        vocab.PERSON - {"customer"}
+    )
+
+
+def _title(free: list[Column], text: list[Column]) -> Column | None:
+    """A column named as a title, unless it names the product, or else a short one beside the text."""
+    titles = [
+        column
+        for column in free
+        if _is_title(column) and _may_be_words(column) and not names_the_subject(column)
+    ]
+    if titles:
+        return max(titles, key=lambda c: (not c.is_empty, c.says(vocab.REVIEW), "title" in c.words))
+    for column in free:
+        is_beside = column.position == text[0].position - 1 and not column.header
+        if (
+            (is_beside or (_rank(column) == _NAMED and not is_reply(column)))
+            and column.has_words
+            and 1.3 <= column.length <= min(12, text[0].length / _CLEARLY_LONGER)
+            and not (
+                column.has_names or column.comes_in_runs or (is_beside and column.is_repetitive)
+            )
+            and max(column.ratings, column.dates, column.relative_dates) < 0.5
+        ):
+            return column
+    return None
+
+
+def names_the_subject(column: Column) -> bool:
+    """Scrapers put the name of the place or product under "title", the same for row after row."""
+    is_stars = column.share(r"(?i)\bstars?\b") > 0.3
+    return column.words == {"title"} and column.comes_in_runs and not is_stars

@@ -1,0 +1,164 @@
+"""CSV, TSV and plain text."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import polars as pl
+
+from crosstone.errors import CrosstoneError
+from crosstone.reviews.formats.decoding import TextFile
+from crosstone.reviews.formats.grid import HEAD_ROWS, Layout, find_layout, grid_table, is_value
+from crosstone.reviews.formats.table import BLOCK_CHARS, BLOCK_ROWS, Table
+from crosstone.reviews.limits import MAX_RECORD_BYTES, MB, check_width
+
+_HEAD_CHARS = 200_000
+_SEPARATORS = ",;\t|"
+_UNSPLIT = "\x1f"  # a separator that no text has
+
+NumberedRow = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    escape: str | None = None
+    quoted: bool = True
+    padded: bool = False  # a space follows each separator
+
+
+def delimited_table(file: TextFile, *, is_plain: bool) -> Table:
+    """Read a table, or one review a line where nothing separates columns."""
+    # The limit is the whole process's, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    dialect = _find_dialect(file.head(_HEAD_CHARS), is_plain)
+    layout = find_layout([row for _, row in islice(_rows(file.lines(), dialect), HEAD_ROWS)])
+    if is_plain and layout.width == 1 and (layout.title_rows or not layout.known):
+        layout = Layout(start=0, width=1)
+    check_width(layout.width)
+    rows = islice(_rows(file.lines(), dialect), layout.start, None)
+    return grid_table(layout, _blocks(rows, layout.width, dialect))
+
+
+def _find_dialect(head: str, is_plain: bool) -> _Dialect:
+    """Choose the separator that gives a header or even columns, and doesn't just cut up prose."""
+    lines = list(islice(io.StringIO(head, newline=""), 20 * HEAD_ROWS))
+    uses_backslash = re.search(r'\\"[^\r\n,;\t|"]', head) and not re.search(r'\w""|""\w', head)
+    escape = "\\" if uses_backslash else None
+    fits = {}
+    for separator in filter(head.__contains__, _SEPARATORS):
+        padded = head.count(separator + " ") > 0.9 * head.count(separator)
+        dialect = _Dialect(separator, escape, padded=padded)
+        sample = csv.reader(lines, delimiter=separator, escapechar=escape, skipinitialspace=padded)
+        rows = list(islice((row for row in sample if any(map(str.strip, row))), HEAD_ROWS))
+        if rows and (fit := _fit(rows, dialect, is_plain)):
+            fits[dialect] = fit
+    if fits:
+        return max(fits, key=fits.__getitem__)
+    return _Dialect(_UNSPLIT, escape, quoted=not is_plain)
+
+
+def _fit(rows: list[list[str]], dialect: _Dialect, is_plain: bool) -> tuple[int, float, int] | None:
+    check_width(len(rows[0]) if len(rows) > 1 and len(rows[0]) == len(rows[1]) else 0)
+    layout = find_layout(rows)
+    if layout.width < 2:
+        return None
+    body = rows[layout.start :] or rows
+    width, count = Counter(map(len, body)).most_common(1)[0]
+    evenness = count / len(body)
+    if layout.known >= 2 or (layout.known and not dialect.padded and not is_plain):
+        return (layout.known, evenness, layout.width)
+    even = [row for row in body if len(row) == width]
+    has_values = any(all(map(is_value, cells)) for cells in zip(*even, strict=True))
+    is_prose = dialect.separator in ",;" and (dialect.padded or is_plain) and not has_values
+    is_even = width > 1 and evenness >= 0.6 and (not is_plain or evenness >= 0.9)
+    return (layout.known, evenness, width) if is_even and not is_prose else None
+
+
+def _rows(lines: Iterator[str], dialect: _Dialect) -> Iterator[NumberedRow]:
+    """Each row that is not blank, with the line that it starts on."""
+    if not dialect.quoted:
+        yield from ((n, [line.rstrip("\r\n")]) for n, line in enumerate(lines, 1) if line.strip())
+        return
+    record: list[str] = []
+    put_back: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while line := put_back.popleft() if put_back else next(lines, ""):
+            record.append(line)
+            yield line
+
+    number = 1
+    while True:
+        try:
+            for row in _reader(feed(), dialect, strict=True):
+                # In a single column, a quoted empty cell is a record and a blank line is not.
+                if any(map(str.strip, row)) or (row and dialect.separator == _UNSPLIT):
+                    yield number, row
+                number += len(record)
+                record.clear()
+            return
+        except csv.Error as error:
+            yield number, _with_stray_quote(record, number, dialect, error)
+            put_back.extendleft(reversed(record[1:]))
+            number += 1
+            record.clear()
+
+
+def _reader(lines: Iterable[str], dialect: _Dialect, *, strict: bool) -> Iterator[list[str]]:
+    return csv.reader(
+        lines,
+        delimiter=dialect.separator,
+        escapechar=dialect.escape,
+        skipinitialspace=dialect.padded,
+        strict=strict,
+    )
+
+
+def _with_stray_quote(
+    record: list[str], number: int, dialect: _Dialect, error: csv.Error
+) -> list[str]:
+    """Read a line whose quotes are part of its text, or stop if the record's end is unknown."""
+    line = record[0].rstrip("\r\n")
+    if dialect.separator in ("\t", _UNSPLIT) and "limit" not in str(error):
+        return line.split(dialect.separator)
+    if len(record) == 1 and "expected after" in str(error):
+        return next(_reader([line], dialect, strict=False))
+    raise CrosstoneError(
+        f"the quotation mark that opens a cell on line {number:,} is never properly closed"
+        + (f" within the limit of {MAX_RECORD_BYTES // MB} MB" if "limit" in str(error) else "")
+        + ". The file may be cut short. Close the quote, or export the file again."
+    )
+
+
+def _blocks(rows: Iterator[NumberedRow], width: int, dialect: _Dialect) -> Iterator[pl.DataFrame]:
+    block: list[list[str]] = []
+    chars = 0
+    for number, row in rows:
+        block.append(row if len(row) == width else _fitted(row, width, number, dialect))
+        chars += sum(map(len, row)) + 50 * width
+        if len(block) == BLOCK_ROWS or chars > BLOCK_CHARS:
+            yield _frame(block)
+            block, chars = [], 0
+    if block:
+        yield _frame(block)
+
+
+def _fitted(row: list[str], width: int, number: int, dialect: _Dialect) -> list[str]:
+    if dialect.separator == _UNSPLIT:
+        return [_UNSPLIT.join(row)]
+    if any(map(str.strip, row[width:])):
+        raise CrosstoneError(
+            f"line {number:,} has {len(row)} cells, but the table has {width} columns. "
+            f"Put quotation marks around each text that contains {dialect.separator!r}."
+        )
+    return (row + [""] * width)[:width]
+
+
+def _frame(rows: list[list[str]]) -> pl.DataFrame:
+    columns = enumerate(zip(*rows, strict=True))
+    return pl.DataFrame([pl.Series(str(i), cells, dtype=pl.String) for i, cells in columns])

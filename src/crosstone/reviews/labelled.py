@@ -1,0 +1,58 @@
+"""Reading a source of labelled reviews: another domain's, or rows that the user has checked."""
+
+import polars as pl
+
+from crosstone.errors import CrosstoneError
+from crosstone.reviews.cells import as_text
+from crosstone.reviews.columns import Column, find_label, find_rating, listed
+from crosstone.reviews.opening import naming, open_source, source_name
+from crosstone.reviews.ratings import parse_ratings
+from crosstone.reviews.read import Loaded, label_series
+from crosstone.reviews.reading import Labelled, Overrides
+
+_IS_IMPLICIT = {
+    **dict.fromkeys(("implicit", "true", "yes", "1"), True),
+    **dict.fromkeys(("explicit", "false", "no", "0"), False),
+}
+
+
+def read_labelled(source: object, overrides: Overrides | None = None) -> Labelled:
+    """Read the rows that have a text and a label. Without a label column, ratings are labels."""
+    overrides = overrides or Overrides()
+    with naming(source):
+        opened = open_source(source, overrides, labelled=True)
+        loaded = Loaded(opened, overrides)
+        wants_stars = overrides.label is None and str(overrides.rating).lower() != "none"
+        label = None if wants_stars else loaded.take("label", find_label)
+        if label:
+            labels = label_series(label.values)
+        elif not opened.is_to_check and (rating := loaded.take("rating", find_rating)):
+            labels = parse_ratings(rating.values, rating.header, overrides.scale).stars
+        elif "label" in (column.name.lower() for column in loaded.columns):
+            raise CrosstoneError('its "label" column is empty. Fill it in for at least a few rows.')
+        else:
+            raise CrosstoneError(
+                f"it has no label or rating column. Its columns are {listed(loaded.columns)}. "
+                "Name one with --label or --rating."
+            )
+        kept = labels.is_not_null() & loaded.texts["text"].is_not_null()
+        if not kept.any():
+            raise CrosstoneError("no row has both a text and a label. Check --text and --label.")
+    aspects = _column(loaded.free, kept, "aspect")
+    implicit = _column(loaded.free, kept, "implicit", "expression")
+    return Labelled(
+        name=source_name(source),
+        texts=loaded.texts["text"].filter(kept).to_list(),
+        labels=labels.filter(kept).to_list(),
+        aspects=aspects,
+        implicit=implicit and [_IS_IMPLICIT.get(str(cell).lower()) for cell in implicit],
+        from_stars=label is None,
+        records=loaded.records.filter(kept),
+    )
+
+
+def _column(columns: list[Column], kept: pl.Series, *names: str) -> list[str | None] | None:
+    for column in columns:
+        if column.name.lower() in names and not column.is_empty:
+            return as_text(column.values).filter(kept).to_list()
+    return None

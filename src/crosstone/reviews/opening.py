@@ -1,0 +1,108 @@
+"""The steps that every way of reading shares: open the source, pick its table, find its text."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+
+import polars as pl
+
+from crosstone.errors import CrosstoneError
+from crosstone.reviews.columns import Column, TextColumns, find_label, find_text, profile
+from crosstone.reviews.formats import Table, as_path, open_tables
+from crosstone.reviews.reading import Overrides
+
+_NO_RECORDS = "it has no records. Check that the export is complete."
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A table and its text columns, which its first block decides however the rest is read."""
+
+    table: Table
+    first: pl.DataFrame
+    text: TextColumns
+    notes: list[str]
+
+    def blocks(self) -> Iterator[pl.DataFrame]:
+        """All the records, once."""
+        return chain([self.first], self.table.blocks)
+
+    def columns(self, records: pl.DataFrame) -> list[Column]:
+        """Describe the columns of these records."""
+        return profile(records, self.table.has_header, self.table.questions)
+
+    @property
+    def is_to_check(self) -> bool:
+        """Whether this is the list of rows that crosstone asked the user to label."""
+        return {"record", "predicted", "label"} <= {name.lower() for name in self.first.columns}
+
+
+def source_name(source: object) -> str:
+    """A file's name without its folder, or "frame"."""
+    path = as_path(source)
+    return path.name if path else "frame"
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Say which source a problem is in."""
+    name = source_name(source) if as_path(source) else "the data"
+    try:
+        yield
+    except CrosstoneError as error:
+        raise CrosstoneError(f"Can't read {name}: {error}") from None
+    except (EOFError, zlib.error) as error:
+        raise CrosstoneError(f"Can't read {name}: it is damaged or cut short ({error}).") from None
+    except OSError as error:
+        raise CrosstoneError(f"Can't read {name}: {error.strerror or error}.") from None
+
+
+def open_source(
+    source: object, overrides: Overrides, *, streaming: bool = False, labelled: bool = False
+) -> Opened:
+    """Open a source at the table that has the reviews."""
+    tables = open_tables(source, overrides.sheet, streaming=streaming)
+    opened, problems = [], []
+    for table in tables:
+        try:
+            opened.append(_open(table, overrides))
+        except CrosstoneError as problem:
+            problems.append(f'on sheet "{table.sheet}", {problem}' if tables[1:] else str(problem))
+    if not opened:
+        raise CrosstoneError(" And ".join(problems) or _NO_RECORDS)
+    chosen = _choose_sheet(opened, labelled) if opened[1:] else opened[0]
+    if tables[1:]:
+        chosen.notes.append(f'Read the sheet "{chosen.table.sheet}". --sheet chooses another.')
+    return chosen
+
+
+def _open(table: Table, overrides: Overrides) -> Opened:
+    first = next((block for block in table.blocks if block.height), None)
+    if first is None:
+        raise CrosstoneError(_NO_RECORDS)
+    text = find_text(profile(first, table.has_header, table.questions), overrides)
+    return Opened(table, first, text, list(table.notes))
+
+
+def _choose_sheet(sheets: list[Opened], labelled: bool) -> Opened:
+    def merit(sheet: Opened) -> tuple[bool, ...]:
+        has_labels = labelled and find_label(sheet.columns(sheet.first)) is not None
+        is_opinions = {"record", "aspect"} <= {name.lower() for name in sheet.first.columns}
+        return has_labels, sheet.is_to_check == labelled, not is_opinions, sheet.text.by_name
+
+    best = max(map(merit, sheets))
+    tied = [sheet for sheet in sheets if merit(sheet) == best]
+    largest = max(tied, key=lambda sheet: sheet.first.height)
+    rivals = [
+        sheet
+        for sheet in tied
+        if sheet.first.columns == largest.first.columns
+        or (sheet.first.width > 1 and 2 * sheet.first.height > largest.first.height)
+        or sheet is largest
+    ]
+    if rivals[1:]:
+        names = ", ".join(f'"{sheet.table.sheet}"' for sheet in rivals)
+        raise CrosstoneError(f"the sheets {names} all hold reviews. Choose one with --sheet.")
+    return largest

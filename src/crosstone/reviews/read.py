@@ -1,0 +1,166 @@
+"""Reading a whole source: its text, and its ratings, dates, groups and labels."""
+
+import re
+from collections.abc import Callable, Sequence
+from urllib.parse import unquote_plus
+
+import polars as pl
+
+from crosstone.errors import CrosstoneError
+from crosstone.reviews import columns as found
+from crosstone.reviews.cells import as_text
+from crosstone.reviews.columns import Column
+from crosstone.reviews.dates import parse_dates
+from crosstone.reviews.labels import canonical_labels
+from crosstone.reviews.opening import Opened, naming, open_source, source_name
+from crosstone.reviews.ratings import parse_ratings
+from crosstone.reviews.reading import Overrides, Reading, Reviews, all_fields
+from crosstone.reviews.texts import TOO_LONG, text_fields
+
+_SLICE_ROWS = 10_000
+
+
+class Loaded:
+    """All the records of a source with their text. Each role then takes one of the free columns."""
+
+    def __init__(self, opened: Opened, overrides: Overrides) -> None:
+        self.records = pl.concat(opened.blocks(), rechunk=False)
+        slices = [text_fields(rows, opened.text) for rows in self.records.iter_slices(_SLICE_ROWS)]
+        self.texts = pl.concat((fields for fields, _ in slices), rechunk=False)
+        self.with_text = sum(count for _, count in slices)
+        self.columns = opened.columns(self.records)
+        self._overrides = overrides
+        used = {*opened.text.text, opened.text.title}
+        used |= {column.name for role in _ROLES if (column := self._named(role))}
+        self.free = [column for column in self.columns if column.name not in used]
+
+    def take(self, role: str, find: Callable[[Sequence[Column]], Column | None]) -> Column | None:
+        """The column that the user named for a role, or else the one found for it."""
+        if getattr(self._overrides, role) is not None:
+            return self._named(role)
+        column = find(self.free)
+        self.free = [other for other in self.free if other is not column]
+        return column
+
+    def _named(self, role: str) -> Column | None:
+        wanted = getattr(self._overrides, role)
+        return None if wanted is None else found.named(self.columns, wanted, f"--{role}")
+
+
+_ROLES = ("rating", "date", "group", "label")
+
+
+def read_reviews(source: object, overrides: Overrides | None = None) -> Reviews:
+    """Read a file, a pandas or polars frame, or a list of texts."""
+    overrides = overrides or Overrides()
+    with naming(source):
+        opened = open_source(source, overrides)
+        loaded = Loaded(opened, overrides)
+        notes, fields, scale = opened.notes, {}, None
+        if label := loaded.take("label", found.find_label):
+            fields["label"] = label_series(label.values)
+        if rating := loaded.take("rating", found.find_rating):
+            ratings = parse_ratings(rating.values, rating.header, overrides.scale)
+            fields |= {"rating": ratings.values, "stars": ratings.stars}
+            scale = ratings.scale
+            if ratings.unread:
+                notes.append(
+                    f'{ratings.unread:,} cell(s) of "{rating.name}" are not ratings from '
+                    f"{scale[0]:g} to {scale[1]:g}, and count as unrated."
+                )
+        if date := loaded.take("date", lambda free: _readable_date(free, overrides.day_first)):
+            fields["date"] = _dates(date, overrides.day_first, notes)
+        if group := loaded.take("group", found.find_group):
+            fields["group"] = _group_names(group.values)
+
+    def filled(names: list[str]) -> list[str]:
+        return [name for name in names if as_text(loaded.records[name]).count()]
+
+    text = filled(opened.text.text) or opened.text.text
+    identifying = found.find_identifying(loaded.free)
+    author = found.find_author(identifying)
+    reading = Reading(
+        name=source_name(source),
+        records=loaded.records.height,
+        with_text=loaded.with_text,
+        text=text,
+        title=next(iter(filled([opened.text.title] if opened.text.title else [])), None),
+        rating=_name(rating),
+        scale=scale,
+        date=_name(date),
+        first_date=next(iter(fields["date"].drop_nulls().head(1)), None) if date else None,
+        group=_name(group),
+        label=_name(label),
+        liked=[name for name in opened.text.liked if name in text],
+        disliked=[name for name in opened.text.disliked if name in text],
+        identifying=[column.name for column in identifying],
+        author=_name(author),
+        notes=notes + _left_out(loaded),
+        has_header=opened.table.has_header,
+    )
+    return Reviews(reading, loaded.records, all_fields(loaded.texts.with_columns(**fields)))
+
+
+def label_series(column: pl.Series) -> pl.Series:
+    """A column's labels as class names."""
+    return pl.Series(canonical_labels(as_text(column)), dtype=pl.String)
+
+
+def _name(column: Column | None) -> str | None:
+    return column.name if column else None
+
+
+def _readable_date(columns: Sequence[Column], day_first: bool | None) -> Column | None:
+    """Of two columns with the review's date, a timestamp settles what 01/02/2024 leaves open."""
+    candidates = found.find_dates(columns)
+    for column in candidates if candidates[1:] else ():
+        try:
+            parse_dates(column.values, day_first)
+        except CrosstoneError:
+            continue
+        return column
+    return candidates[0] if candidates else None
+
+
+def _dates(column: Column, day_first: bool | None, notes: list[str]) -> pl.Series:
+    dates = parse_dates(column.values, day_first)
+    unread = as_text(column.values).count() - dates.count()
+    if column.relative_dates > 0.5:
+        notes.append(f'Dates in "{column.name}" like "3 days ago" give no day, and are left out.')
+    elif not dates.count() and not column.is_empty:
+        raise CrosstoneError(
+            f'the cells of "{column.name}", such as "{column.sample[0][:40]}", are not dates. '
+            "Name another column with --date, or pass --date none."
+        )
+    elif unread:
+        notes.append(f'{unread:,} cell(s) of "{column.name}" are not dates, and count as undated.')
+    return dates
+
+
+def _group_names(column: pl.Series) -> pl.Series:
+    """One name a group, however it is capitalised or spaced. A map link gives its place's name."""
+    cells = as_text(column).rename("cell")
+    usual: dict[str, str] = {}
+    names: dict[str, str | None] = {}
+    counts = cells.drop_nulls().value_counts().sort(["count", "cell"], descending=[True, False])
+    for cell in counts["cell"]:
+        name = " ".join(cell.split())
+        is_code = re.search(r"\d", name) and " " not in name  # ids may differ only in case
+        is_missing = name in ("NA", "N/A", "#N/A", "null", "NULL", "nan", "None")
+        names[cell] = (
+            None if is_missing else usual.setdefault(name if is_code else name.casefold(), name)
+        )
+    places = {cell: re.search(r"/maps/place/([^/?]+)", cell) for cell in names}
+    short = {cell: unquote_plus(match[1]) for cell, match in places.items() if match}
+    if len(set(short.values())) == len(short):
+        names |= short
+    return cells.replace_strict(names, default=None, return_dtype=pl.String)
+
+
+def _left_out(loaded: Loaded) -> list[str]:
+    notes = []
+    if replies := [c for c in loaded.free if found.is_reply(c) and c.is_prose]:
+        notes.append(f"The owner's replies in {found.listed(replies)} are not scored.")
+    if too_long := int((loaded.texts["note"] == TOO_LONG).sum()):
+        notes.append(f"{too_long:,} review(s) are {TOO_LONG}, and are not scored.")
+    return notes

@@ -1,0 +1,169 @@
+"""The text to score: a record's title and text columns, without what the reviewer never said."""
+
+import polars as pl
+
+from crosstone.reviews.cells import as_text, text_series
+from crosstone.reviews.cleaning import clean_texts
+from crosstone.reviews.columns import TextColumns
+from crosstone.reviews.limits import MAX_REVIEW_CHARS
+
+_SAYS_SOMETHING = r"[\p{L}\p{N}\p{Extended_Pictographic}]|[:;=]'?-?[()/|]|[()]-?:"
+_ABSENT = r"^(?:NA|N/A|#N/A|NaN|nan|NULL|null|None|(?i:no negative|no positive))$"
+_PLACEHOLDER = (
+    r"(?i)^[\[(<#]?(?:n[./]?a|nan|null|undefined|deleted|removed|empty|blank|no (?:negative|positive)"
+    r"|no (?:comments?|text|title|review(?: text)?|content)(?: provided| available| given)?"
+    r"|there are no comments available for this review"
+    r"|(?:this|the) (?:guest|user) did(?:n't| not) (?:leave a comment|write a review)[\w ,]*"
+    r"|(?:name|ref|value|div/0)[?!])[\])>.]?$|^None$"
+)
+_PAGE_FURNITURE = (
+    r"^(?:The media could not be loaded\.|✅ ?Trip Verified ?\||Not Verified ?\|)\s*"
+    r"|(?:\n|\.\.\. ?)(?:Read more|Show more|More)$|\s*READ MORE$"
+)
+_TRANSLATION = (
+    r"(?s)\((?:Translated by|Traduit par|Traducido por|Traduzido pelo|Tradotto da|Vertaald door"
+    r"|Übersetzt von|Diterjemahkan oleh) Google\)\s*(.+?)\s*"
+    r"(?:\((?:Original|Originale|Origineel|Asli|Avis d'origine)\).*)?$"
+)
+_STAR_COUNT = (
+    r"(?:\d{1,2}(?:[.,]\d)?|one|two|three|four|five|une?|deux|trois|quatre|cinq|ein|zwei|drei|vier"
+    r"|fünf|una|dos|tres|cuatro|cinco|due|tre|quattro|cinque)"
+)
+_STAR_WORD = r"(?:stars?|sterne?n?|étoiles?|estrell?as?|stell[ae])"
+_ONLY_STARS = (
+    rf"(?i)^(?:(?:rated )?{_STAR_COUNT}(?: ?(?:/|out of|of|von|sur|de) ?\d+(?: {_STAR_WORD})?"
+    rf"|[ -]?(?:{_STAR_WORD}|[*★⭐]+)(?: review| rating)?)|[\d.,]+|[★☆⭐\x{{fe0f}} ]+)[.!]*$"
+)
+_LEADING_STARS = r"^\d[.,]\d (?:out of|von|sur|de) 5 \w+\s+"
+_NOTHING = (
+    r"nothing|nothin|none|nil|no|nope|not a thing|nada|rien|nichts|nix|niente|nulla|niets|niks|nic"
+    r"|tidak ada|ничего|нет"
+)
+_PADDING = (
+    r"(?:absolutely|really|honestly|actually|literally|there (?:was|is|were|are)|i (?:have|had)"
+    r"|we (?:have|had)|at all|so far|much|yet|to be honest|whatsoever|in particular|major|du tout)"
+)
+_ALL_FINE = (
+    r"(?:(?:everything|all|it|it all) (?:was |is )?(?:just |very )?"
+    r"(?:good|great|perfect|fine|excellent|ok|lovely|amazing|wonderful)"
+    r"|(?:i |we )?(?:liked|loved|enjoyed) (?:everything|it all)|todo (?:bien|perfecto)|alles gut)"
+)
+_NO_COMPLAINT = (
+    rf"(?:{_NOTHING})(?: (?:negative|bad|wrong|comes to mind|(?:that )?(?:i|we) can think of"
+    r"|à (?:signaler|redire)|to (?:dislike|complain|report|say|mention|fault|improve|add|note)"
+    r"|not to like|about(?: (?:it|this|the|our|my))?|hotel|stay|property|place|product|app|here"
+    r"|(?:that )?(?:i|we) (?:did ?n ?t like|did not like|do ?n ?t like|do not like|disliked?)))*"
+    r"|no (?:real )?(?:complaints?|cons|negatives?|issues?|problems?|dislikes?|downsides?)"
+    r"|(?:i |we )?(?:can ?not|can ?t|could ?n ?t|could not) (?:think of|fault|find) "
+    rf"(?:any|anything|a thing|it)|not applicable|n a|{_ALL_FINE}"
+)
+_NO_PRAISE = rf"(?:{_NOTHING})(?: (?:good|positive|special|to like))?|not much|not applicable"
+_BARE_PHRASE_WORDS = 6
+
+NO_TEXT = "no text"
+TOO_LONG = f"longer than the limit of {MAX_REVIEW_CHARS:,} characters"
+
+
+def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, int]:
+    """The fields text, title, body, liked, disliked and note, and how many records have words."""
+    cells = {name: _cleaned(records[name]) for name in columns.text}
+    with_text = _count_with_words(list(cells.values()))
+    boxes = {
+        "body": [name for name in cells if name not in columns.liked + columns.disliked],
+        "liked": columns.liked,
+        "disliked": columns.disliked,
+    }
+    absent = pl.repeat(None, records.height, dtype=pl.String, eager=True)
+    parts = {box: [_said(cells[name]) for name in names] for box, names in boxes.items()}
+    frame = pl.DataFrame(
+        {box: _joined(found) if found else absent for box, found in parts.items()}
+        | {"title": _said(_cleaned(records[columns.title])) if columns.title else absent}
+    )
+    if columns.title or columns.liked or columns.disliked:
+        frame = _with_title_and_boxes(frame)
+    else:
+        frame = frame.with_columns(text="body")
+    if columns.title or len(cells) > 1 or columns.liked or columns.disliked:
+        frame = frame.with_columns(_cleaned(frame["text"]))
+    too_long = pl.col("text").str.len_chars() > MAX_REVIEW_CHARS
+    return frame.select(
+        pl.when(~too_long).then(pl.col("text", "title", "body", "liked", "disliked")),
+        note=pl.when(too_long)
+        .then(pl.lit(TOO_LONG))
+        .when(pl.col("text").is_null())
+        .then(pl.lit(NO_TEXT)),
+    ), with_text
+
+
+def _cleaned(column: pl.Series) -> pl.Series:
+    cells = column if column.dtype == pl.String else as_text(column)
+    return text_series(column.name, clean_texts(cells.to_list())).replace("", None)
+
+
+def _count_with_words(columns: list[pl.Series]) -> int:
+    frame = pl.DataFrame({str(i): column for i, column in enumerate(columns)})
+    has_words = pl.all().str.contains(_SAYS_SOMETHING) & ~pl.all().str.contains(_ABSENT)
+    return int(frame.select(pl.any_horizontal(has_words).sum()).item())
+
+
+def _said(cells: pl.Series) -> pl.Series:
+    """Only the reviewer's words: no placeholder, no "Read more", and a translation only once."""
+    cell = pl.first()
+    words = pl.coalesce(cell.str.extract(_TRANSLATION), cell).str.replace_all(_PAGE_FURNITURE, "")
+    frame = cells.to_frame().select(words.str.strip_chars())
+    says = cell.str.contains(_SAYS_SOMETHING) & ~cell.str.contains(_PLACEHOLDER)
+    return frame.select(pl.when(says).then(cell)).to_series()
+
+
+def _with_title_and_boxes(frame: pl.DataFrame) -> pl.DataFrame:
+    title, body, liked, disliked = map(pl.col, ("title", "body", "liked", "disliked"))
+    frame = frame.with_columns(
+        title=pl.when(~title.str.contains(_ONLY_STARS)).then(title.str.replace(_LEADING_STARS, "")),
+        no_praise=_is_only(liked, _NO_PRAISE),
+        no_complaint=_is_only(disliked, _NO_COMPLAINT),
+    ).with_columns(
+        liked=pl.when(~pl.col("no_praise")).then(liked),
+        disliked=pl.when(~pl.col("no_complaint")).then(disliked),
+    )
+    # Some sites make a missing title from the first words of the review.
+    is_excerpt = body.str.starts_with(title.str.strip_chars_end(". ")).fill_null(False)
+    marks_liked = _is_bare(liked)
+    pieces = frame.select(
+        pl.when(~is_excerpt).then(title),
+        body,
+        liked=pl.when(marks_liked).then("Liked: " + liked).otherwise(liked),
+        disliked=pl.when(marks_liked | _is_bare(disliked))
+        .then("Disliked: " + disliked)
+        .otherwise(disliked),
+    )
+    # Where "Nothing" is all that a reviewer wrote, its box gives it a meaning.
+    alone = (
+        pl.when(pl.col("no_complaint") & ~pl.col("no_praise"))
+        .then(pl.lit("No complaints, all good."))
+        .when(pl.col("no_praise") & ~pl.col("no_complaint"))
+        .then(pl.lit("I liked nothing."))
+    )
+    return frame.with_columns(text=pl.coalesce(pl.lit(_joined(pieces.get_columns())), alone))
+
+
+def _is_only(box: pl.Expr, phrase: str) -> pl.Expr:
+    words = box.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]+", " ")
+    words = words.str.replace_all(rf"\b{_PADDING}\b ?", "").str.strip_chars()
+    is_only = words.str.contains(rf"^(?:{phrase})(?: (?:{phrase}))*$")
+    return (is_only | box.str.contains(r"(?i)^not much\W*$")).fill_null(False)
+
+
+def _is_bare(box: pl.Expr) -> pl.Expr:
+    return (box.str.count_matches(r"\s") < _BARE_PHRASE_WORDS).fill_null(False)
+
+
+def _joined(parts: list[pl.Series]) -> pl.Series:
+    """Join parts as sentences: each but the last ends in a stop."""
+    text = parts[0]
+    for part in parts[1:]:
+        left, right = pl.col("left"), pl.col("right")
+        stop = pl.when(left.str.contains(r"[.!?,;:。\uff01\uff1f]$")).then(pl.lit(" "))
+        both = left + stop.otherwise(pl.lit(". ")) + right
+        pair = pl.DataFrame({"left": text, "right": part})
+        text = pair.select(pl.coalesce(both, left, right)).to_series()
+    return text
