@@ -1,0 +1,52 @@
+"""Everything that an analysis hands to its statistics and its report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from crosstone.reviews.reading import Reading
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What was read and what the model made of it.
+
+    Attributes:
+        readings: How each file was read.
+        reviews: One row per input record, in order: record (from 1), file, text (null if there
+            is nothing to score), title, body, rating, stars, date, group, place, author,
+            sentiment, confidence, p_<class>, mixed, aspects, language and note. With several
+            files, `group` is the file's name and `place` the file's own group.
+        records: The input's own columns, row for row.
+        opinions: record, aspect (or null), sentiment, confidence and quote.
+        discovered: The aspects that the user did not name.
+        to_check: record, text, predicted, confidence, reason and an empty label.
+        trust: shares, share_intervals, expected_accuracy, stars and stages.
+    """
+
+    readings: Sequence[Reading]
+    reviews: pl.DataFrame
+    records: pl.DataFrame
+    opinions: pl.DataFrame
+    discovered: Sequence[str]
+    to_check: pl.DataFrame
+    trust: Mapping[str, Any]
+
+    @property
+    def classes(self) -> list[str]:
+        """The class names, from positive to negative where they are sentiments."""
+        order = {"positive": -1, "negative": 1} if self.polar else {}
+        return sorted(self.trust["shares"], key=lambda name: order.get(name, 0))
+
+    @property
+    def polar(self) -> bool:
+        """Whether the classes are sentiments, not names of the user's own."""
+        return {"positive", "negative"} <= set(self.trust["shares"])
+
+    @property
+    def scale(self) -> tuple[float, float] | None:
+        """The rating scale, if all the rated files share one: only then do averages mean much."""
+        scales = {reading.scale for reading in self.readings if reading.scale}
+        return scales.pop() if len(scales) == 1 else None
