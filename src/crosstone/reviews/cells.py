@@ -8,6 +8,7 @@ import polars as pl
 # Apostrophes before a formula count too, so that guarding can be undone exactly.
 _FORMULA = r"^'*(?:\s*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}]|[\t\r])"
 _NEGATIVE_NUMBER = r"^-(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$"
+_MISSING = r"(?i)^(?:#?n/?a|nan|nat|null|none|-+|\[\]|\{\})$"
 
 
 def guarded(cells: pl.Expr) -> pl.Expr:
@@ -66,3 +67,9 @@ def as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     return column.cast(pl.String).str.strip_chars().replace("", None)
+
+
+def as_values(column: pl.Series) -> pl.Series:
+    """Like `as_text`, and null too where a cell only says that it has no value, as "N/A" does."""
+    cells = as_text(column)
+    return cells.set(cells.str.contains(_MISSING).fill_null(False), None)

@@ -25,7 +25,7 @@ _MOJIBAKE = re.compile(
     "[\xc2\xc3\xd0\xd1][\x80-\xbf\u0152-\u2122]|\xe2[\x80\u20ac]|\xf0[\x9f\u0178]"
 )
 _INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
+    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\udfff\ufeff\ufffd]"
 )
 _PLAIN_FORMS = (

@@ -12,7 +12,10 @@ import polars as pl
 from crosstone.errors import CrosstoneError
 from crosstone.reviews.cells import as_text
 
-_TIME = r"(?i)(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\b\.?)?(?:\s?(?:Z|UTC|GMT))?(?:\s?[-+]\d\d(?::?\d\d)?)?"
+_TIME = (
+    r"(?i)(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\b\.?)?"
+    r"(?:\s?(?:Z|UTC|GMT))?(?:\s?[-+]\d\d(?::?\d\d)?)?"
+)
 _YEAR = r"((?:19|20)\d\d)"
 _DAY = r"(\d{1,2})(?:st|nd|rd|th|er|º|\.)?"
 _WORD = r"([^\W\d_]{3,})\.?"

@@ -1,7 +1,8 @@
 """Labels as people have them, turned into class names."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from crosstone.reviews.scales import Rating, infer_scale, parse_rating, sentiment_of
 
@@ -27,16 +28,29 @@ def canonical_labels(values: Iterable[object]) -> list[str | None]:
     Any other names are the user's own and are kept, each in its most common letter case. So are
     codes such as 1/2 and 0/1/2, whose meaning differs from one data set to the next.
     """
-    written = ["" if value is None else " ".join(str(value).split()) for value in values]
+    written = ["" if value is None else str(value).strip() for value in values]
     counts = Counter(label for label in written if label.casefold() not in _EMPTY)
-    names = {label: _SENTIMENT_OF.get(label.casefold()) for label in counts}
+    names = {label: _SENTIMENT_OF.get(_key(label)) for label in counts}
     others = Counter({label: count for label, count in counts.items() if names[label] is None})
     from_ratings = _from_ratings(others)
     if others and not from_ratings:
         # Beside the user's own classes, "true" or "+" is one more of them.
         others.update({label: counts[label] for label in counts if _is_symbol(label)})
-    names.update(from_ratings or _own_names(others))
+    own = {label: _without_point(name) for label, name in usual_spellings(others).items()}
+    names.update(from_ratings or own)
     return [names.get(label) for label in written]
+
+
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """Map each name to its most common spelling: "bug", "Bug." and "BUG" are one name."""
+    usual: dict[str, str] = {}
+    for name in sorted(counts, key=lambda name: (-counts[name], name)):
+        usual.setdefault(_key(name), " ".join(name.split()))
+    return {name: usual[_key(name)] for name in counts}
+
+
+def _key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def _is_symbol(label: str) -> bool:
@@ -69,16 +83,6 @@ def _from_ratings(counts: Counter[str]) -> dict[str, str]:
 
 def _is_bare_number(label: str) -> bool:
     return label.lstrip("+").replace(".", "", 1).isdigit()
-
-
-def _own_names(counts: Counter[str]) -> dict[str, str]:
-    def key(label: str) -> str:
-        return _without_point(label).casefold()
-
-    usual: dict[str, str] = {}
-    for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        usual.setdefault(key(label), _without_point(label))
-    return {label: usual[key(label)] for label in counts}
 
 
 def _without_point(label: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from crosstone.errors import CrosstoneError
-from crosstone.reviews.cells import as_text
+from crosstone.reviews.cells import as_values
 from crosstone.reviews.scales import (
     Rating,
     Scale,
@@ -35,7 +35,7 @@ class Ratings(NamedTuple):
 
 def parse_ratings(column: pl.Series, header: str, scale: Scale | None = None) -> Ratings:
     """Read a column of ratings. `header` may state the scale, as "Rating (/50)" does."""
-    written = as_text(column)
+    written = as_values(column)
     counts = dict(written.drop_nulls().rename("cell").value_counts().iter_rows())
     parsed = {cell: rating for cell in counts if (rating := parse_rating(cell))}
     if not parsed:

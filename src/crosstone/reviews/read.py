@@ -1,16 +1,15 @@
 """Reading a whole source: its text, and its ratings, dates, groups and labels."""
 
-import re
 from collections.abc import Callable, Sequence
-from urllib.parse import unquote_plus
 
 import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import columns as found
-from crosstone.reviews.cells import as_text
+from crosstone.reviews.cells import as_text, as_values
 from crosstone.reviews.columns import Column
 from crosstone.reviews.dates import parse_dates
+from crosstone.reviews.groups import group_names
 from crosstone.reviews.labels import canonical_labels
 from crosstone.reviews.opening import Opened, naming, open_source, source_name
 from crosstone.reviews.ratings import parse_ratings
@@ -18,6 +17,7 @@ from crosstone.reviews.reading import Overrides, Reading, Reviews, all_fields
 from crosstone.reviews.texts import TOO_LONG, text_fields
 
 _SLICE_ROWS = 10_000
+_ROLES = ("rating", "date", "group", "label")
 
 
 class Loaded:
@@ -47,9 +47,6 @@ class Loaded:
         return None if wanted is None else found.named(self.columns, wanted, f"--{role}")
 
 
-_ROLES = ("rating", "date", "group", "label")
-
-
 def read_reviews(source: object, overrides: Overrides | None = None) -> Reviews:
     """Read a file, a pandas or polars frame, or a list of texts."""
     overrides = overrides or Overrides()
@@ -71,7 +68,7 @@ def read_reviews(source: object, overrides: Overrides | None = None) -> Reviews:
         if date := loaded.take("date", lambda free: _readable_date(free, overrides.day_first)):
             fields["date"] = _dates(date, overrides.day_first, notes)
         if group := loaded.take("group", found.find_group):
-            fields["group"] = _group_names(group.values)
+            fields["group"] = group_names(group.values)
 
     def filled(names: list[str]) -> list[str]:
         return [name for name in names if as_text(loaded.records[name]).count()]
@@ -124,7 +121,7 @@ def _readable_date(columns: Sequence[Column], day_first: bool | None) -> Column 
 
 def _dates(column: Column, day_first: bool | None, notes: list[str]) -> pl.Series:
     dates = parse_dates(column.values, day_first)
-    unread = as_text(column.values).count() - dates.count()
+    unread = as_values(column.values).count() - dates.count()
     if column.relative_dates > 0.5:
         notes.append(f'Dates in "{column.name}" like "3 days ago" give no day, and are left out.')
     elif not dates.count() and not column.is_empty:
@@ -135,26 +132,6 @@ def _dates(column: Column, day_first: bool | None, notes: list[str]) -> pl.Serie
     elif unread:
         notes.append(f'{unread:,} cell(s) of "{column.name}" are not dates, and count as undated.')
     return dates
-
-
-def _group_names(column: pl.Series) -> pl.Series:
-    """One name a group, however it is capitalised or spaced. A map link gives its place's name."""
-    cells = as_text(column).rename("cell")
-    usual: dict[str, str] = {}
-    names: dict[str, str | None] = {}
-    counts = cells.drop_nulls().value_counts().sort(["count", "cell"], descending=[True, False])
-    for cell in counts["cell"]:
-        name = " ".join(cell.split())
-        is_code = re.search(r"\d", name) and " " not in name  # ids may differ only in case
-        is_missing = name in ("NA", "N/A", "#N/A", "null", "NULL", "nan", "None")
-        names[cell] = (
-            None if is_missing else usual.setdefault(name if is_code else name.casefold(), name)
-        )
-    places = {cell: re.search(r"/maps/place/([^/?]+)", cell) for cell in names}
-    short = {cell: unquote_plus(match[1]) for cell, match in places.items() if match}
-    if len(set(short.values())) == len(short):
-        names |= short
-    return cells.replace_strict(names, default=None, return_dtype=pl.String)
 
 
 def _left_out(loaded: Loaded) -> list[str]:

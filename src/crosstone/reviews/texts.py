@@ -10,8 +10,8 @@ from crosstone.reviews.limits import MAX_REVIEW_CHARS
 _SAYS_SOMETHING = r"[\p{L}\p{N}\p{Extended_Pictographic}]|[:;=]'?-?[()/|]|[()]-?:"
 _ABSENT = r"^(?:NA|N/A|#N/A|NaN|nan|NULL|null|None|(?i:no negative|no positive))$"
 _PLACEHOLDER = (
-    r"(?i)^[\[(<#]?(?:n[./]?a|nan|null|undefined|deleted|removed|empty|blank|no (?:negative|positive)"
-    r"|no (?:comments?|text|title|review(?: text)?|content)(?: provided| available| given)?"
+    r"(?i)^[\[(<#]?(?:n[./]?a|nan|null|undefined|deleted|removed|empty|blank"
+    r"|no (?:negative|positive)|no (?:comments?|text|title|review(?: text)?|content)(?: provided| available| given)?"
     r"|there are no comments available for this review"
     r"|(?:this|the) (?:guest|user) did(?:n't| not) (?:leave a comment|write a review)[\w ,]*"
     r"|(?:name|ref|value|div/0)[?!])[\])>.]?$|^None$"
@@ -36,7 +36,7 @@ _ONLY_STARS = (
 )
 _LEADING_STARS = r"^\d[.,]\d (?:out of|von|sur|de) 5 \w+\s+"
 _NOTHING = (
-    r"nothing|nothin|none|nil|no|nope|not a thing|nada|rien|nichts|nix|niente|nulla|niets|niks|nic"
+    r"nothing|nothin|none|nil|nope|not a thing|nada|rien|nichts|nix|niente|nulla|niets|niks|nic"
     r"|tidak ada|ничего|нет"
 )
 _PADDING = (
@@ -49,7 +49,7 @@ _ALL_FINE = (
     r"|(?:i |we )?(?:liked|loved|enjoyed) (?:everything|it all)|todo (?:bien|perfecto)|alles gut)"
 )
 _NO_COMPLAINT = (
-    rf"(?:{_NOTHING})(?: (?:negative|bad|wrong|comes to mind|(?:that )?(?:i|we) can think of"
+    rf"no|(?:{_NOTHING})(?: (?:negative|bad|wrong|comes to mind|(?:that )?(?:i|we) can think of"
     r"|à (?:signaler|redire)|to (?:dislike|complain|report|say|mention|fault|improve|add|note)"
     r"|not to like|about(?: (?:it|this|the|our|my))?|hotel|stay|property|place|product|app|here"
     r"|(?:that )?(?:i|we) (?:did ?n ?t like|did not like|do ?n ?t like|do not like|disliked?)))*"
@@ -57,7 +57,7 @@ _NO_COMPLAINT = (
     r"|(?:i |we )?(?:can ?not|can ?t|could ?n ?t|could not) (?:think of|fault|find) "
     rf"(?:any|anything|a thing|it)|not applicable|n a|{_ALL_FINE}"
 )
-_NO_PRAISE = rf"(?:{_NOTHING})(?: (?:good|positive|special|to like))?|not much|not applicable"
+_NO_PRAISE = rf"no|(?:{_NOTHING})(?: (?:good|positive|special|to like))?|not much|not applicable"
 _BARE_PHRASE_WORDS = 6
 
 NO_TEXT = "no text"

@@ -43,13 +43,13 @@ TEXT = REVIEW | _set(
     "opmerking opmerkingen bewertungstext rezensionstext freitext erfahrungsbericht"
 )
 MAYBE_TEXT = _set(
-    "description caption message remark remarks notes details response responses answer answers "
+    "note description caption message remark remarks notes details response responses answer answers "
     "explanation explication reason why snippet post experience suggestion suggestions complaint "
     "narrative remarque remarques observaciones descripción descrição mensaje mensagem nachricht "
     "beschreibung anmerkung anmerkungen bemerkung begründung meinung respuesta réponse antwort"
 )
 TITLE = _set(
-    "title headline heading summary subject header titre titel título titolo tytuł judul başlık "
+    "title headline heading summary subject header quote titre titel título titolo tytuł judul başlık "
     "überschrift betreff заголовок rubrik résumé resumen asunto"
 )
 LIKED = _set(
@@ -68,7 +68,7 @@ ANSWER = _set(
     "response responses answer answers réponse antwort respuesta resposta risposta antwoord"
 )
 OWNER = _set(
-    "owner developer dev management manager host seller merchant admin vendor staff agent official "
+    "owner developer dev management manager host seller merchant admin vendor agent official "
     "internal propriétaire propietario inhaber eigentümer"
 )
 RATING = _set(
@@ -126,9 +126,19 @@ TRAIT = _set(
     "age gender level segment device image images photo photos picture pictures video"
 )
 DERIVED = _set(
-    "translated translation clean cleaned processed preprocessed lemmatized stemmed tokens "
+    "translated translation en english clean cleaned processed preprocessed lemmatized stemmed tokens "
     "tokenized normalized lower html short truncated predicted prediction pred confidence"
 )
+NOT_THE_DAY = _set(
+    "retrieval retrieved scraped scrape scraping crawled crawl fetched collected extracted "
+    "extraction exported export imported downloaded seen added birth birthday dob joined join "
+    "since registered release released expiry played duration user"
+)
+NEAR_THE_DAY = _set(
+    "stay stayed visit visited travel trip experience purchase purchased order check checkin "
+    "checkout arrival departure flown updated update modified edited last start"
+)
+_ASKING = _set("you your we us our please what how why vous votre sie ihre usted")
 # Words that leave a header's meaning as it is.
 FILLER = _set(
     "the of your my full main original raw input free open ended general additional public "
@@ -169,7 +179,8 @@ def says_only(words: frozenset[str], role: frozenset[str]) -> bool:
 
 def is_question(header: str) -> bool:
     """Whether a header is a survey's question, whose words don't describe the column."""
-    return "?" in header or len(header.split()) >= 6
+    length = len(header.split())
+    return "?" in header or length >= 9 or (length >= 4 and bool(words_of(header) & _ASKING))
 
 
 def is_known_header(cell: str) -> bool:

@@ -11,6 +11,7 @@ _IP = r"^(?:\d{1,3}\.){3}\d{1,3}$|^(?:[0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}$"
 _PHONE = r"^(?:\+|\(|0)\d[\d ()./-]{7,}\d$|^\d{3}[ .-]\d{3}[ .-]\d{4}$"
 _TOKEN = r"^@\w+$|^\d{7,}$|^[A-Za-z]*[\d_-][\w:=-]{7,}$|^[\w:=-]{16,}$"
 _NESTED_PERSON = r"""(?i)['"]\w*(?:name|user|author|mail|phone)\w*['"]\s*:|https?://"""
+_MEASURES = (vocab.COUNT, vocab.RATING, frozenset({"reviews", "photos", "photo", "played"}))
 
 
 def find_identifying(columns: Sequence[Column]) -> list[Column]:
@@ -46,7 +47,10 @@ def _header_identifies(column: Column) -> bool:
         return not column.says(vocab.DATE)  # replies greet the reviewer by name
     if column.is_question:
         return column.says(vocab.NAME, vocab.CONTACT) and not column.ratings > 0.8
-    is_measure = column.says(vocab.COUNT, vocab.RATING) and column.is_numeric
+    is_amount = column.share(r"^\d+[.,]\d\d?$") > 0.5
+    is_measure = is_amount or (
+        column.says(*_MEASURES) and column.is_numeric and "id" not in column.words
+    )
     if is_measure or column.words & {"type", "language", "country", "nationality", "verified"}:
         return False
     if column.says(vocab.PERSON):
@@ -61,8 +65,7 @@ def _header_identifies(column: Column) -> bool:
     return (
         is_room
         or column.says(vocab.NAME)
-        or (column.says(vocab.ID)
-        and column.says(vocab.REVIEW, vocab.ANSWER))
+        or (column.says(vocab.ID) and column.says(vocab.REVIEW, vocab.ANSWER))
     )
 
 

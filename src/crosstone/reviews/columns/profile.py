@@ -8,13 +8,12 @@ import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
-from crosstone.reviews.cells import as_text
+from crosstone.reviews.cells import as_values
 from crosstone.reviews.dates import date_share, relative_share
 from crosstone.reviews.scales import parse_rating
 
 _SAMPLE = 500
 _PARSED_SAMPLE = 60
-_MISSING = r"(?i)^(?:#?n/?a|nan|nat|null|none|-+|\[\]|\{\})$"
 _NUMBER = r"^[-+]?[$€£]?\d[\d.,]*(?:[eE][-+]?\d+)?%?$"
 _LINK = r"^(?:https?://|www\.|/\w+/)\S*$"
 _NOT_WORDS = (
@@ -44,8 +43,7 @@ class Column:
 
     @cached_property
     def sample(self) -> pl.Series:
-        cells = as_text(_spread(self.values.drop_nulls(), _SAMPLE)).drop_nulls().str.head(2_000)
-        return cells.filter(~cells.str.contains(_MISSING))
+        return as_values(_spread(self.values.drop_nulls(), _SAMPLE)).drop_nulls().str.head(2_000)
 
     @property
     def is_empty(self) -> bool:

@@ -11,12 +11,6 @@ from crosstone.reviews.labels import SENTIMENTS, canonical_labels
 Rank = tuple[int, ...]
 
 _SURE_RATING = frozenset({"rating", "stars", "star", "nps"})
-_NOT_THE_DAY = frozenset(
-    ["retrieval", "retrieved", "scraped", "scrape", "scraping", "crawled", "crawl", "fetched", "collected", "extracted", "extraction", "exported", "export", "imported", "downloaded", "seen", "added", "birth", "birthday", "dob", "joined", "join", "since", "registered", "release", "released", "expiry", "played"]
-)
-_NEAR_THE_DAY = frozenset(
-    ["stay", "stayed", "visit", "visited", "travel", "trip", "experience", "purchase", "purchased", "order", "check", "checkin", "checkout", "arrival", "departure", "flown", "updated", "update", "modified", "edited", "last", "start"]
-)
 _THE_DAY = frozenset({"published", "created", "posted", "submitted", "submit", "recorded"})
 _MOSTLY = 0.6
 
@@ -96,11 +90,8 @@ def _is_small_scale(column: Column) -> bool:
 
 def _date_rank(column: Column) -> Rank:
     is_named = column.says(vocab.DATE) and not column.is_question
-    if column.says(_NOT_THE_DAY, vocab.ID, vocab.TRAIT, vocab.PERSON - vocab.FILLER) and (
-        "epoch" not in column.words
-    ):
-        return ()
-    if column.words & {"user", "duration"} and not column.says(vocab.REVIEW):
+    is_other = column.says(vocab.NOT_THE_DAY, vocab.ID, vocab.PERSON - vocab.FILLER)
+    if (is_other and not column.says(_THE_DAY, vocab.REVIEW)) or column.says(vocab.TRAIT):
         return ()
     if column.is_numeric and not is_named and column.share(r"^\d\d?\.\d\d?\.\d{4}$") < _MOSTLY:
         return ()
@@ -110,7 +101,7 @@ def _date_rank(column: Column) -> Rank:
         return ()
     return (
         column.dates >= 0.3,
-        not column.says(_NEAR_THE_DAY),
+        not column.says(vocab.NEAR_THE_DAY, vocab.NOT_THE_DAY),
         is_named,
         column.says(vocab.REVIEW, _THE_DAY) or vocab.says_only(column.words, vocab.DATE),
         "month" not in column.words,

@@ -13,7 +13,13 @@ _UNNAMED, _HINTED, _NAMED = 1, 2, 3
 _NOT = frozenset({"not", "didn", "don", "didnt", "dont", "nicht", "pas", "no"})
 _BOX_FILLER = vocab.TEXT | vocab.FILLER | {"what", "i", "most", "points", "aspects", "things"}
 _ABOUT_OTHERS = (vocab.ID, vocab.LINK, vocab.COUNT, vocab.TRAIT, vocab.NAME, vocab.CONTACT)
+_EARLIER_COPY = frozenset({"original", "raw", "input"})
 _CLEARLY_LONGER = 2
+_OWNERS_VOICE = (
+    r"(?i)^(?:dear|estimad[oa]|cher|chère|sehr geehrter?) \w"
+    r"|thanks?(?: you)?(?: (?:so|very) much)? for (?:your (?:\w+ )?(?:review|feedback|comments?)"
+    r"|taking the time|sharing|staying|choosing)|we(?:'re|\u2019re| are) (?:\w+ )?sorry|we apologi[sz]e"
+)
 
 
 @dataclass(frozen=True)
@@ -55,35 +61,57 @@ def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
 
 
 def is_reply(column: Column) -> bool:
-    """Whether a column belongs to the owner's reply. "Response" alone may be a survey's answer."""
-    if column.is_question:
+    """Whether a column belongs to the owner's reply, by its header or by how its cells sound."""
+    if column.is_question or vocab.says_only(column.words, vocab.TEXT):
         return False
-    is_answer = column.says(vocab.ANSWER)
+    remarks = (vocab.TEXT | vocab.MAYBE_TEXT) - vocab.REVIEW - {"feedback"}
     return (
         column.says(vocab.REPLY)
-        or (column.says(vocab.OWNER) and (is_answer or column.says(vocab.TEXT, vocab.MAYBE_TEXT)))
-        or (is_answer and column.says(vocab.SUBJECT, vocab.REVIEW))
-    ) and not ("staff" in column.words and not is_answer and not column.says(vocab.REPLY))
+        or (column.says(vocab.OWNER) and column.says(vocab.ANSWER, remarks))
+        or (column.says(vocab.ANSWER) and column.says(vocab.SUBJECT, vocab.REVIEW))
+        or _sounds_like_owner(column)
+    )
+
+
+def _sounds_like_owner(column: Column) -> bool:
+    return column.share(_OWNERS_VOICE) > 0.6
 
 
 def _text(free: list[Column], columns: Sequence[Column]) -> list[Column]:
     usable = [column for column in free if not is_reply(column)]
-    if len(columns) == 1 and usable and not usable[0].is_numeric and not _is_other(usable[0]):
-        return usable
     boxes = [column for column in usable if _box(column) and _may_be_words(column)]
     asked = [c for c in usable if c.is_question and _is_open_answer(c) and c not in boxes]
     rest = [column for column in usable if column not in boxes + asked and _rank(column)]
+    if any(c.is_prose and not c.is_repetitive and not c.says(vocab.ANSWER) for c in rest):
+        # Alone, "Response" is a survey's answer. Beside other prose it is the owner's.
+        rest = [column for column in rest if not column.says(vocab.ANSWER)]
     if any(not column.is_empty for column in boxes + asked):
         rest = [column for column in rest if _rank(column) == _NAMED]
     found = boxes + asked + _best(rest)
     if all(column.is_empty for column in found):
         found += _best([column for column in usable if _is_title(column) and column.is_prose])
+    found = found or _last_resort(free, usable)
     if not found:
         raise CrosstoneError(
             f"no column holds review text. Its columns are {listed(columns)}. "
             "Name the right one with --text."
         )
     return sorted(found, key=lambda column: column.position)
+
+
+def _last_resort(free: list[Column], usable: list[Column]) -> list[Column]:
+    """A few short reviews look like nothing in particular, but nothing else can be the text."""
+    called_text = [
+        column
+        for column in free
+        if vocab.says_only(column.words, vocab.TEXT)
+        and ("text" in column.words or not column.is_numeric)
+    ]
+    if len(free) == 1 and not free[0].header:
+        return [] if free[0].is_numeric or free[0].is_link else free
+    wordy = [c for c in usable if c.has_words and not _is_other(c) and not c.dates]
+    is_alone = len(wordy) == 1 and (len(free) == 1 or not wordy[0].header)
+    return called_text[:1] or (wordy if is_alone else [])
 
 
 def _best(candidates: list[Column]) -> list[Column]:
@@ -94,6 +122,7 @@ def _best(candidates: list[Column]) -> list[Column]:
         return []
     top = max(map(_rank, candidates))
     tied = [column for column in candidates if _rank(column) == top]
+    tied = [column for column in tied if not _sounds_like_owner(column)] or tied
     if top < _NAMED:
         tied = [column for column in tied if not column.is_repetitive] or tied
     longest = max(tied, key=lambda column: column.length)
@@ -104,14 +133,14 @@ def _best(candidates: list[Column]) -> list[Column]:
         and column.length * _CLEARLY_LONGER > longest.length
         and not column.sample.equals(longest.sample)
     ]
-    plain = [c for c in (longest, *rivals) if c.words <= vocab.REVIEW | {"text", "body"}]
-    if len(plain) == 1 and all(
-        c.says(frozenset({"original", "raw", "input"})) for c in {longest, *rivals} - {*plain}
-    ):
+    # "raw_text" beside "text" is the same review before somebody tidied it.
+    plain = [c for c in tied if c in (longest, *rivals) and not c.says(_EARLIER_COPY)]
+    if rivals and len(plain) == 1:
         return plain
     if rivals:
+        candidates = [column for column in tied if column in (longest, *rivals)]
         raise CrosstoneError(
-            f"the review text could be in any of {listed(c for c in tied if c in (longest, *rivals))}. "
+            f"the review text could be in any of {listed(candidates)}. "
             "Name the right one with --text, or repeat --text to read several together."
         )
     return [longest]
@@ -123,11 +152,11 @@ def _rank(column: Column) -> int:
         return _NAMED if _may_be_words(column) and not is_score else 0
     if _is_title(column) or _is_other(column):
         return 0
-    if column.says(vocab.TEXT) and column.has_words:
-        return _HINTED if column.is_prose or not column.is_repetitive else 0
-    if column.says(vocab.MAYBE_TEXT) and column.has_words and not column.says(vocab.SUBJECT):
-        if column.is_prose or not column.is_repetitive:
-            return _HINTED if not column.comes_in_runs else _UNNAMED
+    is_free = column.has_words and (column.is_prose or not column.is_repetitive)
+    if column.says(vocab.TEXT) and is_free:
+        return _HINTED if not column.says(vocab.DERIVED) else _UNNAMED
+    if column.says(vocab.MAYBE_TEXT) and is_free and not column.says(vocab.SUBJECT):
+        return _HINTED if not column.comes_in_runs else _UNNAMED
     if column.says(vocab.SUBJECT, vocab.PERSON, vocab.MAYBE_SUBJECT) and not column.is_question:
         return 0
     return _UNNAMED if column.is_prose else 0
@@ -154,7 +183,7 @@ def _is_open_answer(column: Column) -> bool:
 
 
 def _box(column: Column) -> str | None:
-    """ "liked" or "disliked" for the boxes that booking and software sites offer."""
+    """Tell the "liked" and "disliked" boxes that booking and software sites offer."""
     words = column.words
     if column.is_question:
         if (
@@ -182,7 +211,7 @@ def _is_title(column: Column) -> bool:
 
 
 def _title(free: list[Column], text: list[Column]) -> Column | None:
-    """A column named as a title, unless it names the product, or else a short one beside the text."""
+    """The column named as a title, or else a short one just before the text."""
     titles = [
         column
         for column in free
@@ -208,4 +237,5 @@ def _title(free: list[Column], text: list[Column]) -> Column | None:
 def names_the_subject(column: Column) -> bool:
     """Scrapers put the name of the place or product under "title", the same for row after row."""
     is_stars = column.share(r"(?i)\bstars?\b") > 0.3
-    return column.words == {"title"} and column.comes_in_runs and not is_stars
+    is_name = column.has_names or column.sample.len() >= 20
+    return column.words == {"title"} and column.comes_in_runs and is_name and not is_stars

@@ -7,8 +7,9 @@ from pathlib import Path
 from crosstone.errors import CrosstoneError
 from crosstone.reviews.formats.decoding import open_bytes, pieces, text_file
 from crosstone.reviews.formats.delimited import delimited_table
-from crosstone.reviews.formats.frames import frame_table, parquet_table
+from crosstone.reviews.formats.frames import frame_table
 from crosstone.reviews.formats.nested import json_table
+from crosstone.reviews.formats.parquet import parquet_table
 from crosstone.reviews.formats.table import Table
 from crosstone.reviews.formats.workbook import workbook_tables
 from crosstone.reviews.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_LOADED_BYTES

@@ -15,6 +15,7 @@ from crosstone.reviews.formats.decoding import TextFile
 from crosstone.reviews.formats.grid import HEAD_ROWS, Layout, find_layout, grid_table, is_value
 from crosstone.reviews.formats.table import BLOCK_CHARS, BLOCK_ROWS, Table
 from crosstone.reviews.limits import MAX_RECORD_BYTES, MB, check_width
+from crosstone.reviews.vocabulary import TEXT, says_only, words_of
 
 _HEAD_CHARS = 200_000
 _SEPARATORS = ",;\t|"
@@ -37,11 +38,15 @@ def delimited_table(file: TextFile, *, is_plain: bool) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     dialect = _find_dialect(file.head(_HEAD_CHARS), is_plain)
     layout = find_layout([row for _, row in islice(_rows(file.lines(), dialect), HEAD_ROWS)])
-    if is_plain and layout.width == 1 and (layout.title_rows or not layout.known):
+    if is_plain and layout.width == 1 and (layout.title_rows or not _is_text_header(layout)):
         layout = Layout(start=0, width=1)
     check_width(layout.width)
     rows = islice(_rows(file.lines(), dialect), layout.start, None)
     return grid_table(layout, _blocks(rows, layout.width, dialect))
+
+
+def _is_text_header(layout: Layout) -> bool:
+    return says_only(words_of("".join(layout.header or ())), TEXT)
 
 
 def _find_dialect(head: str, is_plain: bool) -> _Dialect:
@@ -72,7 +77,8 @@ def _fit(rows: list[list[str]], dialect: _Dialect, is_plain: bool) -> tuple[int,
     evenness = count / len(body)
     if layout.known >= 2 or (layout.known and not dialect.padded and not is_plain):
         return (layout.known, evenness, layout.width)
-    even = [row for row in body if len(row) == width]
+    # Prose has spaces after its commas, so then a first row of words proves no header.
+    even = [row for row in (rows if dialect.padded and width < 3 else body) if len(row) == width]
     has_values = any(all(map(is_value, cells)) for cells in zip(*even, strict=True))
     is_prose = dialect.separator in ",;" and (dialect.padded or is_plain) and not has_values
     is_even = width > 1 and evenness >= 0.6 and (not is_plain or evenness >= 0.9)

@@ -18,6 +18,7 @@ _MAX_TITLE_ROWS = 30
 _VALUE = re.compile(
     r"[-+]?\d[\d\s.,:/+%TZ-]*(UTC|[AP]M)?|https?://.*|\S+@\S+\.\w+|true|false|[★⭐☆]+", re.I
 )
+_UNIT = re.compile(r"|-|[(\[][^()\[\]]{1,20}[)\]]")
 _SURVEY_MONKEY = ("response", "open-ended response")
 
 
@@ -49,6 +50,8 @@ def find_layout(rows: Sequence[Row]) -> Layout:
         questions, start = below[0], at + 3
     elif below and _repeats_as_question(header, below[0]):
         questions, start = below[0], at + 2
+    elif below and _filled(below[0]) > 1 and all(map(_UNIT.fullmatch, below[0])):
+        start = at + 2
     elif below and not below[0][0] and any(cell.lower() in _SURVEY_MONKEY for cell in below[0]):
         header = [top or sub for top, sub in zip(header, [*below[0], *header], strict=False)]
         start = at + 2
@@ -80,7 +83,9 @@ def _records(block: pl.DataFrame, layout: Layout, names: list[str]) -> pl.DataFr
     """Leave out empty and ruled rows, totals, and the header where joined exports repeat it."""
     cells = [pl.nth(i).fill_null("") for i in range(layout.width)]
     if layout.width > 1:
-        is_extra = pl.all_horizontal(cell.str.contains(r"^\s*(?:[-=_]{3,}\s*)?$") for cell in cells)
+        is_extra = pl.all_horizontal(
+            cell.str.contains(r"^\s*(?:[-=_:]{3,}\s*|```\w*)?$") for cell in cells
+        )
         is_extra |= cells[0].str.contains(r"(?i)^\s*(?:grand )?(?:totals?|sum):?\s*$") & (
             pl.all_horizontal(cell.str.contains(r"^[\d\s.,%-]*$") for cell in cells[1:])
         )
