@@ -1,0 +1,89 @@
+"""Which aspects a clause is about, from its keywords and its nearest topics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from crosstone.arrays import Bools, Floats, Ints, softmax
+from crosstone.insights.aspects.keywords import mentions
+from crosstone.insights.aspects.meanings import UNSPECIFIC
+from crosstone.insights.aspects.prototypes import Prototypes
+from crosstone.model.student import Student
+from crosstone.storage import Stored
+
+# Log-odds. A keyword overrules all but a vector that is sure of another sense.
+_OWN_KEYWORD, _OTHER_KEYWORD, _BIAS = 5.0, -1.0, -0.3
+# Against public annotations, a score of 0 is right about half the time and 9 nineteen in twenty.
+_CALIBRATION = 0.3
+_INHERITED, _OF_THE_WHOLE = 0.85, 0.8
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """Shares have a column for each aspect, then one for other topics and one for none."""
+
+    #: A list for each aspect, then one for all other topics.
+    keywords: list[list[str]]
+    #: For each topic of the prototypes, its column.
+    owners: Ints
+    english: Prototypes
+    foreign: Prototypes | None = None
+    #: The aspect that names the thing reviewed, which takes what the first `given` leave.
+    whole: int | None = None
+    given: int = 0
+    student: Student | None = None
+    #: The encoder reads a clause without keywords if the student's top share is below this.
+    doubt: float = 0.0
+
+    def chances(self, clauses: pl.DataFrame) -> Floats:
+        """For each clause and aspect, the chance of a match. It is one above a half."""
+        mentioned = mentions(clauses["clause"], self.keywords)
+        shares = self.shares(clauses, mentioned)
+        own = np.clip(shares[:, :-2], 1e-9, 1 - 1e-6)
+        other = _OTHER_KEYWORD * mentioned.any(axis=1, keepdims=True)
+        scores = np.log(own / (1 - own)) + np.where(mentioned[:, :-1], _OWN_KEYWORD, other) + _BIAS
+        chances: Floats = 1 / (1 + np.exp(-_CALIBRATION * scores))
+
+        # In "the staff were kind but slow", "slow" says nothing of what it is about.
+        is_adrift = (chances.max(axis=1) <= 0.5) & (shares[:, UNSPECIFIC] > 0.3)
+        heirs = np.flatnonzero(clauses["leans"].to_numpy() & is_adrift & ~mentioned.any(axis=1))
+        chances[heirs] = np.maximum(chances[heirs], _INHERITED * chances[heirs - 1])
+
+        if self.whole is not None:
+            chances[:, self.whole] = 0
+            is_left = (chances[:, : self.given].max(axis=1) <= 0.5) & shares.any(axis=1)
+            chances[:, self.whole] = _OF_THE_WHOLE * is_left
+        return chances
+
+    def shares(self, clauses: pl.DataFrame, mentioned: Bools) -> Floats:
+        """All zero for a clause in a language that the prototypes can't read."""
+        texts, is_foreign = clauses["clause"], clauses["foreign"].to_numpy()
+        shares = np.zeros((len(texts), len(self.keywords) + 1))
+        is_open = ~is_foreign
+        if self.student:
+            shares[is_open] = softmax(self.student.logits(texts.filter(is_open).to_list()))
+            is_open = is_open & ~mentioned.any(axis=1) & (shares.max(axis=1) < self.doubt)
+        columns = np.eye(shares.shape[1])[self.owners]
+        for prototypes, rows in ((self.english, is_open), (self.foreign, is_foreign)):
+            if prototypes and rows.any():
+                vectors = prototypes.encoder.encode(texts.filter(rows).to_list())
+                shares[rows] = prototypes.shares(vectors) @ columns
+        return shares
+
+    def to_stored(self) -> Stored:
+        settings = {key: getattr(self, key) for key in ("keywords", "whole", "given", "doubt")}
+        parts = {"english": self.english, "foreign": self.foreign, "student": self.student}
+        stored = {name: part.to_stored() for name, part in parts.items() if part}
+        return Stored(settings, {"owners": self.owners}, stored)
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "Matcher":
+        foreign, student = stored.parts.get("foreign"), stored.parts.get("student")
+        return cls(
+            owners=stored.arrays["owners"],
+            english=Prototypes.from_stored(stored.parts["english"]),
+            foreign=Prototypes.from_stored(foreign) if foreign else None,
+            student=Student.from_stored(student) if student else None,
+            **stored.settings,
+        )

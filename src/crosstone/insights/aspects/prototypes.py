@@ -1,0 +1,89 @@
+"""A vector for each topic, drawn from its examples and then towards the file's own wording."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crosstone.arrays import Bools, Floats, softmax, unit_length
+from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.insights.aspects.lexicon import BACKGROUND, OVERALL, Topic
+from crosstone.storage import Stored
+
+# A mean of fewer clauses than this would be close to one of them, and prototypes are saved.
+LEAST_CLAUSES = 5
+
+_FIRST_TEMPERATURE, _TEMPERATURE = 0.05, 0.07
+_KEYWORD_LOG_ODDS = 4.0
+# An example counts as this many of the file's clauses.
+_EXAMPLE_WEIGHT = 5.0
+_UNSPECIFIC_SHARE, _UNKNOWN_SHARE = 1 / 8, 1 / 20
+
+
+@dataclass(frozen=True)
+class Prototypes:
+    """A clause belongs to the topics whose vectors are nearest, the commoner ones first."""
+
+    encoder: FrozenEncoder
+    centre: Floats
+    vectors: Floats
+    log_prior: Floats
+
+    @classmethod
+    def from_examples(
+        cls, encoder: FrozenEncoder, topics: Sequence[Topic], clauses: Floats, mentioned: Bools
+    ) -> "Prototypes":
+        """`clauses` are vectors; `mentioned` says which topics' keywords each of them holds."""
+        examples = encoder.encode([example for topic in topics for example in topic.examples])
+        # All of an encoder's vectors point much the same way: only their differences tell.
+        usual = examples.mean(axis=0)
+        is_enough = len(clauses) >= LEAST_CLAUSES
+        centre = (clauses.sum(axis=0) + 30 * usual) / (len(clauses) + 30) if is_enough else usual
+        starts = np.cumsum([0] + [len(topic.examples) for topic in topics[:-1]])
+        sums = np.add.reduceat(unit_length(examples - (usual + centre) / 2), starts)
+        expected = mentioned.sum(axis=0) + 1 + len(clauses) * _unmentioned_share(topics)
+        return cls(encoder, centre, _EXAMPLE_WEIGHT * sums, np.log(expected))
+
+    def adapted(self, topics: Sequence[Topic], clauses: Floats, mentioned: Bools) -> "Prototypes":
+        """Move each vector to the clauses that hold its keywords in the right sense."""
+        shares = softmax(self._logits(clauses, _FIRST_TEMPERATURE) + _KEYWORD_LOG_ODDS * mentioned)
+        is_unspecific = np.array([topic.name in (OVERALL, BACKGROUND) for topic in topics])
+        has_none = ~mentioned[:, ~is_unspecific].any(axis=1, keepdims=True)
+        # Where few keywords are known, a clause that is clearly nearest has to do.
+        lacks_keywords = np.array([topic.is_sketch for topic in topics]) | ~mentioned.any(axis=0)
+        trusted = np.where(is_unspecific, has_none, mentioned | (lacks_keywords & (shares > 0.5)))
+        weights = shares * trusted
+        weights *= (weights > 0.25).sum(axis=0) >= LEAST_CLAUSES
+        vectors = self.vectors + weights.T @ unit_length(clauses - self.centre)
+        expected = shares.sum(axis=0) + 0.5
+        return Prototypes(self.encoder, self.centre, vectors, np.log(expected))
+
+    def shares(self, clauses: Floats) -> Floats:
+        """For each clause's vector, the chance that each topic is its main one."""
+        return softmax(self._logits(clauses, _TEMPERATURE))
+
+    def _logits(self, clauses: Floats, temperature: float) -> Floats:
+        # In single precision, the last digits would depend on the size of the batch.
+        centred = unit_length(clauses.astype(np.float64) - self.centre)
+        logits: Floats = centred @ unit_length(self.vectors).T / temperature + self.log_prior
+        return logits
+
+    def to_stored(self) -> Stored:
+        arrays = {"centre": self.centre, "vectors": self.vectors, "log_prior": self.log_prior}
+        return Stored(arrays=arrays, parts={"encoder": self.encoder.to_stored()})
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "Prototypes":
+        return cls(FrozenEncoder.from_stored(stored.parts["encoder"]), **stored.arrays)
+
+
+def _unmentioned_share(topics: Sequence[Topic]) -> Floats:
+    """A guess at the share of clauses that are on each topic without a keyword to show it."""
+    return np.array(
+        [
+            _UNSPECIFIC_SHARE
+            if topic.name in (OVERALL, BACKGROUND)
+            else _UNKNOWN_SHARE * topic.is_sketch
+            for topic in topics
+        ]
+    )

@@ -1,0 +1,179 @@
+"""Reviews cut into clauses, each of which usually holds one opinion.
+
+The rules are regular expressions that polars applies to whole columns. A text is first cut at
+every place where a clause might start, and the cuts that start none are then closed again.
+"""
+
+import polars as pl
+
+BOXES = ("title", "body", "liked", "disliked")
+
+# Cleaning removes control characters, so these two are free to mark cuts.
+_CUT, _KEEP = "\x01", "\x02"
+_END = r"(?-u:\b)"
+_LONGEST = 300
+
+_ABBREVIATION = (
+    rf"({_END}(?i:mrs?|ms|dr|prof|st|mt|vs|e\.g|i\.e|approx|incl|esp|[ap]\.m|u\.s|z\.b)"
+    r"| [A-HJ-Z])(\.) "
+)
+_SENTENCE_END = r"""([.!?]+["')]* |\n|[。！？]+)"""
+_UNSPACED_END = r"([a-z]{2}[.!?]+|[a-z]\.\.+)([A-Z][a-z ])"
+_CONTRAST = (
+    "but|however|although|even though|though|whereas|except|albeit|apart from|unfortunately"
+    "|until it|aber|jedoch|allerdings|mais|cependant|pero|aunque|sin embargo|però|porém"
+    "|maar|tetapi|tapi|namun|но"
+)
+_NO_CONTRAST = rf"(?i){_END}(nothing|anything|everything|help|all|choice|option|least) (but) "
+_TURN = rf"(?i)(?:{_CONTRAST}) |但|不过|可是|แต่"
+
+_VERB = (
+    r"(?:is|was|are|were|has|had|have|does|did|do|would|could|will|can|wo|ca)(?:n't)?|seems|looks"
+    r"|feels|felt|works|tastes|smells|smelt|makes|made|gets|got|comes|came|takes|took|keeps|kept"
+    r"|broke|runs|ran|needs|lasts|gave|went|loves?|[a-z]{3,}ed"
+)
+_DEGREE = r"(?:(?:very|really|super|extremely|so|too|quite|pretty|a bit|a little|an?) )*"
+_VERDICT = (
+    "great|good|excellent|nice|lovely|wonderful|amazing|fantastic|perfect|beautiful|awesome|superb"
+    "|friendly|helpful|clean|comfortable|comfy|spacious|delicious|tasty|easy|fast|quick|free"
+    "|reasonable|decent|bad|poor|terrible|awful|horrible|rude|dirty|filthy|noisy|slow|small|tiny"
+    "|cold|broken|uncomfortable|unfriendly|unhelpful|overpriced|expensive|weak|no"
+)
+_LINK = r"^(?:(?:and|while|yet|&|then|also|plus) )*"
+_HAS_SUBJECT = (
+    rf"{_LINK}(?:(?:i|we|it|they|there|he|she)[' ] ?[a-z]"
+    rf"|(?:the|our|my|their|his|her|this) (?:[^ ]+ ){{1,3}}(?:{_VERB}){_END}"
+    rf"|(?:[^ ]+ ){{1,2}}(?:is|was|are|were)(?:n't)?{_END})"
+)
+_DEPENDS = rf"{_LINK}(?:which|who|that|where|when|if|as|because|since|so|unless|until|after) "
+_AWAITS_MAIN_CLAUSE = rf"^(?:(?:{_CONTRAST}|and) )?(?:if|when|as|because|since|once|after|unless) "
+_NOTE = (
+    rf"{_LINK}(?:{_DEGREE}(?:{_VERDICT}) [a-z]+|(?:the )?[a-z]+ (?:very|too) [a-z]+"
+    rf"|the [a-z]+ (?:{_VERDICT}){_END})"
+)
+_AWAITS_NOUN = rf"(?:^|{_END}(?:an?|the|with|and|of|had|has) ){_DEGREE}[^ ]+ ?,? ?$"
+_ELLIPTICAL = (
+    rf"^(?:(?:{_CONTRAST}|and|yet) ,? ?)?(?:(?:it|they|he|she)[' ]|(?:is|was|are|were|not)[n ]"
+    rf"|{_DEGREE}[a-z]+[^a-z]*$|(?:very|too|quite|rather|a bit|a little|slightly) )"
+)
+_EMPTY_ANSWER = (
+    r"(?i)^(?:absolutely |really |there (?:is|was) )?(?:nothing|none|nil|n/?a)"
+    r"(?: (?:really|much|at all|in particular|to \w+(?: about)?))*\W*$"
+)
+
+
+def split_clauses(fields: pl.DataFrame) -> pl.DataFrame:
+    """The clauses of cleaned reviews, in order. No review affects another's clauses.
+
+    `fields` needs `text`, and may have `title`, `body`, `liked` and `disliked`. The columns are
+    `record` (from 1), `box` (one of those four), `clause`, `leans` (it has no subject but that of
+    the clause before, as in "but slow") and `quote` (the review's words, enough to stand alone).
+    """
+    pieces = _pieces(_sentences(_passages(fields)))
+    clauses = (
+        pieces.group_by(_starts_clause().cum_sum().alias("number"), maintain_order=True)
+        .agg(pl.col("record", "box", "opens").first(), clause=pl.col("piece").str.join(""))
+        .with_columns(leans=~pl.col("opens") & _lower("clause").str.contains(_ELLIPTICAL))
+    )
+    with_context = pl.col("clause").shift() + pl.col("clause")
+    is_short = with_context.str.len_chars() <= _LONGEST
+    quote = pl.when(pl.col("leans") & is_short).then(with_context).otherwise("clause")
+    is_empty_answer = pl.col("box").is_in(BOXES[2:]) & pl.col("clause").str.contains(_EMPTY_ANSWER)
+    return (
+        clauses.select("record", "box", _trimmed(pl.col("clause")), "leans", quote=_trimmed(quote))
+        .filter(pl.col("clause").str.contains(r"[\p{L}\p{Extended_Pictographic}]"))
+        .filter(~is_empty_answer)
+        .with_columns(pl.col("leans") & ~pl.col("record").is_first_distinct())
+    )
+
+
+def _passages(fields: pl.DataFrame) -> pl.DataFrame:
+    """A row for each box that a scored review fills."""
+    absent = [pl.lit(None).alias(box) for box in BOXES if box not in fields.columns]
+    boxes = fields.with_columns(absent).select(pl.col("text", *BOXES).cast(pl.String))
+    title, body = pl.col("title"), pl.col("body")
+    # Some sites make a missing title from the first words of the review.
+    is_excerpt = body.str.starts_with(title.str.strip_chars_end(". ")).fill_null(False)
+    only_text = pl.all_horizontal(pl.col(BOXES).is_null()) | pl.lit("body" not in fields.columns)
+    has_boxes = pl.any_horizontal(pl.col("liked", "disliked").is_not_null())
+    whole = only_text & ~has_boxes
+    return (
+        boxes.with_row_index("record", 1)
+        .filter(pl.col("text").is_not_null())
+        .with_columns(
+            title=pl.when(~is_excerpt & ~whole).then(title),
+            body=pl.when(whole).then("text").otherwise(body),
+        )
+        .unpivot(BOXES, index="record", variable_name="box", value_name="passage")
+        .drop_nulls()
+        .sort("record", maintain_order=True)
+    )
+
+
+def _sentences(passages: pl.DataFrame) -> pl.DataFrame:
+    marked = (
+        pl.col("passage")
+        .str.replace_all(_ABBREVIATION, f"${{1}}${{2}}{_KEEP}")
+        .str.replace_all(_SENTENCE_END, f"${{0}}{_CUT}")
+        .str.replace_all(_UNSPACED_END, f"${{1}}{_CUT}${{2}}")
+        .str.replace_all(_NO_CONTRAST, f"${{1}}{_KEEP}${{2}} ")
+    )
+    sentences = passages.select("record", "box", sentence=marked.str.split(_CUT)).explode(
+        "sentence"
+    )
+    # Text without full stops is cut by length, so that no quote is a page long.
+    sentence = pl.col("sentence")
+    run_on = pl.when(sentence.str.len_chars() > 2 * _LONGEST).then(sentence)
+    parts = run_on.str.extract_all(rf".{{1,{_LONGEST}}}(?:\s|$)|.{{{_LONGEST}}}")
+    return sentences.with_columns(sentence=pl.coalesce(parts, pl.concat_list(sentence))).explode(
+        "sentence"
+    )
+
+
+def _pieces(sentences: pl.DataFrame) -> pl.DataFrame:
+    """Cut after punctuation and before conjunctions. `opens` marks a sentence's first piece."""
+    marked = (
+        pl.col("sentence")
+        .str.replace_all(r"[,;] | -+ |—|[，；]", f"${{0}}{_CUT}")
+        .str.replace_all(rf"(?i) ((?:{_CONTRAST}|and|while|&) )", f" {_CUT}${{1}}")
+        .str.replace_all("但|不过|可是|แต่", f"{_CUT}${{0}}")
+        .str.replace_all(_KEEP, " ", literal=True)
+    )
+    return (
+        sentences.with_row_index("number")
+        .select("number", "record", "box", piece=marked.str.split(_CUT))
+        .explode("piece")
+        .filter(pl.col("piece") != "")
+        .with_columns(opens=pl.col("number").is_first_distinct())
+    )
+
+
+def _starts_clause() -> pl.Expr:
+    words, opens = _lower("piece"), pl.col("opens")
+    before = words.shift()
+    is_note = words.str.contains(_NOTE)
+    has_verb = words.str.contains(rf"{_END}(?:{_VERB}){_END}|'(?:s|m|re|ve) ")
+    new_subject = words.str.contains(_HAS_SUBJECT) & ~words.str.contains(_DEPENDS)
+    follows_statement = _earlier_in_sentence(has_verb | is_note | new_subject)
+    new_note = is_note & ~before.str.contains(_AWAITS_NOUN)
+    return (
+        opens
+        | words.str.contains(rf"^(?:{_TURN})[^a-z]*[^ .!?,]")
+        | before.str.contains(r"(?:[;；，]|; )$")
+        | (new_subject & follows_statement & ~before.str.contains(_AWAITS_MAIN_CLAUSE))
+        | new_note
+    )
+
+
+def _earlier_in_sentence(flag: pl.Expr) -> pl.Expr:
+    earlier = flag.cum_sum() - flag
+    return earlier > pl.when("opens").then(earlier).forward_fill()
+
+
+def _lower(column: str) -> pl.Expr:
+    return pl.col(column).str.to_lowercase()
+
+
+def _trimmed(clause: pl.Expr) -> pl.Expr:
+    bare = clause.str.strip_chars(" \n,;-—，；")
+    return bare.str.replace(r"(?i)^(?:(?:but|and|however|&)[ ,]+)+", "")
