@@ -1,0 +1,110 @@
+"""What may be forwarded: no identifying columns, and no contact details inside a text."""
+
+import re
+
+import polars as pl
+
+from crosstone.insights.findings import Evidence
+from crosstone.reviews.cells import as_text, without_nesting
+
+_DIGITS = r"\d[\d \xa0().\-/‐-–]{5,40}\d"
+_MAYBE_CONTACT = rf"[@＠]|[(\[]at[)\]]|{_DIGITS}"
+_EMAIL = re.compile(r"[\w.%+'-]{1,64}(?:[@＠]| ?[(\[]at[)\]] ?)[\w-]{1,63}(?:\.[\w-]{2,63}){1,5}")
+_NUMBER = re.compile(rf"\(?\+?\(?{_DIGITS}")
+_DATE_OR_TIME = re.compile(
+    r"(?<![\d./-])(?:(?:19|20)\d\d([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:19|20)?\d\d)(?!\d)"
+    r"(?![./]\d|-\d\d(?![./]))|(?<![\d.])[0-2]?\d\.[0-5]\d(?![.\d])"
+)
+_AMOUNT = re.compile(r"[1-9]\d{0,2}(?:[. \xa0]\d{3})*[. \xa0]000")
+_LOCAL_NUMBER = re.compile(r"\d{3}-\d{3}[1-9]|\d{3}-\d\d[1-9]0|\d\d(?: \d\d){3}")
+_CALL = re.compile(r"(?:call|phone|t[eé]l|ring|mobil|cell|text|whatsapp|contact|number)\D*$", re.I)
+
+# The reader names the columns that identify people. This catches what it can't be sure of.
+_PERSONAL_HEADER = re.compile(
+    "name|nom|user|guest|author|reviewer|customer|client|mail|phone|address|city|zip|post|birth|"
+    r"gender|sex|nationality|country|repl|respon|answer|agent|employee|\bby\b|_by|\bage\b|id$",
+    re.I,
+)
+_MOST_CATEGORIES = 30
+_ROWS_PER_CATEGORY = 5
+_LONGEST_CATEGORY = 50
+
+
+def masked(texts: pl.Series, names: pl.Series | None = None) -> pl.Series:
+    """Remove e-mail addresses, phone numbers and, row for row, the full name of the writer."""
+    texts = texts.cast(pl.String).clone()
+    if (rows := texts.str.contains(_MAYBE_CONTACT).arg_true()).len():
+        texts = texts.scatter(rows, [_without_contacts(text) for text in texts.gather(rows)])
+    if names is not None:
+        lower = texts.str.to_lowercase()
+        if (rows := lower.str.contains(names.str.to_lowercase(), literal=True).arg_true()).len():
+            unsigned = [
+                re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "[name removed]", text, flags=re.I)
+                for text, name in zip(texts.gather(rows), names.gather(rows), strict=True)
+            ]
+            texts = texts.scatter(rows, unsigned)
+    return texts
+
+
+def mask_columns(table: pl.DataFrame, evidence: Evidence, *columns: str) -> pl.DataFrame:
+    """Mask the text columns of a table that has a `record` column."""
+    authors = {reading.author for reading in evidence.readings} & set(evidence.records.columns)
+    names = None
+    if authors:
+        own = evidence.records.select(sorted(filter(None, authors)))[
+            table["record"].cast(pl.Int64) - 1
+        ]
+        name = pl.coalesce(pl.all().cast(pl.String)).str.strip_chars()
+        # One word, such as Rose or Will, could as well belong to the review.
+        full = pl.when(name.str.contains(r"\S \S")).then(name)
+        names = without_nesting(own).select(full).to_series()
+    return table.with_columns(masked(table[column], names) for column in columns)
+
+
+def harmless_columns(evidence: Evidence, rows: int) -> pl.DataFrame:
+    """The first rows of those further input columns that hold a few much-repeated values.
+
+    A room type or a sub-score passes. A name, an id or a reply can't, whatever its header says.
+    """
+    taken = {
+        column
+        for reading in evidence.readings
+        for column in (
+            *reading.identifying,
+            *reading.text,
+            *(reading.author, reading.title, reading.rating, reading.date, reading.group),
+        )
+    }
+    kept = []
+    for column in evidence.records.head(rows).select(~pl.selectors.nested()):
+        if column.name in taken or _PERSONAL_HEADER.search(column.name):
+            continue
+        cells = as_text(without_nesting(column.to_frame()).to_series())
+        values = cells.drop_nulls().unique()
+        if (
+            0 < len(values) <= min(_MOST_CATEGORIES, cells.count() // _ROWS_PER_CATEGORY)
+            and (values.str.len_chars() <= _LONGEST_CATEGORY).all()
+            and not values.str.contains(rf"{_MAYBE_CONTACT}|://").any()
+        ):
+            numbers = values.str.contains(r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$").all()
+            kept.append(cells.cast(pl.Float64) if numbers else cells)
+    return pl.DataFrame(kept)
+
+
+def _without_contacts(text: str) -> str:
+    if "@" in text or "＠" in text or "at)" in text or "at]" in text:
+        text = _EMAIL.sub("[e-mail removed]", text)
+    return _NUMBER.sub(_without_phone, text)
+
+
+def _without_phone(match: re.Match[str]) -> str:
+    number = match[0]
+    digits = sum(map(str.isdigit, _DATE_OR_TIME.sub("", number)))
+    announced = "+" in number or _CALL.search(
+        match.string[max(0, match.start() - 20) : match.start()]
+    )
+    if (digits >= 7 and (announced or _LOCAL_NUMBER.fullmatch(number))) or (
+        digits >= 9 and not _AMOUNT.fullmatch(number)
+    ):
+        return "(" * (number.count("(") > number.count(")")) + "[number removed]"
+    return number
