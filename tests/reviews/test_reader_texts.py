@@ -86,7 +86,7 @@ def test_deeply_nested_markup_is_settled():
         ({"pros": "No Positive", "cons": "Everything"}, "Disliked: Everything"),
         ({"pros": "Nothing", "cons": "Noise"}, "Disliked: Noise"),
         ({"pros": "Nothing at all", "cons": None}, "I liked nothing."),
-        ({"pros": None, "cons": "Nothing!"}, "No complaints, all good."),
+        ({"pros": None, "cons": "Nothing!"}, "No complaints."),
         ({"pros": "n/a", "cons": "No Negative"}, None),
         ({"pros": None, "cons": "Nothing worked"}, "Disliked: Nothing worked"),
         ({"pros": None, "cons": "No hotel"}, "Disliked: No hotel"),

@@ -6,12 +6,13 @@ import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crosstone.reviews.limits import MAX_REVIEW_CHARS
 
 __all__ = ["MAX_REVIEW_CHARS", "clean_texts"]
 
-_BLOCK = 1_000
+_BLOCK = 250
 _ROUNDS = 5
 _KEPT_REPEATS = 3
 _KEPT_DIGITS = 12
@@ -42,10 +43,13 @@ def clean_texts(texts: Iterable[object]) -> list[str]:
     A line break stays, as one "\\n", because it often ends a sentence. None and NaN give "".
     Cleaning twice changes nothing, and no text affects another.
     """
-    cleaned = [_tidy(text if isinstance(text, str) else _as_text(text)) for text in texts]
+    cleaned = [text if isinstance(text, str) else _as_text(text) for text in texts]
     for start in range(0, len(cleaned), _BLOCK):
-        for row in _rows_with_runs(cleaned[start : start + _BLOCK]):
-            cleaned[start + row] = _tidy(cleaned[start + row], cut_runs=True)
+        rows = [start + row for row in _untidy_rows(cleaned[start : start + _BLOCK])]
+        for row in rows:
+            cleaned[row] = _tidy(cleaned[row])
+        for row in (rows[i] for i in _rows_with_runs([cleaned[row] for row in rows])):
+            cleaned[row] = _tidy(cleaned[row], cut_runs=True)
     return cleaned
 
 
@@ -95,12 +99,31 @@ def _shorten(run: re.Match[str]) -> str:
     return run[0][: _KEPT_DIGITS if run[1].isdigit() else _KEPT_REPEATS]
 
 
-def _rows_with_runs(texts: list[str]) -> list[int]:
-    """Find the texts that repeat a character. numpy does so ten times faster than `_RUN`."""
-    points = np.frombuffer("\0".join(texts).encode("utf-32-le"), dtype=np.uint32)
-    same = points[1:] == points[:-1]
-    starts = np.flatnonzero(same[2:] & same[1:-1] & same[:-2])
-    if not starts.size:
-        return []
+def _untidy_rows(texts: list[str]) -> list[int]:
+    """The texts that cleaning might change. numpy rules out the rest at a fraction of the cost."""
+    chars = np.frombuffer(f" {' '.join(texts)} ".encode("ascii", "replace"), dtype=np.uint8)
+    chars, before = chars[1:], chars[:-1]
+    marks = (chars < ord(" ")) | (chars > ord("~")) | (chars == ord("&")) | (chars == ord("<"))
+    marks |= (chars == ord(" ")) & (before == ord(" "))
+    marks[:-_KEPT_REPEATS] |= _run_starts(chars)
+    return sorted(
+        _rows_at(marks, texts) | {i for i, text in enumerate(texts) if not text.isascii()}
+    )
+
+
+def _rows_with_runs(texts: list[str]) -> set[int]:
+    chars = np.frombuffer(" ".join(texts).encode("utf-32-le"), dtype=np.uint32)
+    return _rows_at(_run_starts(chars), texts)
+
+
+def _run_starts(chars: NDArray[np.unsignedinteger]) -> NDArray[np.bool_]:
+    same: NDArray[np.bool_] = chars[1:] == chars[:-1]
+    return same[2:] & same[1:-1] & same[:-2]
+
+
+def _rows_at(marks: NDArray[np.bool_], texts: list[str]) -> set[int]:
+    """The texts in which marks fall, where one character follows each text."""
+    if not marks.any():
+        return set()
     ends = np.cumsum([len(text) + 1 for text in texts])
-    return sorted(set(np.searchsorted(ends, starts, side="right").tolist()))
+    return set(np.searchsorted(ends, np.flatnonzero(marks), side="right").tolist())

@@ -45,7 +45,7 @@ def read_labelled(source: object, overrides: Overrides | None = None) -> Labelle
         texts=loaded.texts["text"].filter(kept).to_list(),
         labels=labels.filter(kept).to_list(),
         aspects=aspects,
-        implicit=implicit and [_IS_IMPLICIT.get(str(cell).lower()) for cell in implicit],
+        implicit=[_IS_IMPLICIT.get(str(cell).lower()) for cell in implicit] if implicit else None,
         from_stars=label is None,
         records=loaded.records.filter(kept),
     )

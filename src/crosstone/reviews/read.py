@@ -71,7 +71,7 @@ def read_reviews(source: object, overrides: Overrides | None = None) -> Reviews:
             fields["group"] = group_names(group.values)
 
     def filled(names: list[str]) -> list[str]:
-        return [name for name in names if as_text(loaded.records[name]).count()]
+        return [name for name in names if loaded.records[name].cast(str).str.contains(r"\S").any()]
 
     text = filled(opened.text.text) or opened.text.text
     identifying = found.find_identifying(loaded.free)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from crosstone.reviews.cells import as_text, text_series
+from crosstone.reviews.cells import as_text
 from crosstone.reviews.cleaning import clean_texts
 from crosstone.reviews.columns import TextColumns
 from crosstone.reviews.limits import MAX_REVIEW_CHARS
@@ -11,14 +11,15 @@ _SAYS_SOMETHING = r"[\p{L}\p{N}\p{Extended_Pictographic}]|[:;=]'?-?[()/|]|[()]-?
 _ABSENT = r"^(?:NA|N/A|#N/A|NaN|nan|NULL|null|None|(?i:no negative|no positive))$"
 _PLACEHOLDER = (
     r"(?i)^[\[(<#]?(?:n[./]?a|nan|null|undefined|deleted|removed|empty|blank"
-    r"|no (?:negative|positive)|no (?:comments?|text|title|review(?: text)?|content)(?: provided| available| given)?"
+    r"|no (?:negative|positive)"
+    r"|no (?:comments?|text|title|review(?: text)?|content)(?: provided| available| given)?"
     r"|there are no comments available for this review"
     r"|(?:this|the) (?:guest|user) did(?:n't| not) (?:leave a comment|write a review)[\w ,]*"
     r"|(?:name|ref|value|div/0)[?!])[\])>.]?$|^None$"
 )
 _PAGE_FURNITURE = (
-    r"^(?:The media could not be loaded\.|✅ ?Trip Verified ?\||Not Verified ?\|)\s*"
-    r"|(?:\n|\.\.\. ?)(?:Read more|Show more|More)$|\s*READ MORE$"
+    r"^(?:The media could not be loaded\.|✅ ?Trip Verified ?\||Not Verified ?\|)",
+    r"(?:(?:\n|\.\.\. ?)(?:Read more|Show more|More)|READ MORE)$",
 )
 _TRANSLATION = (
     r"(?s)\((?:Translated by|Traduit par|Traducido por|Traduzido pelo|Tradotto da|Vertaald door"
@@ -97,7 +98,9 @@ def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFra
 
 def _cleaned(column: pl.Series) -> pl.Series:
     cells = column if column.dtype == pl.String else as_text(column)
-    return text_series(column.name, clean_texts(cells.to_list())).replace("", None)
+    # Doubled spaces are most of what needs cleaning, and polars is the quicker at them.
+    cleaned = clean_texts(cells.str.replace_all("  +", " ").to_list())
+    return pl.Series(column.name, cleaned, dtype=pl.String).replace("", None)
 
 
 def _count_with_words(columns: list[pl.Series]) -> int:
@@ -109,8 +112,12 @@ def _count_with_words(columns: list[pl.Series]) -> int:
 def _said(cells: pl.Series) -> pl.Series:
     """Only the reviewer's words: no placeholder, no "Read more", and a translation only once."""
     cell = pl.first()
-    words = pl.coalesce(cell.str.extract(_TRANSLATION), cell).str.replace_all(_PAGE_FURNITURE, "")
-    frame = cells.to_frame().select(words.str.strip_chars())
+    frame = cells.to_frame()
+    if cells.str.contains(" Google)", literal=True).any():
+        frame = frame.select(pl.coalesce(cell.str.extract(_TRANSLATION), cell))
+    for furniture in _PAGE_FURNITURE:
+        if frame.to_series().str.contains(furniture).any():
+            frame = frame.select(cell.str.replace(furniture, "").str.strip_chars())
     says = cell.str.contains(_SAYS_SOMETHING) & ~cell.str.contains(_PLACEHOLDER)
     return frame.select(pl.when(says).then(cell)).to_series()
 
@@ -139,7 +146,7 @@ def _with_title_and_boxes(frame: pl.DataFrame) -> pl.DataFrame:
     # Where "Nothing" is all that a reviewer wrote, its box gives it a meaning.
     alone = (
         pl.when(pl.col("no_complaint") & ~pl.col("no_praise"))
-        .then(pl.lit("No complaints, all good."))
+        .then(pl.lit("No complaints."))
         .when(pl.col("no_praise") & ~pl.col("no_complaint"))
         .then(pl.lit("I liked nothing."))
     )

@@ -43,19 +43,20 @@ TEXT = REVIEW | _set(
     "opmerking opmerkingen bewertungstext rezensionstext freitext erfahrungsbericht"
 )
 MAYBE_TEXT = _set(
-    "note description caption message remark remarks notes details response responses answer answers "
-    "explanation explication reason why snippet post experience suggestion suggestions complaint "
-    "narrative remarque remarques observaciones descripción descrição mensaje mensagem nachricht "
-    "beschreibung anmerkung anmerkungen bemerkung begründung meinung respuesta réponse antwort"
+    "note description caption message remark remarks notes details response responses answer "
+    "answers explanation explication reason why snippet post experience suggestion suggestions "
+    "complaint narrative remarque remarques observaciones descripción descrição mensaje mensagem "
+    "nachricht beschreibung anmerkung anmerkungen bemerkung begründung meinung respuesta réponse "
+    "antwort"
 )
 TITLE = _set(
-    "title headline heading summary subject header quote titre titel título titolo tytuł judul başlık "
-    "überschrift betreff заголовок rubrik résumé resumen asunto"
+    "title headline heading summary subject header quote titre titel título titolo tytuł judul "
+    "başlık überschrift betreff заголовок rubrik résumé resumen asunto"
 )
 LIKED = _set(
     "pros pro liked like likes love loved positive positives positif positifs positiv positivo "
-    "positivos positief advantages avantages vorteile ventajas плюсы достоинства zalety pluspunten "
-    "strengths best good plus aimé gustó gefallen"
+    "positivos positief advantages avantages vorteile ventajas плюсы достоинства zalety "
+    "pluspunten strengths best good plus aimé gustó gefallen"
 )
 DISLIKED = _set(
     "cons con disliked dislike dislikes hate negative negatives négatif négatifs negativ negativo "
@@ -101,8 +102,8 @@ MAYBE_SUBJECT = _set(
 )
 PERSON = _set(
     "user users reviewer author guest customer consumer client respondent recipient buyer profile "
-    "member traveller traveler visitor patient student employee contact passenger person poster by "
-    "auteur autor autore utilisateur usuario utente cliente benutzer kunde gast klant pengguna "
+    "member traveller traveler visitor patient student employee contact passenger person poster "
+    "by auteur autor autore utilisateur usuario utente cliente benutzer kunde gast klant pengguna "
     "penulis автор пользователь kullanıcı huésped"
 )
 NAME = _set(
@@ -126,8 +127,8 @@ TRAIT = _set(
     "age gender level segment device image images photo photos picture pictures video"
 )
 DERIVED = _set(
-    "translated translation en english clean cleaned processed preprocessed lemmatized stemmed tokens "
-    "tokenized normalized lower html short truncated predicted prediction pred confidence"
+    "translated translation en english clean cleaned processed preprocessed lemmatized stemmed "
+    "tokens tokenized normalized lower html short truncated predicted prediction pred confidence"
 )
 NOT_THE_DAY = _set(
     "retrieval retrieved scraped scrape scraping crawled crawl fetched collected extracted "

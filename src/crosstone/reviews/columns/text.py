@@ -18,7 +18,8 @@ _CLEARLY_LONGER = 2
 _OWNERS_VOICE = (
     r"(?i)^(?:dear|estimad[oa]|cher|chère|sehr geehrter?) \w"
     r"|thanks?(?: you)?(?: (?:so|very) much)? for (?:your (?:\w+ )?(?:review|feedback|comments?)"
-    r"|taking the time|sharing|staying|choosing)|we(?:'re|\u2019re| are) (?:\w+ )?sorry|we apologi[sz]e"
+    r"|taking the time|sharing|staying|choosing)"
+    r"|we(?:'re|\u2019re| are) (?:\w+ )?sorry|we apologi[sz]e"
 )
 
 

@@ -56,15 +56,22 @@ def _find_dialect(head: str, is_plain: bool) -> _Dialect:
     escape = "\\" if uses_backslash else None
     fits = {}
     for separator in filter(head.__contains__, _SEPARATORS):
-        padded = head.count(separator + " ") > 0.9 * head.count(separator)
-        dialect = _Dialect(separator, escape, padded=padded)
-        sample = csv.reader(lines, delimiter=separator, escapechar=escape, skipinitialspace=padded)
-        rows = list(islice((row for row in sample if any(map(str.strip, row))), HEAD_ROWS))
+        dialect = _Dialect(separator, escape)
+        rows = _sample(lines, dialect)
+        later = [cell for row in rows for cell in row[1:] if cell]
+        if sum(cell.startswith(" ") for cell in later) > 0.8 * len(later):
+            dialect = _Dialect(separator, escape, padded=True)
+            rows = _sample(lines, dialect)
         if rows and (fit := _fit(rows, dialect, is_plain)):
             fits[dialect] = fit
     if fits:
         return max(fits, key=fits.__getitem__)
     return _Dialect(_UNSPLIT, escape, quoted=not is_plain)
+
+
+def _sample(lines: list[str], dialect: _Dialect) -> list[list[str]]:
+    rows = _reader(lines, dialect, strict=False)
+    return list(islice((row for row in rows if any(map(str.strip, row))), HEAD_ROWS))
 
 
 def _fit(rows: list[list[str]], dialect: _Dialect, is_plain: bool) -> tuple[int, float, int] | None:

@@ -41,7 +41,7 @@ def json_table(file: TextFile) -> Table:
 def records_table(items: Callable[[], Iterable[Any]]) -> Table:
     """Go through the items twice: first for their keys and types, so that every block agrees."""
     kinds: dict[str, set[type]] = {}
-    seen = set()
+    seen: set[tuple[object, ...]] = set()
     for record in _records(items()):
         shape = (*record, *map(type, record.values()))
         if shape not in seen:

@@ -30,11 +30,8 @@ def _blocks(source: Path | bytes, limit: int, advice: str) -> Iterator[pl.DataFr
             stated = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
             check_expansion(file.seek(0, io.SEEK_END), stated + about.num_rows)
             check_size(stated, limit, advice)
-            # A repeated text is stored once. It stays so until its true size has been checked.
-            schema = about.schema.to_arrow_schema()
-            texts = [field.name for field in schema if "string" in str(field.type)[:12]]
             parquet = pq.ParquetFile(
-                file, read_dictionary=texts, buffer_size=1 << 20, pre_buffer=False
+                file, read_dictionary=_compact_texts(about), buffer_size=1 << 20, pre_buffer=False
             )
             unpacked = 0
             for batch in parquet.iter_batches(BLOCK_ROWS, use_threads=False):
@@ -50,6 +47,22 @@ def _blocks(source: Path | bytes, limit: int, advice: str) -> Iterator[pl.DataFr
                     yield plain_frame(pl.DataFrame(part))
     except pa.ArrowException as error:
         raise CrosstoneError(f"it is a damaged Parquet file ({error}). Export it again.") from error
+
+
+def _compact_texts(about: Any) -> list[str]:
+    """Text columns that may store one value for many rows. They stay so until their size is known.
+
+    A large column of distinct texts is left out: read that way, all of it would stay in memory.
+    """
+    names = [f.name for f in about.schema.to_arrow_schema() if "string" in str(f.type)[:12]]
+    groups = map(about.row_group, range(about.num_row_groups))
+    chunks = (group.column(i) for group in groups for i in range(about.num_columns))
+    large = {
+        chunk.path_in_schema
+        for chunk in chunks
+        if BLOCK_CHARS < chunk.total_uncompressed_size < 50 * chunk.total_compressed_size
+    }
+    return [name for name in names if name not in large]
 
 
 def _true_size(column: Any) -> int:
