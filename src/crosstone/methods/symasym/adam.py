@@ -8,10 +8,9 @@ from torch.optim.adam import adam
 
 
 class Adam:
-    """With decoupled weight decay, on torch's fused kernel."""
+    """On torch's fused kernel."""
 
-    def __init__(self, parameters: Iterable[Tensor], weight_decay: float = 0.0) -> None:
-        self._weight_decay = weight_decay
+    def __init__(self, parameters: Iterable[Tensor]) -> None:
         self._states = [
             (p, torch.zeros_like(p), torch.zeros_like(p), p.new_zeros(())) for p in parameters
         ]
@@ -29,12 +28,11 @@ class Adam:
             [],
             steps,
             fused=True,
-            decoupled_weight_decay=True,
             amsgrad=False,
             beta1=0.9,
             beta2=0.999,
             lr=learning_rate,
-            weight_decay=self._weight_decay,
+            weight_decay=0.0,
             eps=1e-8,
             maximize=False,
         )

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from crosstone.arrays import Bools, Floats, Ints, normalised
-from crosstone.errors import CrosstoneError
+from crosstone.methods.symasym.calibration import target_shares
 from crosstone.methods.symasym.losses import UNKNOWN
-from crosstone.methods.symasym.probe import probe
+from crosstone.methods.symasym.probe import Probe, probe, ridge
 from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.settings import Settings
 
-_IMPLICIT_SHARE = 0.25
+_IMPLICIT_SHARE = 0.2
+_LEAST_FLAGS = 30
 
 
 @dataclass(frozen=True)
@@ -24,44 +25,47 @@ class Annotation:
     clusters: Ints
 
 
-def annotate(rows: Rows, settings: Settings, random: np.random.Generator) -> Annotation:
-    shares, weights = rows.shares, np.ones(len(rows.labels))
-    found = probe(rows)
-    if settings.shift_aware:
-        given = settings.target_shares
-        if given is None:
-            shares = found.target_shares(shares)
-        else:
-            shares = _checked(np.array(given, np.float64), rows.n_classes)
-        weights = rows.weights_for(shares)
-    sure = found.sources.max(axis=1)
-    implicit = np.where(
-        np.isnan(rows.implicit), sure < np.quantile(sure, _IMPLICIT_SHARE), rows.implicit == 1
-    )
-    clusters = np.full(len(implicit), UNKNOWN)
+def annotate(rows: Rows, settings: Settings, seed: int) -> Annotation:
+    count = len(rows.labels)
+    shares = rows.shares
+    weights: Floats = np.ones(count)
+    implicit, clusters = np.zeros(count, np.bool_), np.full(count, UNKNOWN)
+    if settings.shift_aware or settings.aspect_weight or settings.implicit_weight != 1:
+        found = probe(rows)
+        implicit = np.where(
+            np.isnan(rows.implicit), infer_implicit(rows, found), rows.implicit == 1
+        )
+        if settings.shift_aware:
+            shares = target_shares(rows, found.target, settings)
+            weights = rows.weights_for(shares)
     if settings.aspect_weight and (wanted := implicit | (rows.aspects == UNKNOWN)).any():
-        clusters[wanted] = k_means(rows.vectors, settings.clusters, random)[wanted]
+        clusters[wanted] = k_means(rows.vectors, settings.clusters, seed)[wanted]
     return Annotation(shares, weights, implicit, clusters)
 
 
-def k_means(vectors: Floats, count: int, random: np.random.Generator) -> Ints:
+def infer_implicit(rows: Rows, found: Probe) -> Bools:
+    """The rows that most resemble the flagged ones or, without those, the hardest to classify."""
+    known = ~np.isnan(rows.implicit)
+    flags = rows.implicit[known].astype(np.int64)
+    if np.bincount(flags, minlength=2).min() >= _LEAST_FLAGS:
+        centre, slopes = ridge(rows.vectors[known], flags, np.ones(len(flags)), 2)
+        scores, share = (rows.vectors - centre) @ slopes[:, 1], float(flags.mean())
+    else:
+        scores, share = -found.sources.max(axis=1), _IMPLICIT_SHARE
+    inferred: Bools = scores > np.quantile(scores, 1 - share)
+    return inferred
+
+
+def k_means(vectors: Floats, count: int, seed: int) -> Ints:
     """Equation 7, by Lloyd's algorithm. Importing scikit-learn's would take longer than a fit."""
-    centres = vectors[random.choice(len(vectors), min(count, len(vectors)), replace=False)]
+    random = np.random.default_rng(seed)
+    centres = random.choice(vectors, min(count, len(vectors)), replace=False)
     nearest = np.full(len(vectors), UNKNOWN)
     for _ in range(20):
         previous = nearest
-        nearest = (np.square(centres).sum(axis=1) - 2 * vectors @ centres.T).argmin(axis=1)
+        nearest = (np.square(centres).sum(axis=1) - 2 * (vectors @ centres.T)).argmin(axis=1)
         if (nearest == previous).all():
             break
         members = (np.unique(nearest)[:, None] == nearest).astype(np.float32)
         centres = normalised(members) @ vectors
     return nearest
-
-
-def _checked(shares: Floats, n_classes: int) -> Floats:
-    if shares.shape != (n_classes,) or not (shares.min() >= 0 and 0 < shares.sum() < np.inf):
-        raise CrosstoneError(
-            f"`target_shares` must hold a share for each of the {n_classes} classes, "
-            f"not {shares.tolist()}."
-        )
-    return normalised(shares)

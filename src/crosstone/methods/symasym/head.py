@@ -12,7 +12,7 @@ from crosstone.storage import Stored
 class Head:
     """Linear layers as (weights, bias), with tanh between them.
 
-    `shares` are the class shares that the logits assume: the target's after shift-aware training.
+    `shares` are the class shares that the logits assume, which a further correction starts from.
     """
 
     layers: tuple[tuple[Floats, Floats], ...]

@@ -28,6 +28,7 @@ class Linear:
         values = random.normal(0, gain / math.sqrt(inputs), (inputs, outputs))
         self.weights = torch.tensor(values, dtype=torch.float32, device=device, requires_grad=True)
         self.bias = torch.zeros(outputs, device=device, requires_grad=True)
+        self.parameters = [self.weights, self.bias]
 
     def __call__(self, inputs: Tensor) -> Tensor:
         return torch.addmm(self.bias, inputs, self.weights)
@@ -65,7 +66,7 @@ class Objective:
         self.settings = settings
         self.sentiment = Linear(width, rows.n_classes, random, device)
         with torch.no_grad():
-            self.sentiment.bias += torch.tensor(np.log(annotation.shares + 1e-6), device=device)
+            self.sentiment.bias += torch.tensor(np.log(annotation.shares + 1e-6)).float().to(device)
         self._aspect_heads = [
             (
                 Linear(width, int(codes.max()) + 1, random, device),
@@ -76,9 +77,7 @@ class Objective:
         ]
         self._critic = [Linear(width, n, random, device, gain=1) for n in (width, 2)]
         self._batches = balanced_batches(rows, settings.batch_size, random)
-        self._adapts = len(rows.target) > 1 and any(
-            (settings.alignment_weight, settings.direction_weight, settings.adversarial_weight)
-        )
+        self._adapts = len(rows.target) > 1 and settings.adapts
         emphasis = np.where(annotation.implicit, settings.implicit_weight, 1)
         # Implicit rows are more often negative: their weight must not move the class shares.
         if settings.shift_aware:
@@ -94,8 +93,9 @@ class Objective:
         )
 
     @property
-    def layers(self) -> list[Linear]:
-        return [self.sentiment, *(head for head, _ in self._aspect_heads), *self._critic]
+    def parameters(self) -> list[Tensor]:
+        layers = [self.sentiment, *(head for head, _ in self._aspect_heads), *self._critic]
+        return [parameter for layer in layers for parameter in layer.parameters]
 
     def next_loss(self, represent: Callable[[Ints], Tensor], progress: float) -> Tensor:
         """The loss of a new batch. `represent` gives z for row numbers; `progress` is 0 to 1."""
@@ -103,7 +103,7 @@ class Objective:
         by_source, target_rows = next(self._batches)
         rows = by_source.ravel()
         both = represent(np.concatenate([rows, target_rows]) if self._adapts else rows)
-        z, z_target = both.split([len(rows), len(both) - len(rows)])
+        z, z_target = both[: len(rows)], both[len(rows) :]
         batch = torch.as_tensor(rows, device=z.device)
         labels, logits = self._labels[batch], self.sentiment(z)
         share_weights, class_weights, alignment_weights = self._weights[:, batch]

@@ -75,6 +75,17 @@ class Rows:
         shares: Floats = normalised(self.counts.astype(np.float64)).mean(axis=0)
         return shares
 
+    @property
+    def even_shares(self) -> Floats:
+        """Equal shares for the classes that the sources have."""
+        return normalised((self.shares > 0).astype(np.float64))
+
+    @property
+    def even_weights(self) -> Floats:
+        """Row weights under which the sources count equally, and so do the classes."""
+        weights: Floats = self.weights_for(self.even_shares) / self.counts.sum(axis=1)[self.domains]
+        return weights
+
     def weights_for(self, shares: Floats) -> Floats:
         """Target share over source share for each row, so that a batch weighs in at `shares`."""
         own = normalised(self.counts.astype(np.float64))[self.domains, self.labels]

@@ -9,16 +9,18 @@ import torch
 from crosstone.arrays import Floats, Ints
 from crosstone.methods.symasym.adam import Adam
 from crosstone.methods.symasym.annotation import Annotation, annotate
+from crosstone.methods.symasym.calibration import calibrated
 from crosstone.methods.symasym.head import Head
 from crosstone.methods.symasym.objective import Linear, Objective
 from crosstone.methods.symasym.rows import Column, Rows
 from crosstone.methods.symasym.settings import Settings
 
-__all__ = ["Head", "Settings", "train", "train_on_vectors"]
+__all__ = ["Head", "Settings", "checkpoints", "train", "train_on_vectors"]
 
-CHECKPOINT_STEPS = 25
+_CHECKPOINT_STEPS = 50
 _AVERAGING = 0.03
-_SPREAD = 1.0
+# The standard deviation of an input. With it fixed, one penalty suits every encoder.
+_SPREAD = 0.3
 
 
 def train_on_vectors(
@@ -35,39 +37,42 @@ def train_on_vectors(
 ) -> Head:
     """SymAsym with fixed settings. `implicit` and `aspects` may hold None where unknown."""
     rows = Rows.of(vectors, labels, domains, target_vectors, n_classes, implicit, aspects)
-    annotation = annotate(rows, settings, np.random.default_rng(seed))
-    return train(rows, annotation, settings, seed)[settings.steps]
+    return train(rows, settings, seed)
 
 
-def train(rows: Rows, annotation: Annotation, settings: Settings, seed: int) -> dict[int, Head]:
-    """The head at every checkpoint, by its number of steps."""
+def train(rows: Rows, settings: Settings, seed: int) -> Head:
+    heads = checkpoints(rows, annotate(rows, settings, seed), settings, seed)
+    return calibrated(heads[settings.steps], rows, settings)
+
+
+def checkpoints(
+    rows: Rows, annotation: Annotation, settings: Settings, seed: int
+) -> dict[int, Head]:
+    """The uncalibrated head at every checkpoint, by its number of steps."""
     random = np.random.default_rng(seed)
     centre = rows.vectors.mean(axis=0)
     scale = _SPREAD / (float((rows.vectors - centre).std()) or 1.0)
     inputs = torch.from_numpy((np.concatenate([rows.vectors, rows.target]) - centre) * scale)
     layer = Linear(len(centre), settings.width, random, "cpu")
     objective = Objective(rows, annotation, settings, settings.width, random)
-    layers = [layer, *objective.layers]
-    optimisers = [
-        Adam((each.weights for each in layers), settings.weight_decay),
-        Adam(each.bias for each in layers),
-    ]
+    optimiser = Adam([*layer.parameters, *objective.parameters])
 
     def represent(batch: Ints) -> torch.Tensor:
         return layer(inputs[torch.from_numpy(batch)]).tanh()
 
     # A running mean of the weights steadies the result without fixing the last step in advance.
-    kept = [p.detach() for each in (layer, objective.sentiment) for p in (each.weights, each.bias)]
+    kept = [p.detach() for p in (*layer.parameters, *objective.sentiment.parameters)]
     means = [p.clone() for p in kept]
     heads = {}
     with _one_thread(), torch.enable_grad():
         for step in range(1, settings.steps + 1):
-            torch.autograd.backward(objective.next_loss(represent, step / settings.steps))
-            for optimiser in optimisers:
-                optimiser.step(settings.learning_rate)
+            loss = objective.next_loss(represent, step / settings.steps)
+            norm = layer.weights.square().sum() + objective.sentiment.weights.square().sum()
+            torch.autograd.backward(loss + settings.penalty_weight * norm)
+            optimiser.step(settings.learning_rate)
             for mean, parameter in zip(means, kept, strict=True):
                 mean.lerp_(parameter, max(_AVERAGING, 2 / (step + 1)))
-            if step % CHECKPOINT_STEPS == 0 or step == settings.steps:
+            if step % _CHECKPOINT_STEPS == 0 or step == settings.steps:
                 weights, bias, *output = (mean.double().numpy() for mean in means)
                 first = weights * scale, bias - centre @ weights * scale
                 heads[step] = Head((first, (output[0], output[1])), annotation.shares)

@@ -1,0 +1,118 @@
+"""A hub transformer in training: equation 5, with the tokens and pooling that scoring uses."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModel
+from transformers.utils import logging
+
+from crosstone.arrays import Ints
+from crosstone.encoders.convert import convert
+from crosstone.encoders.finetuned import FineTunedEncoder
+from crosstone.encoders.frozen import WINDOW_TOKENS, FrozenEncoder
+from crosstone.encoders.hub import source_folder
+from crosstone.encoders.runtime import TokenIds
+from crosstone.encoders.weighted_words import LEAST_TEXTS, text_counts
+from crosstone.encoders.windows import cut
+
+# Windows of like length go through together, which wastes little on padding.
+_WINDOWS_AT_ONCE = {"cpu": 16, "cuda": 128}
+_WEIGHT_FILES = shutil.ignore_patterns(".*", "*.safetensors*", "*.bin*", "*.h5", "*.ot", "onnx")
+
+
+class Transformer:
+    """The model `name`, ready to represent rows of `texts`. Dropout is off."""
+
+    def __init__(self, name: str, texts: Sequence[str], seed: int) -> None:
+        frozen = FrozenEncoder(name)
+        self._name = frozen.ref.name
+        self._source = source_folder(name, frozen.ref.revision)
+        self._first_token = frozen.network.pooling == "first"
+        self.device = (
+            "cuda" if frozen.network.device == "cuda" and torch.cuda.is_available() else "cpu"
+        )
+        with _quietly_seeded(seed):
+            model = AutoModel.from_pretrained(self._source, dtype=torch.float32)
+        self.model = model.to(self.device).eval()
+        self.width: int = model.config.hidden_size
+
+        ids = frozen.network.token_ids(texts)
+        opening, closing = frozen.network.frame(frozen.prefix)
+        self._windows = [[opening + piece + closing for piece in _ends(own)] for own in ids]
+        # A changed row of the table would show that its token, perhaps a name, was in a review.
+        table = model.get_input_embeddings().weight
+        is_rare = torch.tensor(text_counts(ids, len(table)) < LEAST_TEXTS, device=self.device)
+
+        def forget_rare_tokens(weight: Tensor) -> None:
+            if weight.grad is not None:
+                weight.grad.masked_fill_(is_rare[:, None], 0)
+
+        table.register_post_accumulate_grad_hook(forget_rare_tokens)
+
+    def represent(self, rows: Ints) -> Tensor:
+        """A unit-length float32 vector for each row."""
+        owned = [(i, window) for i, row in enumerate(rows) for window in self._windows[row]]
+        owned.sort(key=lambda pair: len(pair[1]))
+        owners, windows = zip(*owned, strict=True)
+        size = _WINDOWS_AT_ONCE[self.device]
+        pooled = torch.cat(
+            [self._pool(windows[i : i + size]) for i in range(0, len(windows), size)]
+        )
+        membership = torch.tensor(np.arange(len(rows))[:, None] == np.array(owners))
+        return functional.normalize(membership.to(pooled) @ pooled, dim=1)
+
+    def exported(self) -> FineTunedEncoder:
+        """The present weights, converted for scoring."""
+        with TemporaryDirectory() as scratch, _quietly_seeded(0):
+            trained, converted = Path(scratch, "trained"), Path(scratch, "converted")
+            shutil.copytree(
+                self._source, trained, ignore=_WEIGHT_FILES, copy_function=shutil.copyfile
+            )
+            # The source may be read-only, and its copy must not be.
+            trained.chmod(0o700)
+            self.model.save_pretrained(trained)
+            convert(trained, converted)
+            return FineTunedEncoder.from_folder(self._name, converted)
+
+    def _pool(self, windows: Sequence[TokenIds]) -> Tensor:
+        ids = pad_sequence([torch.tensor(window) for window in windows], True, -1).to(self.device)
+        is_real = ids >= 0
+        with torch.autocast(self.device, torch.bfloat16, enabled=_has_fast_bfloat16(self.device)):
+            output = self.model(input_ids=ids.clamp(min=0), attention_mask=is_real.long())
+        states = output.last_hidden_state.float()
+        pooled = states[:, 0] if self._first_token else (states * is_real[..., None]).sum(dim=1)
+        return functional.normalize(pooled, dim=1)
+
+
+def _ends(ids: TokenIds) -> list[TokenIds]:
+    """A long text's first and last windows, which bounds the memory of a step."""
+    windows, _ = cut([ids], WINDOW_TOKENS)
+    return windows[:1] + windows[1:][-1:]
+
+
+def _has_fast_bfloat16(device: str) -> bool:
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+@contextmanager
+def _quietly_seeded(seed: int) -> Iterator[None]:
+    """Loading fills absent weights from torch's global generator, and draws progress bars."""
+    shows_bars = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            yield
+    finally:
+        if shows_bars:
+            logging.enable_progress_bar()  # type: ignore[no-untyped-call]
