@@ -1,4 +1,4 @@
-"""The geometry of the charts over time, in percent of their width and height."""
+"""The charts over time: a bar for each period, and a level between changes."""
 
 import datetime
 import math
@@ -19,22 +19,22 @@ _FEWEST_REVIEWS = 20
 _REVIEWS_PER_BAR = 12
 # A share of fewer reviews than this is drawn pale, and doesn't set the scale.
 _SOLID = 8
+_TOPS = (0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1)
 
 
 @dataclass(frozen=True)
 class Bar:
-    height: float
+    share: float
     pale: bool
     label: str
 
 
 @dataclass(frozen=True)
 class Level:
-    """The share over a stretch of time between two changes."""
+    """The share over a stretch of time between two changes, placed in percent of the width."""
 
     left: float
     width: float
-    height: float
     share: float
 
 
@@ -107,20 +107,16 @@ class Timeline:
         steps = self._steps(measure, group)
         solid = shares[sizes >= min(_SOLID, np.median(sizes[sizes > 0]) if sizes.any() else 0)]
         highest = max([*solid, *(share for _, _, share in steps)], default=0)
-        top = next(top for top in (0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1) if top >= highest)
+        top = next(top for top in _TOPS if top >= highest)
         bars = [
             Bar(
-                min(100, 100 * share / top),
+                share,
                 size < _SOLID,
                 f"{self._name(start)}: {number:,} of {phrases.count(size, 'review')}",
             )
             for start, size, number, share in zip(self.edges, sizes, counts, shares, strict=False)
         ]
-        levels = [
-            Level(left, right - left, 100 * share / top, share)
-            for left, right, share in steps
-            if right > left
-        ]
+        levels = [Level(left, right - left, share) for left, right, share in steps if right > left]
         return Chart(measure.aspect, measure.sentiment, group, top, bars, levels)
 
     def _steps(self, measure: Measure, group: str | None) -> list[tuple[float, float, float]]:

@@ -7,13 +7,19 @@ import polars as pl
 from crosstone.insights.findings import Evidence
 from crosstone.reviews.cells import as_text, without_nesting
 
-_DIGITS = r"\d[\d \xa0().\-/‐-–]{5,40}\d"
+_DIGITS = r"\d(?:\)?[ \xa0]?[.\-/‐-–]?[ \xa0]?\(?\d){6,40}"
 _MAYBE_CONTACT = rf"[@＠]|[(\[]at[)\]]|{_DIGITS}"
 _EMAIL = re.compile(r"[\w.%+'-]{1,64}(?:[@＠]| ?[(\[]at[)\]] ?)[\w-]{1,63}(?:\.[\w-]{2,63}){1,5}")
 _NUMBER = re.compile(rf"\(?\+?\(?{_DIGITS}")
-_DATE_OR_TIME = re.compile(
-    r"(?<![\d./-])(?:(?:19|20)\d\d([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:19|20)?\d\d)(?!\d)"
-    r"(?![./]\d|-\d\d(?![./]))|(?<![\d.])[0-2]?\d\.[0-5]\d(?![.\d])"
+_NOT_PHONE = re.compile(
+    r"""
+    (?<![\d./]) (?<!\D\d\d-) (?<!^\d\d-) (?: (?:19|20)\d\d ([-./]) \d\d? \1 \d\d?     # 2024-05-12
+                                  | \d\d? ([-./]) \d\d? \2 (?:19|20)?\d\d )  # 12.05.2024
+        (?! \d | [./]\d | -\d\d(?![./]) )
+    | (?<![\d.]) [0-2]?\d \. [0-5]\d (?![.\d])                              # 07.30
+    | (?<![\d/]) \d\d? / (?:5|10) (?![\d/])                                 # 10/10
+    """,
+    re.VERBOSE,
 )
 _AMOUNT = re.compile(r"[1-9]\d{0,2}(?:[. \xa0]\d{3})*[. \xa0]000")
 _LOCAL_NUMBER = re.compile(r"\d{3}-\d{3}[1-9]|\d{3}-\d\d[1-9]0|\d\d(?: \d\d){3}")
@@ -99,7 +105,7 @@ def _without_contacts(text: str) -> str:
 
 def _without_phone(match: re.Match[str]) -> str:
     number = match[0]
-    digits = sum(map(str.isdigit, _DATE_OR_TIME.sub("", number)))
+    digits = sum(map(str.isdigit, _NOT_PHONE.sub("", number)))
     announced = "+" in number or _CALL.search(
         match.string[max(0, match.start() - 20) : match.start()]
     )

@@ -67,7 +67,7 @@ def changes(evidence: Evidence, findings: Findings) -> list[Statement]:
     for row in findings.changes.iter_rows(named=True):
         since = phrases.month(row["since"]) if by_month else phrases.day(row["since"])
         up = row["direction"] == "rise"
-        where = f" for {group_name(row['group'])}" if row["group"] else ""
+        where = " " + _where(evidence, row["group"]) if row["group"] else ""
         if row["latest"]:
             moved = f"have {'risen' if up else 'fallen'} since {since}"
         else:
@@ -96,20 +96,25 @@ def changes(evidence: Evidence, findings: Findings) -> list[Statement]:
 def differences(evidence: Evidence, findings: Findings) -> list[Statement]:
     statements = []
     for row in findings.differences.iter_rows(named=True):
-        up, name = row["direction"] == "higher", group_name(row["group"])
+        up, where = row["direction"] == "higher", _where(evidence, row["group"], row["by"])
         what = subject(row["aspect"], row["sentiment"], evidence.polar)
         statements.append(
             _statement(
                 row,
                 up=up,
                 current=True,
-                badge=f"{'More' if up else 'Less'} common for {name}",
-                claim=f"{what} are {'more' if up else 'less'} common for {name}.",
+                badge=f"{'More' if up else 'Less'} common {where}",
+                claim=f"{what} are {'more' if up else 'less'} common {where}.",
                 figures=f"{capital(percent(row['share']))} of its reviews ({row['count']:,} of "
                 f"{row['reviews']:,}), against {percent(row['others'])} of the others.",
             )
         )
     return statements
+
+
+def _where(evidence: Evidence, group: str, by: str = "group") -> str:
+    prepositions = {"hotels": "at", "places": "at", "files": "in"}
+    return f"{prepositions.get(groups_noun(evidence, by), 'for')} {group_name(group)}"
 
 
 def _statement(row: Row, **words: Any) -> Statement:

@@ -163,15 +163,15 @@ def _summary(evidence: Evidence, findings: Findings) -> Iterator[tuple[str, list
         ],
     )
     aspects = {row["aspect"]: row for row in findings.aspects.iter_rows(named=True)}
-    for heading, names, key, verb in (
-        ("Fix first", findings.fix_first, "complaints", "complain"),
-        ("What people like", findings.liked, "praise", "praise it"),
+    for heading, names, key, noun in (
+        ("Fix first", findings.fix_first, "complaints", "complaint"),
+        ("What people like", findings.liked, "praise", "compliment"),
     ):
         counts = [(capital(name), aspects[name][key]) for name in names]
         yield (
             heading,
             [
-                (name, f"{count(number, 'review')} {verb} ({percent(number / findings.counted)}).")
+                (name, f"{count(number, noun)} ({percent(number / findings.counted)} of reviews)")
                 for name, number in counts
             ],
         )

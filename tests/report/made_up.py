@@ -1,0 +1,205 @@
+"""Evidence with known answers, made without a model."""
+
+import dataclasses
+import datetime
+
+import numpy as np
+import polars as pl
+
+from crosstone.insights.findings import Evidence
+from crosstone.reviews import Reading
+
+RATES = {"noise": 0.15, "breakfast": 0.1, "staff": 0.06, "cleanliness": 0.08, "parking": 0.04}
+PLACES = ["Harbour", "Old Town", "Airport"]
+FIRST_DAY = datetime.date(2024, 1, 1)
+COLUMNS = {
+    "file": pl.String,
+    "text": pl.String,
+    "title": pl.String,
+    "body": pl.String,
+    "rating": pl.Float64,
+    "stars": pl.String,
+    "date": pl.Date,
+    "group": pl.String,
+    "place": pl.String,
+    "author": pl.UInt64,
+    "sentiment": pl.String,
+    "confidence": pl.Float64,
+    "mixed": pl.Boolean,
+    "aspects": pl.String,
+    "language": pl.String,
+    "note": pl.String,
+}
+OPINIONS = {"record": pl.Int64, "aspect": pl.String, "sentiment": pl.String, "quote": pl.String}
+
+
+def reviews_of(**columns):
+    """A reviews frame in which whatever isn't given is empty."""
+    given = pl.DataFrame(columns)
+    filled = given.select(
+        (pl.col(name) if name in columns else pl.repeat(None, given.height)).cast(kind).alias(name)
+        for name, kind in COLUMNS.items()
+    )
+    return filled.with_row_index("record", offset=1).with_columns(
+        pl.col("file").fill_null("reviews.csv"),
+        pl.col("body").fill_null(pl.col("text")),
+        pl.col("confidence").fill_null(pl.when(pl.col("sentiment").is_not_null()).then(0.9)),
+    )
+
+
+def evidence_of(reviews, opinions=(), records=None, classes=None, **reading):
+    """`opinions` holds (record, aspect, sentiment, quote)."""
+    scored = reviews.drop_nulls("sentiment")
+    classes = classes or ["negative", "neutral", "positive"]
+    shares = {name: (scored["sentiment"] == name).mean() or 0.0 for name in classes}
+    has = {role: role for role in ("rating", "date", "group") if reviews[role].count()}
+    scale = (1, 5) if "rating" in has else None
+    return Evidence(
+        readings=[
+            Reading(
+                "reviews.csv",
+                reviews.height,
+                scored.height,
+                ["text"],
+                scale=scale,
+                **has,
+                **reading,
+            )
+        ],
+        reviews=reviews,
+        records=reviews.select("text", *has) if records is None else records,
+        opinions=pl.DataFrame(opinions, schema=OPINIONS, orient="row").with_columns(confidence=0.9),
+        discovered=[],
+        to_check=scored.head(20).select(
+            "record",
+            "text",
+            predicted="sentiment",
+            confidence="confidence",
+            reason=pl.lit("random"),
+            label=pl.lit(None, pl.String),
+        ),
+        trust={
+            "shares": shares,
+            "share_intervals": {
+                name: [max(0, share - 0.04), min(1, share + 0.04)] for name, share in shares.items()
+            },
+            "expected_accuracy": {
+                "polarity": 0.93,
+                "low": 0.89,
+                "high": 0.96,
+                "basis": "confidence",
+                "baseline": 0.6,
+            },
+            "stars": None,
+            "stages": {"encoder": scored.height},
+        },
+    )
+
+
+def hotel(size=600, seed=0, noise=lambda day, place: RATES["noise"]):
+    """Two years of three hotels. `noise` gives the chance of a complaint about noise."""
+    random = np.random.default_rng(seed)
+    days, places = random.integers(0, 730, size), random.choice(PLACES, size)
+    rates = np.tile(list(RATES.values()), (size, 1))
+    rates[:, 0] = [noise(day, place) for day, place in zip(days, places, strict=True)]
+    draws = random.random(rates.shape)
+    texts, sentiments, opinions = [], [], []
+    for row in range(size):
+        said = [
+            (row + 1, aspect, "negative", f"The {aspect} spoilt stay {row}.")
+            if draw < rate
+            else (row + 1, aspect, "positive", f"No worries about {aspect} on stay {row}.")
+            for aspect, draw, rate in zip(RATES, draws[row], rates[row], strict=True)
+            if draw < rate or draw > 0.8 + rate
+        ]
+        opinions += said
+        texts.append(" ".join([f"Booking {row}.", *(opinion[3] for opinion in said)]))
+        sentiments.append("negative" if (draws[row] < 0.6 * rates[row]).any() else "positive")
+    reviews = reviews_of(
+        text=texts,
+        sentiment=sentiments,
+        stars=sentiments,
+        rating=[1 if sentiment == "negative" else 5 for sentiment in sentiments],
+        date=[FIRST_DAY + datetime.timedelta(days=int(day)) for day in days],
+        group=places,
+    )
+    return evidence_of(reviews, opinions)
+
+
+def shuffled(evidence, seed):
+    """The same reviews, with dates and groups that mean nothing."""
+    reviews = evidence.reviews.with_columns(
+        pl.col("date").shuffle(2 * seed), pl.col("group").shuffle(2 * seed + 1)
+    )
+    return dataclasses.replace(evidence, reviews=reviews)
+
+
+def crowd(size, words=90):
+    """Many reviews whose words are drawn at random, which compress worse than real ones."""
+    random = np.random.default_rng(0)
+    letters = np.frombuffer(b"eeettaaooiinnsshrdlcumwfgypb       ", np.uint8)
+    length = 5 * words
+    texts = pl.concat(
+        pl.Series(random.choice(letters, (len(rows), length)).view(f"S{length}").ravel())
+        for rows in np.array_split(np.arange(size), -(-size // 20_000))
+    ).cast(pl.String)
+
+    def any_of(values, count=size):
+        return pl.Series(values).gather(random.integers(0, len(values), count))
+
+    reviews = reviews_of(
+        text=texts,
+        sentiment=any_of(["positive", "positive", "negative", "neutral"]),
+        rating=any_of(range(1, 6)),
+        date=any_of([FIRST_DAY + datetime.timedelta(days=day) for day in range(730)]),
+        group=any_of([f"Hotel {number}" for number in range(300)]),
+    )
+    opinions = pl.concat(
+        reviews.select(
+            "record",
+            aspect=any_of(list(RATES)),
+            sentiment=any_of(["positive", "negative"]),
+            confidence=random.random(size),
+            quote=pl.col("text").str.slice(start, 60),
+        )
+        for start in (0, length // 2)
+    )
+    return dataclasses.replace(evidence_of(reviews), opinions=opinions.sort("record"))
+
+
+HOSTILE = [
+    "</script><script>window.hacked = 1</script>",
+    '<img src="missing.png" onerror="window.hacked = 1"> & <b>bold</b>',
+    "<!--<script>",
+    '=HYPERLINK("http://example.com", "click")',
+    "<r><t>rich</t><f></r>",
+    "{=1+1}",
+    "{{ 7 * 7 }} \\u003c ' \" __proto__",
+]
+
+
+def hostile():
+    """Markup and formulas as text, quote, aspect, group and file name."""
+    texts = [text for text in HOSTILE for _ in range(6)]
+    reviews = reviews_of(
+        text=texts,
+        group=texts,
+        sentiment=["negative"] * len(texts),
+        stars=["positive"] * len(texts),
+        rating=[5] * len(texts),
+        author=range(len(texts)),
+        date=[FIRST_DAY + datetime.timedelta(days=9 * row) for row in range(len(texts))],
+    )
+    evidence = evidence_of(reviews, [(row, t, "negative", t) for row, t in enumerate(texts, 1)])
+    reading = dataclasses.replace(evidence.readings[0], name=HOSTILE[1], notes=HOSTILE)
+    return dataclasses.replace(evidence, readings=[reading])
+
+
+def own_classes():
+    """Classes that are no sentiments, and no opinions."""
+    evidence = hotel()
+    kind = pl.when(pl.col("date") > datetime.date(2025, 6, 30), pl.col("record") % 2 == 0)
+    reviews = evidence.reviews.with_columns(
+        sentiment=kind.then(pl.lit("bug, crash")).otherwise(pl.lit("request")), stars=None
+    )
+    return evidence_of(reviews, classes=["bug, crash", "request"])
