@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import ctranslate2
@@ -43,8 +44,8 @@ def device() -> str:
 class Network:
     """One loaded model. Thread-safe, and shared by everything in the process that uses it."""
 
-    def __init__(self, ref: ModelRef) -> None:
-        folder = runtime_folder(ref)
+    def __init__(self, ref: ModelRef, folder: Path | None = None) -> None:
+        folder = folder or runtime_folder(ref)
         self.ref = ref
         self.device = device()
         workers = worker_count() if self.device == "cpu" else 2

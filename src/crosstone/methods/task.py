@@ -54,10 +54,10 @@ def make_task(
 ) -> Task:
     """Rows with no text are dropped; rows with no label join their domain's unlabelled text."""
     cleaned = as_texts(texts)
-    given = _column(labels, "labels", len(cleaned))
-    names = [str(d) if d is not None else "source" for d in _column(domains, "domains", len(given))]
-    subjects = _column(aspects, "aspects", len(given))
-    flags = _column(implicit, "implicit", len(given))
+    given = as_column(labels, "labels", len(cleaned))
+    names = [str(d) if d is not None else "source" for d in as_column(domains, "domains", len(given))]
+    subjects = as_column(aspects, "aspects", len(given))
+    flags = as_column(implicit, "implicit", len(given))
     canonical = canonical_labels(given)
 
     spare = {str(d): [t for t in as_texts(more) if t] for d, more in (unlabelled or {}).items()}
@@ -92,7 +92,7 @@ def make_task(
     )
 
 
-def _column(values: Iterable[Any] | None, name: str, length: int) -> list[Any]:
+def as_column(values: Iterable[Any] | None, name: str, length: int) -> list[Any]:
     if values is None:
         return [None] * length
     column = [value.item() if isinstance(value, np.generic) else value for value in values]

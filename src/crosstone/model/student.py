@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from crosstone.arrays import Floats, Ints, normalised, softmax
+from crosstone.arrays import Floats, Ints, normalised
+from crosstone.model.linear import fit_linear
 from crosstone.reviews.words import split_words
 from crosstone.storage import Stored
 
@@ -65,8 +66,6 @@ class Student:
     @classmethod
     def fit(cls, texts: Sequence[str], targets: Floats, penalty: float = 0.05) -> "Student":
         """Learn the probabilities in the rows of `targets` for clean, distinct `texts`."""
-        from scipy.optimize import minimize
-
         features = _features(texts)
         features.sum_duplicates()
         frequency = np.bincount(features.indices, minlength=features.shape[1])
@@ -76,21 +75,9 @@ class Student:
         rarity = np.log(len(texts) / frequency[buckets]) + 0.3
         scale = np.sqrt(_tellingness(features, targets) * rarity)
         features = sparse.csr_array(features @ sparse.diags_array(scale))
-        classes = targets.shape[1]
-
-        def loss(flat: Floats) -> tuple[float, Floats]:
-            weights, bias = flat[classes:].reshape(-1, classes), flat[:classes]
-            predicted = softmax(features @ weights + bias)
-            error = predicted - targets
-            value = -(targets * np.log(predicted + 1e-12)).sum() + penalty * (weights**2).sum() / 2
-            gradient = (features.T @ error + penalty * weights).ravel()
-            return value, np.concatenate([error.sum(axis=0), gradient])
-
-        start = np.zeros((len(buckets) + 1) * classes)
-        options = {"maxiter": 60, "maxcor": 5}
-        best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
-        weights = best[classes:].reshape(-1, classes) * scale[:, None]
-        return cls(buckets, weights.astype(np.float32), best[:classes].astype(np.float32))
+        fitted = fit_linear(features, targets, penalty)
+        weights = fitted.weights * scale[:, None]
+        return cls(buckets, weights.astype(np.float32), fitted.bias.astype(np.float32))
 
     @cached_property
     def _lookup(self) -> tuple[Ints, Floats]:

@@ -29,14 +29,15 @@ def detect_languages(texts: Sequence[str]) -> list[str]:
     openings = [text[:_OPENING_CHARS] for text in texts]
     # Chinese or Thai around one English word has few words, but many bytes.
     unspaced = [len(text.encode()) > 1.25 * len(text) for text in openings]
-    plain = _familiar_share(openings) >= _PLAINLY_ENGLISH
+    plain = familiar_share(openings) >= _PLAINLY_ENGLISH
     return [
         ENGLISH if is_plain and not is_unspaced else _detect(text)
         for text, is_plain, is_unspaced in zip(openings, plain.tolist(), unspaced, strict=True)
     ]
 
 
-def _familiar_share(texts: Sequence[str]) -> NDArray[np.float64]:
+def familiar_share(texts: Sequence[str]) -> NDArray[np.float64]:
+    """About how much of each text is common English words."""
     words, english = split_words(texts), _english_words()
     nearest = np.searchsorted(english[:-1], words.keys)
     familiar = np.concatenate([[0], np.cumsum(english[nearest] == words.keys)])
@@ -48,7 +49,7 @@ def _detect(text: str) -> str:
     prose = " ".join(_NOT_PROSE.sub(" ", text).split())
     if not any(map(str.isalpha, prose)):
         return UNDETERMINED
-    familiar = _familiar_share([prose])[0]
+    familiar = familiar_share([prose])[0]
     # Familiar words speak for English; one or two unfamiliar ones may only be rare or misspelt.
     english_prior = (3 + 200 * familiar**3) * (1 if prose.isascii() else 0.1)
     prior = dict.fromkeys(_COMMON.split(), 1.0) | {ENGLISH: english_prior, GIBBERISH: 0.5}

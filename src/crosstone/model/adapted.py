@@ -1,0 +1,104 @@
+"""What the default recipe yields: a cascade for English, and one for other languages."""
+
+import copy
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from crosstone.arrays import Floats, Ints, normalised
+from crosstone.errors import CrosstoneError
+from crosstone.methods.fitted import Model, Scores
+from crosstone.model.cascade import Cascade
+from crosstone.model.legibility import (
+    ENGLISH_ROUTE,
+    TEACHER_LANGUAGES,
+    among,
+    garbled,
+    unreadable_note,
+)
+from crosstone.reviews import SENTIMENTS
+from crosstone.reviews.language import detect_languages
+from crosstone.storage import Stored
+
+# A garbled text keeps this much of its answer, and the rest is spread over all classes.
+_GARBLED_TRUST = 0.2
+
+
+class AdaptedModel(Model):
+    kind = "adapted"
+
+    def __init__(
+        self,
+        classes: Sequence[str],
+        english: Cascade | None,
+        multilingual: Cascade | None,
+        languages: Sequence[str],
+    ) -> None:
+        """`languages` are those that the `multilingual` cascade reads."""
+        super().__init__(classes)
+        self.english, self.multilingual = english, multilingual
+        self.languages = frozenset(languages)
+        self._unavailable: str | None = None
+
+    def with_every_stage(self) -> Self:
+        """The same model with no shortcut: the encoder and the teacher read every review."""
+        model = copy.copy(self)
+        model.english = self.english and self.english.with_every_stage()
+        model.multilingual = self.multilingual and self.multilingual.with_every_stage()
+        return model
+
+    def _probabilities(self, texts: list[str]) -> Floats:
+        return self._scores(texts).probabilities
+
+    def _scores(self, texts: list[str]) -> Scores:
+        scores = Scores.unscored(self.classes, len(texts))
+        scores.languages[:] = languages = detect_languages(texts)
+        is_english = among(languages, ENGLISH_ROUTE) & bool(self.english)
+        is_other = among(languages, self.languages) & ~is_english & bool(self.multilingual)
+        for row in np.flatnonzero(~is_english & ~is_other):
+            scores.notes[row] = unreadable_note(languages[row])
+        if self.english and is_english.any():
+            rows = np.flatnonzero(is_english)
+            self._answer(self.english, texts, rows, scores)
+            rows = rows[garbled([texts[row] for row in rows], self.english.voice.encoder)]
+            scores.probabilities[rows] *= _GARBLED_TRUST
+            scores.probabilities[rows] += (1 - _GARBLED_TRUST) / len(self.classes)
+        if self.multilingual and is_other.any():
+            if self._can_load(self.multilingual):
+                self._answer(self.multilingual, texts, np.flatnonzero(is_other), scores)
+            else:
+                scores.notes[is_other] = self._unavailable
+        return scores
+
+    def _answer(self, cascade: Cascade, texts: list[str], rows: Ints, scores: Scores) -> None:
+        teachable = among(scores.languages[rows], TEACHER_LANGUAGES)
+        probabilities, stages = cascade.answer(np.array(texts, object)[rows], teachable)
+        if cascade.voice.polar:
+            # The cascade always knows three sentiments; the caller may want two, or another order.
+            wanted = [SENTIMENTS.index(name) for name in self.classes]
+            probabilities = normalised(probabilities[:, wanted] + 1e-12)
+        scores.probabilities[rows], scores.stages[rows] = probabilities, stages
+
+    def _can_load(self, cascade: Cascade) -> bool:
+        """Offline, a few foreign reviews must not stop the English ones."""
+        if self._unavailable is None:
+            try:
+                _ = cascade.voice.encoder.network
+            except CrosstoneError:
+                if not self.english:
+                    raise
+                name = cascade.voice.encoder.ref.name
+                self._unavailable = f"this language needs {name}, which could not be downloaded"
+        return self._unavailable is None
+
+    def _to_stored(self) -> Stored:
+        cascades = {"english": self.english, "multilingual": self.multilingual}
+        parts = {name: cascade.to_stored() for name, cascade in cascades.items() if cascade}
+        return Stored({"languages": sorted(self.languages)}, parts=parts)
+
+    @classmethod
+    def _from_stored(cls, stored: Stored, classes: tuple[str, ...]) -> Self:
+        cascades = {name: Cascade.from_stored(part) for name, part in stored.parts.items()}
+        languages = stored.settings["languages"]
+        return cls(classes, cascades.get("english"), cascades.get("multilingual"), languages)

@@ -1,0 +1,88 @@
+"""Student, encoder, teacher: each answers what it is sure of and passes on the rest."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crosstone.arrays import Bools, Floats, softmax
+from crosstone.model.linear import Linear
+from crosstone.model.student import Student
+from crosstone.model.voices import NEGATIVE, POSITIVE, EncoderVoice, TeacherVoice
+from crosstone.storage import Stored
+
+#: Thresholds that no margin reaches, and that every margin does.
+ALWAYS_ASK, NEVER_ASK = 1e9, -1.0
+_CHUNK = 4096
+
+
+def margins(logits: Floats, polar: bool) -> Floats:
+    """How sure each answer is, in logits.
+
+    Among sentiments, praise against complaint matters most; neutral against either counts less.
+    """
+    ranked = np.sort(logits, axis=1)
+    lead: Floats = ranked[:, -1] - ranked[:, -2]
+    if not polar:
+        return lead
+    return np.asarray(np.minimum(np.abs(logits[:, POSITIVE] - logits[:, NEGATIVE]), 2 * lead))
+
+
+@dataclass(frozen=True)
+class Cascade:
+    """The thresholds are fixed, so a text's path never depends on the other texts."""
+
+    voice: EncoderVoice
+    #: From the head's logits and the vector, and from those and the teacher's logits.
+    alone: Linear
+    blended: Linear | None = None
+    teacher: TeacherVoice | None = None
+    student: Student | None = None
+    ask_encoder_below: float = ALWAYS_ASK
+    ask_teacher_below: float = NEVER_ASK
+
+    def with_every_stage(self) -> "Cascade":
+        return replace(self, student=None, ask_teacher_below=ALWAYS_ASK)
+
+    def answer(self, texts: NDArray[Any], teachable: Bools) -> tuple[Floats, NDArray[np.object_]]:
+        """Probabilities, and the stage that gave each. The teacher sees only `teachable` texts."""
+        logits = np.zeros((len(texts), len(self.alone.bias)))
+        stages = np.full(len(texts), "student", object)
+        unsure = np.arange(len(texts))
+        if self.student:
+            logits = self.student.logits(texts.tolist())
+            unsure = unsure[margins(logits, self.voice.polar) < self.ask_encoder_below]
+        for start in range(0, len(unsure), _CHUNK):
+            rows = unsure[start : start + _CHUNK]
+            vectors = self.voice.vectors(texts[rows])
+            features = np.hstack([self.voice.head.logits(vectors), vectors])
+            logits[rows], stages[rows] = self.alone(features), "encoder"
+            if self.teacher and self.blended:
+                asked = teachable[rows] & (margins(logits[rows], True) < self.ask_teacher_below)
+                votes = self.teacher.logits(texts[rows[asked]])
+                logits[rows[asked]] = self.blended(np.hstack([features[asked], votes]))
+                stages[rows[asked]] = "teacher"
+        return softmax(logits), stages
+
+    def to_stored(self) -> Stored:
+        parts = {name: part.to_stored() for name in _PARTS if (part := getattr(self, name))}
+        thresholds = {
+            "ask_encoder_below": self.ask_encoder_below,
+            "ask_teacher_below": self.ask_teacher_below,
+        }
+        return Stored(thresholds, parts=parts)
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "Cascade":
+        parts = {name: _PARTS[name].from_stored(part) for name, part in stored.parts.items()}
+        return cls(**parts, **stored.settings)
+
+
+_PARTS: dict[str, Any] = {
+    "voice": EncoderVoice,
+    "alone": Linear,
+    "blended": Linear,
+    "teacher": TeacherVoice,
+    "student": Student,
+}

@@ -1,0 +1,62 @@
+"""Logistic regression on soft targets, which every trained step after SymAsym is made of."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crosstone.arrays import Floats, softmax
+from crosstone.storage import Stored
+
+
+@dataclass(frozen=True)
+class Linear:
+    weights: Floats
+    bias: Floats
+
+    def __call__(self, features: Any) -> Floats:
+        """In float64, where the rounding that depends on a batch's shape is negligible."""
+        return np.asarray(features.astype(np.float64) @ self.weights + self.bias)
+
+    def to_stored(self) -> Stored:
+        return Stored(arrays={"weights": self.weights, "bias": self.bias})
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "Linear":
+        return cls(**stored.arrays)
+
+
+def fit_linear(
+    features: Any,
+    targets: Floats,
+    penalty: float,
+    *,
+    offset: Floats | float = 0.0,
+    bias_penalty: float = 0.01,
+) -> Linear:
+    """The logits to add to `offset`. A row of `targets` sums to that row's weight."""
+    from scipy.optimize import minimize
+
+    classes, mass = targets.shape[1], targets.sum(axis=1, keepdims=True)
+    features = features.astype(np.float64)
+    penalties = np.append(np.full(features.shape[1], penalty), bias_penalty)[:, None]
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        values = flat.reshape(-1, classes)
+        predicted = softmax(features @ values[:-1] + values[-1] + offset)
+        error = predicted * mass - targets
+        value = (penalties * values**2).sum() / 2 - (targets * np.log(predicted + 1e-30)).sum()
+        gradient = np.vstack([features.T @ error, error.sum(axis=0)]) + penalties * values
+        return value, gradient.ravel()
+
+    start = np.zeros(len(penalties) * classes)
+    options = {"maxiter": 60, "maxcor": 5, "ftol": 1e-7}
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+    return Linear(best[:-classes].reshape(-1, classes), best[-classes:])
+
+
+def balanced_targets(labels: Any, classes: int) -> Floats:
+    """One-hot rows, weighted so that every class present counts the same."""
+    counts = np.bincount(labels, minlength=classes)
+    weights = len(labels) / np.count_nonzero(counts) / counts[labels]
+    return np.asarray(np.eye(classes)[labels] * weights[:, None])

@@ -1,0 +1,204 @@
+"""The default recipe: which sources, encoder and teacher serve which of the target's reviews."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from crosstone.arrays import Ints, unit_length
+from crosstone.encoders import hub
+from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.encoders.memo import remembering
+from crosstone.errors import CrosstoneError
+from crosstone.methods.task import Task
+from crosstone.model.adapted import AdaptedModel
+from crosstone.model.cascade import Cascade
+from crosstone.model.effort import Effort, effort_named
+from crosstone.model.legibility import (
+    ENGLISH_ROUTE,
+    MULTILINGUAL_LANGUAGES,
+    TEACHER_LANGUAGES,
+    among,
+    spelled_out,
+)
+from crosstone.model.ready_made import multilingual_voice
+from crosstone.model.sampling import shuffled_distinct, within
+from crosstone.model.source_fit import SourceSet, Weights, means_sentiment
+from crosstone.model.sources import Sources, starter_set
+from crosstone.model.supervision import UNKNOWN
+from crosstone.model.target_fit import Target, fit_cascade
+from crosstone.model.voices import EncoderVoice, TeacherVoice, teacher_voice
+from crosstone.reviews import SENTIMENTS
+from crosstone.reviews.language import detect_languages
+
+MIXED = "mixed"
+# Fewer foreign reviews than this teach nothing, and go to the ready-made multilingual head.
+_LEAST_FOREIGN = 20
+_SOURCE_ROWS, _SOURCE_CHARS = 12_000, 4_000_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    effort: Effort
+    encoder: str = hub.ENCODER
+    teacher: str | None = None
+    multilingual_encoder: str = hub.MULTILINGUAL_ENCODER
+    seed: int = 0
+
+    def adapt(
+        self,
+        task: Task,
+        texts: Sequence[str],
+        labels: Sequence[str | None] = (),
+        stars: Sequence[str | None] = (),
+        *,
+        neutral: bool,
+    ) -> AdaptedModel:
+        """Adapt to clean `texts`. Their `labels` and `stars` are class names, or None."""
+        checked = {label for label in labels if label is not None}
+        named = set(task.classes) | checked
+        polar = named <= {*SENTIMENTS, MIXED}
+        if polar:
+            keeps_order = set(task.classes) == named <= set(SENTIMENTS) and len(named) > 1
+            complete = keeps_order and (not neutral or len(named) == len(SENTIMENTS))
+            classes = task.classes if complete else SENTIMENTS
+        else:
+            classes, stars = task.classes or tuple(sorted(checked)), ()
+            if strays := sorted(checked - set(classes)):
+                raise CrosstoneError(
+                    f"The target's labels {strays} are not among the sources' {list(classes)}."
+                )
+        indexed = SENTIMENTS if polar else classes
+        own = Sources.of(task, indexed)
+        target = self.sample(texts, *(_indices(c, indexed, len(texts)) for c in (labels, stars)))
+        if not polar and not len(own):
+            # The user's own classes, known only from rows of the target: those are the source.
+            known = target[target.labels != UNKNOWN]
+            nothing = np.full(len(known), None)
+            own = Sources(known.texts, known.labels, nothing, nothing, nothing).as_domain("target")
+            target = replace(target, labels=np.full(len(target), UNKNOWN))
+        return self.fit(classes, own, target)
+
+    def fit(self, classes: Sequence[str], own: Sources, target: Target) -> AdaptedModel:
+        """Labels index SENTIMENTS where all `classes` are sentiments, and otherwise `classes`."""
+        polar = set(classes) <= set(SENTIMENTS)
+        count = len(SENTIMENTS if polar else classes)
+        own = self.bounded(own)
+        own_english = among(detect_languages(own.texts.tolist()), ENGLISH_ROUTE)
+        is_english = among(target.languages, ENGLISH_ROUTE)
+        foreign = target[~is_english & among(target.languages, MULTILINGUAL_LANGUAGES)]
+        mostly_foreign_sources = (~own_english).sum() > 0.2 * len(own)
+        with remembering():
+            general = polar and self._means_sentiment(own, mostly_foreign_sources)
+            english = multilingual = None
+            if general or not mostly_foreign_sources:
+                sources = SourceSet.encode(
+                    own[own_english], FrozenEncoder(self.encoder), count, general
+                )
+                english = self._cascade(self.encoder, sources, target[is_english], polar)
+            else:
+                foreign = target[among(target.languages, MULTILINGUAL_LANGUAGES)]
+            name = self.multilingual_encoder
+            few = len(foreign) < (_LEAST_FOREIGN if general else 1) and not mostly_foreign_sources
+            if few and general and name == hub.MULTILINGUAL_ENCODER:
+                multilingual = self._ready_made(foreign, english)
+            elif not few or name != hub.MULTILINGUAL_ENCODER:
+                sources = SourceSet.encode(own, FrozenEncoder(name), count, general)
+                multilingual = self._cascade(name, sources, foreign, polar)
+        model = AdaptedModel(classes, english, multilingual, sorted(MULTILINGUAL_LANGUAGES))
+        model.about = {"starter_set": general, "adapted_on": len(target)}
+        return model
+
+    def sample(self, texts: Sequence[str], labels: Ints, stars: Ints) -> Target:
+        """Every checked row, and a bounded random sample of the others."""
+        checked = np.flatnonzero(labels != UNKNOWN)
+        order = shuffled_distinct(texts, self.seed)
+        rows = np.concatenate([checked, order[labels[order] == UNKNOWN]])
+        return self.target(texts, rows, labels, stars)
+
+    def target(self, texts: Sequence[str], rows: Ints, labels: Ints, stars: Ints) -> Target:
+        rows = within(rows, texts, self.effort.sample_rows, self.effort.sample_chars)
+        chosen = [texts[row] for row in rows]
+        languages = np.array(detect_languages(chosen), object)
+        return Target(np.array(chosen, object), languages, labels[rows], stars[rows])
+
+    def bounded(self, own: Sources) -> Sources:
+        """An equal part of the limit for each source, drawn in turn from its classes."""
+        names = sorted(set(own.domains))
+        kept = [np.zeros(0, np.intp)]
+        for name in names:
+            rows = np.flatnonzero(own.domains == name)
+            rows = rows[shuffled_distinct(own.texts[rows], self.seed)]
+            turn = np.zeros(len(rows))
+            for label in np.unique(own.labels[rows]):
+                turn[own.labels[rows] == label] = np.arange((own.labels[rows] == label).sum())
+            limits = (max(limit // len(names), 10) for limit in (_SOURCE_ROWS, _SOURCE_CHARS))
+            kept.append(within(rows[np.argsort(turn, kind="stable")], own.texts, *limits))
+        return own[np.concatenate(kept)]
+
+    def teacher_voice(self) -> TeacherVoice:
+        return teacher_voice(hub.resolve(self.teacher or self.effort.teacher))
+
+    def _means_sentiment(self, own: Sources, foreign: bool) -> bool:
+        if not len(own):
+            return True
+        encoder = FrozenEncoder(self.multilingual_encoder if foreign else self.encoder)
+        general = SourceSet.encode(own[:0], encoder, len(SENTIMENTS), with_starter=True)
+        return means_sentiment(own, encoder, general, self.seed)
+
+    def _cascade(self, name: str, sources: SourceSet, target: Target, polar: bool) -> Cascade:
+        if len(set(sources.rows.labels)) < 2:
+            raise CrosstoneError("The sources have only one class. Give examples of at least two.")
+        encoder = FrozenEncoder(name)
+        windows = encoder.windows(spelled_out(target.texts) or [""])
+        head = sources.head(unit_length(windows.pooled())[: len(target)], self.seed)
+        voice = EncoderVoice(encoder, head, polar)
+        teacher = self.teacher_voice() if sources.sentiments else None
+        teachable = among(target.languages, TEACHER_LANGUAGES)
+        effort = self.effort
+        if name == self.multilingual_encoder:
+            # This encoder is the weaker voice, and a student can't split every language into words.
+            effort = replace(effort, taught_share=max(effort.taught_share, 0.6))
+            effort = replace(effort, encoder_allowance=min(effort.encoder_allowance, 0.02))
+        weights = sources.weights(teacher, self.seed)
+        vectors = voice.pool(windows)[: len(target)]
+        return fit_cascade(voice, teacher, weights, target, vectors, teachable, effort)
+
+    def _ready_made(self, foreign: Target, english: Cascade | None) -> Cascade:
+        """Needs neither the multilingual encoder nor its download until a review does."""
+        voice = multilingual_voice()
+        vectors = np.zeros((0, len(voice.head.layers[0][0])))
+        teacher = english.teacher if english else None
+        nobody = np.zeros(0, bool)
+        return fit_cascade(voice, teacher, Weights(), foreign[:0], vectors, nobody, self.effort)
+
+
+def _indices(names: Sequence[str | None], classes: Sequence[str], count: int) -> Ints:
+    position: dict[str | None, int] = {name: index for index, name in enumerate(classes)}
+    return np.array([position.get(name, UNKNOWN) for name in names or [None] * count], int)
+
+
+def adapt_to_clauses(
+    clauses: Sequence[str],
+    *,
+    effort: str = "balanced",
+    encoder: str = hub.ENCODER,
+    teacher: str | None = None,
+    seed: int = 0,
+) -> AdaptedModel:
+    """The recipe for parts of reviews, given in random order. They are many, so it spends less."""
+    usual = effort_named(effort)
+    thrifty = replace(
+        usual,
+        sample_rows=12_000,
+        taught_share=usual.taught_share / 3,
+        taught_chars=40_000,
+        student_rows=usual.student_rows and 6_000,
+        teacher_allowance=max(usual.teacher_allowance * 15, 0.002),
+        encoder_allowance=max(usual.encoder_allowance, 0.03),
+    )
+    recipe = Recipe(thrifty, encoder, teacher, seed=seed)
+    distinct = list(dict.fromkeys(filter(None, clauses)))
+    unknown = np.full(len(distinct), UNKNOWN)
+    target = recipe.target(distinct, np.arange(len(distinct)), unknown, unknown)
+    return recipe.fit(SENTIMENTS, starter_set()[:0], target)

@@ -1,0 +1,143 @@
+"""From the sources: a SymAsym head, and how much it and the teacher should each be believed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from crosstone.arrays import Bools, Floats, softmax
+from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.methods.symasym.head import Head
+from crosstone.methods.symasym.settings import Settings
+from crosstone.model.legibility import TEACHER_LANGUAGES, among, spelled_out
+from crosstone.model.linear import balanced_targets, fit_linear
+from crosstone.model.sampling import shuffled_distinct, within
+from crosstone.model.sources import STARTER, Sources, remembering_starter, starter_set
+from crosstone.model.voices import NEGATIVE, NEUTRAL, POSITIVE, TeacherVoice
+from crosstone.reviews.language import detect_languages
+
+ADAPTING = Settings(steps=75, penalty_weight=0.1)
+NOT_ADAPTING = replace(ADAPTING, alignment_weight=0, direction_weight=0, shift_aware=False)
+_HELD_OUT_ROWS, _HELD_OUT_CHARS = 200, 40_000
+# How many rows' worth of evidence it takes to move a weight far from its usual value.
+_WEIGHT_PRIOR = 6.0
+
+
+@dataclass(frozen=True)
+class Weights:
+    """What the logits of each voice are multiplied by.
+
+    The starter set is harder than real reviews, so these values were set on public data.
+    """
+
+    alone: float = 1.5
+    encoder: float = 0.6
+    teacher: float = 1.1
+
+
+@dataclass(frozen=True)
+class SourceSet:
+    """Encoded sources. `sentiments`: the labels mean what the starter set's and the teacher's do."""
+
+    rows: Sources
+    vectors: Floats
+    classes: int
+    sentiments: bool
+
+    @classmethod
+    def encode(
+        cls, own: Sources, encoder: FrozenEncoder, classes: int, with_starter: bool
+    ) -> "SourceSet":
+        vectors = encoder.encode(spelled_out(own.texts))
+        if not with_starter:
+            return cls(own, vectors, classes, False)
+        # Batches draw equally on all domains, so beside the user's the starter set is just one.
+        starter = starter_set().as_domain(STARTER) if len(own) else starter_set()
+        with remembering_starter():
+            general = encoder.encode(spelled_out(starter.texts))
+        return cls(own + starter, np.vstack([vectors, general]), classes, True)
+
+    @property
+    def own(self) -> Bools:
+        """Which rows the user gave."""
+        starter_rows = len(starter_set()) if self.sentiments else 0
+        return np.arange(len(self.rows)) < len(self.rows) - starter_rows
+
+    def head(
+        self, target: Floats, seed: int, keep: Bools | None = None, settings: Settings = ADAPTING
+    ) -> Head:
+        """Train on the rows to `keep`. The logits are rescaled to assume equal class shares."""
+        from crosstone.methods.symasym.training import train_on_vectors
+
+        rows, vectors = (
+            (self.rows, self.vectors) if keep is None else (self.rows[keep], self.vectors[keep])
+        )
+        head = train_on_vectors(
+            vectors,
+            rows.labels,
+            rows.domains,
+            target,
+            n_classes=self.classes,
+            implicit=rows.implicit,
+            aspects=rows.aspects,
+            settings=settings,
+            seed=seed,
+        )
+        logits, targets = head.logits(vectors), balanced_targets(rows.labels, self.classes)
+        (scale,), shift = _fit_scales([logits], targets, np.ones(1), free_bias=True)
+        weights, bias = head.layers[-1]
+        equal = np.full(self.classes, 1 / self.classes)
+        return Head((*head.layers[:-1], (weights * scale, bias * scale + shift)), equal)
+
+    def weights(self, teacher: TeacherVoice | None, seed: int) -> Weights:
+        """Fitted on the user's rows, a quarter of which a trial head doesn't see."""
+        usual = Weights() if self.sentiments else Weights(alone=0.6)
+        order = shuffled_distinct(self.rows.texts[self.own], seed)
+        held = within(order[: len(order) // 4], self.rows.texts, _HELD_OUT_ROWS, _HELD_OUT_CHARS)
+        keep = ~np.isin(self.rows.texts, self.rows.texts[held])
+        labels = self.rows.labels[held]
+        if len(held) < 10 or not set(labels) == set(self.rows.labels[keep & self.own]):
+            return usual
+        present = np.unique(labels)
+        logits = self.head(self.vectors[held], seed, keep).logits(self.vectors[held])[:, present]
+        targets = balanced_targets(labels, self.classes)[:, present]
+        (alone,), _ = _fit_scales([logits], targets, np.array([usual.alone]))
+        readable = among(detect_languages(self.rows.texts[held].tolist()), TEACHER_LANGUAGES)
+        if not teacher or not readable.any():
+            return replace(usual, alone=alone)
+        votes = teacher.logits(self.rows.texts[held[readable]])[:, present]
+        prior = np.array([usual.encoder, usual.teacher])
+        both, _ = _fit_scales([logits[readable], votes], targets[readable], prior)
+        return Weights(alone, *both)
+
+
+def means_sentiment(own: Sources, encoder: FrozenEncoder, general: SourceSet, seed: int) -> bool:
+    """False if the user's positives and negatives are clearly something else, such as 1 for spam."""
+    polar = own[own.labels != NEUTRAL]
+    polar = polar[within(shuffled_distinct(polar.texts, seed), polar.texts, 400, 200_000)]
+    if len(set(polar.labels)) < 2:
+        return True
+    centre = general.vectors.mean(axis=0)
+    probe = fit_linear(general.vectors - centre, balanced_targets(general.rows.labels, 3), 3.0)
+    logits = probe(encoder.encode(spelled_out(polar.texts)) - centre)
+    lean = logits[:, POSITIVE] - logits[:, NEGATIVE]
+    higher = lean[polar.labels == POSITIVE, None] > lean[polar.labels == NEGATIVE]
+    # Real sentiment ranks at 0.9 or more; the margin allows for the noise of a few rows.
+    return bool(higher.mean() > 0.85 - 0.6 / np.sqrt(min(higher.shape)))
+
+
+def _fit_scales(
+    voices: list[Floats], targets: Floats, prior: Floats, free_bias: bool = False
+) -> tuple[list[float], Floats]:
+    """A non-negative factor for each voice's logits, near `prior`, and perhaps a bias."""
+    from scipy.optimize import minimize
+
+    stacked, count, classes = np.stack(voices, axis=-1), len(voices), targets.shape[1]
+
+    def loss(values: Floats) -> float:
+        scales, bias = values[:count], values[count:]
+        fit = (targets * np.log(softmax(stacked @ scales + bias) + 1e-30)).sum()
+        return float(_WEIGHT_PRIOR * ((scales - prior) ** 2).sum() / 2 + 0.01 * bias @ bias - fit)
+
+    bounds = [(0, None)] * count + [(None, None) if free_bias else (0, 0)] * classes
+    best = minimize(loss, np.append(prior, np.zeros(classes)), method="L-BFGS-B", bounds=bounds).x
+    return best[:count].tolist(), best[count:]

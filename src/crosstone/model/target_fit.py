@@ -1,0 +1,151 @@
+"""On the target: ask the teacher, correct for class shares, self-train, and distil a student."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crosstone.arrays import Bools, Floats, Ints, normalised, softmax
+from crosstone.methods.shift import estimate_shares
+from crosstone.model import supervision
+from crosstone.model.cascade import ALWAYS_ASK, NEVER_ASK, Cascade, margins
+from crosstone.model.effort import Effort
+from crosstone.model.linear import Linear, fit_linear
+from crosstone.model.sampling import within
+from crosstone.model.source_fit import Weights
+from crosstone.model.student import Student
+from crosstone.model.voices import NEGATIVE, POSITIVE, EncoderVoice, TeacherVoice
+
+# Imagined rows of equal shares, which damp the estimate on small files.
+_SHARE_DAMPING = 10
+# Every class keeps some share, so that a rare complaint in a happy file is still found.
+_SHARE_FLOOR = 0.1
+_SELF_TRAINING_PENALTY = 0.3
+# How much of what self-training learnt is added when the teacher answers too.
+_SELF_TRAINING_IN_BLEND = 0.4
+_FOLDS = 4
+# Below this many rows, the sample says too little about where the teacher helps.
+_LEAST_FOR_THRESHOLD = 100
+_USUAL_TEACHER_MARGIN = 3.0
+
+
+@dataclass(frozen=True)
+class Target:
+    """Distinct texts in random order, with class indices from people and stars where known."""
+
+    texts: NDArray[np.object_]
+    languages: NDArray[np.object_]
+    labels: Ints
+    stars: Ints
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, rows: Any) -> "Target":
+        return Target(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+
+def fit_cascade(
+    voice: EncoderVoice,
+    teacher: TeacherVoice | None,
+    weights: Weights,
+    target: Target,
+    vectors: Floats,
+    teachable: Bools,
+    effort: Effort,
+) -> Cascade:
+    """`vectors` are the target's. Logits below are sums of linear maps of [heard, vectors]."""
+    heard = voice.head.logits(vectors)
+    classes = heard.shape[1]
+    centre = vectors.mean(axis=0) if len(target) else np.zeros(vectors.shape[1])
+    spread = np.sqrt(np.square(vectors - centre).sum() / max(len(target), 1)) + 0.05
+    centred = (vectors - centre) / spread
+
+    logits = weights.alone * heard
+    asked = np.zeros(0, np.intp)
+    if teacher:
+        doubt = margins(logits + _share_logits(logits), voice.polar)
+        asked = _least_sure(target, doubt, teachable, effort)
+        votes = teacher.logits(target.texts[asked])
+        logits[asked] = weights.encoder * heard[asked] + weights.teacher * votes
+    shares = _share_logits(logits)
+    logits += shares
+
+    explains = supervision.likelihoods(logits, target.labels, target.stars)
+    correction = supervision.correction(logits, centred, explains)
+    logits += correction(np.hstack([logits, centred]))
+    beliefs = normalised(softmax(logits) * explains)
+    rescale = np.eye(classes) + correction.weights[:classes]
+    learnt = Linear(correction.weights[classes:], shares @ rescale + correction.bias)
+
+    offset = weights.alone * heard @ rescale + learnt(centred)
+
+    def self_train(rows: Any) -> Linear:
+        penalty = _SELF_TRAINING_PENALTY
+        return fit_linear(
+            centred[rows], beliefs[rows], penalty, offset=offset[rows], bias_penalty=1
+        )
+
+    practice = self_train(slice(None))
+
+    def stage(head_weight: float, practice_weight: float, *teacher_rows: Floats) -> Linear:
+        on_vectors = (learnt.weights + practice_weight * practice.weights) / spread
+        bias = learnt.bias + practice_weight * practice.bias - centre @ on_vectors
+        return Linear(np.vstack([head_weight * rescale, on_vectors, *teacher_rows]), bias)
+
+    cascade = Cascade(voice, alone=stage(weights.alone, 1))
+    if teacher and effort.teacher_allowance < 1:
+        threshold = _USUAL_TEACHER_MARGIN if effort.teacher_allowance else ALWAYS_ASK
+        if effort.teacher_allowance and teachable.sum() >= _LEAST_FOR_THRESHOLD:
+            folds, unseen = np.arange(len(target)) % _FOLDS, offset.copy()
+            for fold in range(_FOLDS):
+                unseen[folds == fold] += self_train(folds != fold)(centred[folds == fold])
+            allowance = effort.teacher_allowance
+            threshold = _threshold(unseen[teachable], beliefs[teachable], voice.polar, allowance)
+        blended = stage(weights.encoder, _SELF_TRAINING_IN_BLEND, weights.teacher * rescale)
+        cascade = replace(cascade, teacher=teacher, blended=blended, ask_teacher_below=threshold)
+    if effort.student_rows and len(target) >= effort.student_rows:
+        cascade = _with_student(cascade, target.texts.tolist(), beliefs, effort.encoder_allowance)
+    return cascade
+
+
+def _share_logits(logits: Floats) -> Floats:
+    """What to add to logits that assume equal shares, for the shares that the target seems to have."""
+    equal = np.full(logits.shape[1], 1 / logits.shape[1])
+    shares = estimate_shares(softmax(logits), equal, _SHARE_DAMPING)
+    return np.log((1 - _SHARE_FLOOR) * shares + _SHARE_FLOOR * equal)
+
+
+def _least_sure(target: Target, doubt: Floats, teachable: Bools, effort: Effort) -> Ints:
+    rows = np.flatnonzero(teachable)
+    wanted = max(int(len(rows) * effort.taught_share), _LEAST_FOR_THRESHOLD // 2)
+    return within(rows[np.argsort(doubt[rows])], target.texts, wanted, effort.taught_chars)
+
+
+def _with_student(cascade: Cascade, texts: list[str], beliefs: Floats, allowance: float) -> Cascade:
+    threshold = NEVER_ASK
+    if allowance < 1:
+        folds, unseen = np.arange(len(texts)) % _FOLDS, np.zeros_like(beliefs)
+        column = np.array(texts, object)
+        for fold in range(_FOLDS):
+            trial = Student.fit(column[folds != fold].tolist(), beliefs[folds != fold])
+            unseen[folds == fold] = trial.logits(column[folds == fold].tolist())
+        threshold = _threshold(unseen, beliefs, cascade.voice.polar, allowance)
+    return replace(cascade, student=Student.fit(texts, beliefs), ask_encoder_below=threshold)
+
+
+def _threshold(unseen: Floats, beliefs: Floats, polar: bool, allowance: float) -> float:
+    """The least margin at which keeping a stage's answers loses no more than `allowance`.
+
+    `unseen` are that stage's logits on rows it was not trained on; `beliefs` are the full model's.
+    """
+    margin = margins(unseen, polar)
+    lost = beliefs.max(axis=1) - beliefs[np.arange(len(unseen)), unseen.argmax(axis=1)]
+    if polar:
+        # Missing a neutral costs half as much as taking praise for complaint.
+        lean, said = (x[:, POSITIVE] - x[:, NEGATIVE] for x in (beliefs, unseen))
+        lost = np.maximum(lost / 2, np.abs(lean) * (lean * said < 0))
+    surest_first = np.argsort(-margin)
+    kept = np.searchsorted(np.cumsum(lost[surest_first]), allowance * len(unseen))
+    return float(margin[surest_first[min(kept, len(unseen) - 1)]])
