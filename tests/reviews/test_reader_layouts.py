@@ -140,6 +140,9 @@ LAYOUTS = {
     "|REVIEWDATE:day:date|REPLYCONTENT:answer|APPID:key:group",
     "unknown words": "Wer:person:private|Wann:day:date|Erlebnis:prose:text|Rückruf:phone:private"
     "|Post:email:private|Stellungnahme:reply",
+    "headline called review": "Rate:stars:rating|Review:short:title|Summary:prose:text",
+    "store survey": "Store #:number:group|Overall Satisfaction:stars:rating|Speed:stars"
+    "|Please tell us more about your visit:prose:text|Email Address:email:author",
     "sub-scores only": "Food rating:stars|Service rating:stars|Comments:prose:text",
     "no header": ":row|:person:author|:day:date|:stars:rating|:short:title|:prose:text|:reply",
 }

@@ -19,7 +19,7 @@ def scored(**cells):
         ("Fish &amp;amp; chips &#128077; at the B&notes", "Fish & chips 👍 at the B&notes"),
         ('One<br /><br />Two &lt;b&gt;bold&lt;/b&gt; <a href="x">link</a>', "One\nTwo bold link"),
         ("I <3 it </script> <i think> 1 < 2 > 0", "I <3 it </script> <i think> 1 < 2 > 0"),
-        ("  a\t b\xa0c\r\n\r\nd\x00\u200b \x1b[32me", "a b c\nd e"),
+        ("  a\t b\xa0c_x000D_\r\nd\x00\u200b \x1b[32me", "a b c\nd e"),
         ("s" + "o" * 50_000 + " good!!!!!! 😍😍😍😍😍 1000000", "sooo good!!! 😍😍😍 1000000"),
         ("It doesnâ€™t work ðŸ˜¡", "It doesn't work 😡"),
         ("cafe\u0301 👩\u200d🎨", "café 👩\u200d🎨"),
@@ -50,6 +50,7 @@ PIECES = [
     ".",
 ]
 PIECES += ["’", "'", "Ã", "©", "â€™", "\u0301", "e", "\u200b", "\ud83d", "1111", "\x1b", "[0m"]
+PIECES += ["_x000", "D_"]
 
 
 @settings(max_examples=400)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crosstone.errors import CrosstoneError
-from crosstone.reviews import Overrides, read_reviews
+from crosstone.reviews import Overrides, author_keys, read_reviews
 
 
 def read_column(name, cells, **overrides):
@@ -155,3 +155,11 @@ def test_a_group_has_one_name_however_it_is_typed():
     cells = ["Old Mill", "old  mill.", "Old Mill ", "N/A", "aB1", "Ab1"]
     groups = read_column("Hotel", cells).fields["group"].to_list()
     assert groups == ["Old Mill", "Old Mill", "Old Mill", None, "aB1", "Ab1"]
+
+
+def test_a_stand_in_name_is_no_author():
+    names = ["Ana Costa", "Anonymous", "Amazon Customer", "A Google user", "Guest 7"]
+    keys = author_keys(read_column("Reviewer", names))
+    assert keys.to_list() == ["Ana Costa", None, None, None, "Guest 7"]
+    assert author_keys(read_column("Review id", ["r1", "r2"])).to_list() == ["r1", "r2"]
+    assert author_keys(read_reviews(["Good"])).to_list() == [None]

@@ -1,5 +1,6 @@
 """From a file or a frame to reviews: their text, rating, date, group and label."""
 
+from crosstone.reviews.authors import author_keys
 from crosstone.reviews.cleaning import clean_texts
 from crosstone.reviews.labelled import read_labelled
 from crosstone.reviews.labels import SENTIMENTS, canonical_labels
@@ -17,6 +18,7 @@ __all__ = [
     "Overrides",
     "Reading",
     "Reviews",
+    "author_keys",
     "canonical_labels",
     "clean_texts",
     "csv_bytes",

@@ -16,6 +16,7 @@ _BLOCK = 250
 _ROUNDS = 5
 _KEPT_REPEATS = 3
 _KEPT_DIGITS = 12
+_MARKUP = "&<_"
 
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 # Only formatting tags go: "<3" and "<sarcasm>" are the reviewer's words.
@@ -63,15 +64,16 @@ def _tidy(text: str, *, cut_runs: bool = False) -> str:
     for _ in range(_ROUNDS):
         before = text
         text = _tidy_once(_RUN.sub(_shorten, text) if cut_runs else text)
-        if text == before or (text.isascii() and "&" not in text and "<" not in text):
+        if text == before or (text.isascii() and not any(mark in text for mark in _MARKUP)):
             return text
     # Markup nested this deep is no review, and unwrapping all of it would take quadratic time.
-    return _tidy(_MOJIBAKE.sub(" ", re.sub("[&<]", " ", text)), cut_runs=cut_runs)
+    return _tidy(_MOJIBAKE.sub(" ", re.sub(f"[{_MARKUP}]", " ", text)), cut_runs=cut_runs)
 
 
 def _tidy_once(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(lambda match: html.unescape(f"&{match[1]};"), text)
+    text = text.replace("_x000D_", "\n")  # how Excel files spell a carriage return
     if "<" in text:
         text = _INLINE_TAG.sub("", _BREAK_TAG.sub("\n", text))
     if not text.isascii():
@@ -103,7 +105,9 @@ def _untidy_rows(texts: list[str]) -> list[int]:
     """The texts that cleaning might change. numpy rules out the rest at a fraction of the cost."""
     chars = np.frombuffer(f" {' '.join(texts)} ".encode("ascii", "replace"), dtype=np.uint8)
     chars, before = chars[1:], chars[:-1]
-    marks = (chars < ord(" ")) | (chars > ord("~")) | (chars == ord("&")) | (chars == ord("<"))
+    marks = (chars < ord(" ")) | (chars > ord("~"))
+    for mark in _MARKUP:
+        marks |= chars == ord(mark)
     marks |= (chars == ord(" ")) & (before == ord(" "))
     marks[:-_KEPT_REPEATS] |= _run_starts(chars)
     return sorted(

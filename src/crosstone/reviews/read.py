@@ -138,6 +138,9 @@ def _left_out(loaded: Loaded) -> list[str]:
     notes = []
     if replies := [c for c in loaded.free if found.is_reply(c) and c.is_prose]:
         notes.append(f"The owner's replies in {found.listed(replies)} are not scored.")
+    prose = [c for c in loaded.free if c.is_prose and c.length >= 8 and not c.is_repetitive]
+    if others := [column for column in prose if column not in replies]:
+        notes.append(f"The words in {found.listed(others)} are not scored. --text can add them.")
     if too_long := int((loaded.texts["note"] == TOO_LONG).sum()):
         notes.append(f"{too_long:,} review(s) are {TOO_LONG}, and are not scored.")
     return notes

@@ -79,7 +79,8 @@ RATING = _set(
     "nilai skor punkte gesamtbewertung gesamtnote waardering"
 )
 MAYBE_RATING = _set(
-    "satisfaction satisfied recommend recommended recommendation voted zufriedenheit"
+    "satisfaction satisfied recommend recommended recommendation voted zufriedenheit "
+    "zufrieden satisfait satisfecho satisfacción"
 )
 DATE = _set(
     "date datetime time timestamp at created published posted submitted submit submission written "
@@ -156,7 +157,7 @@ _BY_LENGTH = sorted((word for word in _KNOWN if len(word) > 2), key=lambda word:
 @lru_cache(maxsize=4096)
 def words_of(header: str) -> frozenset[str]:
     """The words of "reviewText", "REVIEW_TEXT" or "reviewtext", without case or accents."""
-    header = _WRAPPER.sub("", header[:300])
+    header = _WRAPPER.sub("", header[:300]).replace("#", " number ")
     header = _UNSPACED_WORD.sub(lambda match: f" {match.lastgroup} ", header)
     found = re.findall(r"[^\W\d_]+", _fold(_CAMEL_CASE.sub(" ", header)))
     return frozenset(part for word in found for part in _split_compound(word))

@@ -3,7 +3,8 @@
 from crosstone.reviews.columns.identifying import find_author, find_identifying
 from crosstone.reviews.columns.profile import Column, listed, named, profile
 from crosstone.reviews.columns.roles import find_dates, find_group, find_label, find_rating
-from crosstone.reviews.columns.text import TextColumns, find_text, is_reply
+from crosstone.reviews.columns.text import TextColumns, find_text
+from crosstone.reviews.columns.voices import is_reply
 
 __all__ = [
     "Column",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.columns.profile import Column
-from crosstone.reviews.columns.text import is_reply
+from crosstone.reviews.columns.voices import is_reply
 
 _EMAIL = r"[\w.+-]+@[\w-]+\.\w+"
 _IP = r"^(?:\d{1,3}\.){3}\d{1,3}$|^(?:[0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}$"
@@ -20,7 +20,7 @@ def find_identifying(columns: Sequence[Column]) -> list[Column]:
 
 
 def find_author(identifying: Sequence[Column]) -> Column | None:
-    """The column that best tells two reviewers apart. A review's own id does not."""
+    """The column that best tells two reviewers apart, or else the review's own id."""
 
     def merit(column: Column) -> tuple[bool, bool, float]:
         is_filled = column.values.null_count() <= column.values.len() / 2
@@ -39,7 +39,12 @@ def find_author(identifying: Sequence[Column]) -> Column | None:
             or (column.has_names and not column.header)
         )
     ]
-    return max(people, key=merit, default=None)
+    ids = (
+        column
+        for column in identifying
+        if vocab.says_only(column.words, vocab.ID) and column.variety > 0.5
+    )
+    return max(people, key=merit, default=None) or next(ids, None)
 
 
 def _header_identifies(column: Column) -> bool:

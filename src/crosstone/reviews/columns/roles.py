@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.columns.profile import Column, listed
-from crosstone.reviews.columns.text import is_reply, names_the_subject
+from crosstone.reviews.columns.text import names_the_subject
+from crosstone.reviews.columns.voices import is_reply
 from crosstone.reviews.labels import SENTIMENTS, canonical_labels
 
 Rank = tuple[int, ...]

@@ -6,21 +6,14 @@ from dataclasses import dataclass
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.columns.profile import Column, listed, named
+from crosstone.reviews.columns.voices import box_of, is_reply, sounds_like_owner
 from crosstone.reviews.reading import Overrides
 
 # How clearly a header says "review text".
 _UNNAMED, _HINTED, _NAMED = 1, 2, 3
-_NOT = frozenset({"not", "didn", "don", "didnt", "dont", "nicht", "pas", "no"})
-_BOX_FILLER = vocab.TEXT | vocab.FILLER | {"what", "i", "most", "points", "aspects", "things"}
 _ABOUT_OTHERS = (vocab.ID, vocab.LINK, vocab.COUNT, vocab.TRAIT, vocab.NAME, vocab.CONTACT)
 _EARLIER_COPY = frozenset({"original", "raw", "input"})
 _CLEARLY_LONGER = 2
-_OWNERS_VOICE = (
-    r"(?i)^(?:dear|estimad[oa]|cher|chère|sehr geehrter?) \w"
-    r"|thanks?(?: you)?(?: (?:so|very) much)? for (?:your (?:\w+ )?(?:review|feedback|comments?)"
-    r"|taking the time|sharing|staying|choosing)"
-    r"|we(?:'re|\u2019re| are) (?:\w+ )?sorry|we apologi[sz]e"
-)
 
 
 @dataclass(frozen=True)
@@ -55,32 +48,15 @@ def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
     return TextColumns(
         [column.name for column in text],
         title.name if title and title not in text else None,
-        [column.name for column in text if _box(column) == "liked"],
-        [column.name for column in text if _box(column) == "disliked"],
-        by_name=any(_rank(column) == _NAMED or _box(column) for column in text),
+        [column.name for column in text if box_of(column) == "liked"],
+        [column.name for column in text if box_of(column) == "disliked"],
+        by_name=any(_rank(column) == _NAMED or box_of(column) for column in text),
     )
-
-
-def is_reply(column: Column) -> bool:
-    """Whether a column belongs to the owner's reply, by its header or by how its cells sound."""
-    if column.is_question or vocab.says_only(column.words, vocab.TEXT):
-        return False
-    remarks = (vocab.TEXT | vocab.MAYBE_TEXT) - vocab.REVIEW - {"feedback"}
-    return (
-        column.says(vocab.REPLY)
-        or (column.says(vocab.OWNER) and column.says(vocab.ANSWER, remarks))
-        or (column.says(vocab.ANSWER) and column.says(vocab.SUBJECT, vocab.REVIEW))
-        or _sounds_like_owner(column)
-    )
-
-
-def _sounds_like_owner(column: Column) -> bool:
-    return column.share(_OWNERS_VOICE) > 0.6
 
 
 def _text(free: list[Column], columns: Sequence[Column]) -> list[Column]:
     usable = [column for column in free if not is_reply(column)]
-    boxes = [column for column in usable if _box(column) and _may_be_words(column)]
+    boxes = [column for column in usable if box_of(column) and _may_be_words(column)]
     asked = [c for c in usable if c.is_question and _is_open_answer(c) and c not in boxes]
     rest = [column for column in usable if column not in boxes + asked and _rank(column)]
     if any(c.is_prose and not c.is_repetitive and not c.says(vocab.ANSWER) for c in rest):
@@ -88,7 +64,7 @@ def _text(free: list[Column], columns: Sequence[Column]) -> list[Column]:
         rest = [column for column in rest if not column.says(vocab.ANSWER)]
     if any(not column.is_empty for column in boxes + asked):
         rest = [column for column in rest if _rank(column) == _NAMED]
-    found = boxes + asked + _best(rest)
+    found = boxes + asked + [_body_below(column, usable) for column in _best(rest)]
     if all(column.is_empty for column in found):
         found += _best([column for column in usable if _is_title(column) and column.is_prose])
     found = found or _last_resort(free, usable)
@@ -98,6 +74,20 @@ def _text(free: list[Column], columns: Sequence[Column]) -> list[Column]:
             "Name the right one with --text."
         )
     return sorted(found, key=lambda column: column.position)
+
+
+def _body_below(best: Column, usable: list[Column]) -> Column:
+    """Some shops call the headline "review", and the review itself "summary" or "description"."""
+    if not best.words <= vocab.REVIEW or not 1.3 <= best.length < 6:
+        return best
+    bodies = (
+        column
+        for column in usable
+        if column.words in ({"summary"}, {"description"}, {"details"})
+        and column.length > 3 * best.length
+        and not (column.is_repetitive or column.comes_in_runs)
+    )
+    return next(bodies, best)
 
 
 def _last_resort(free: list[Column], usable: list[Column]) -> list[Column]:
@@ -123,7 +113,7 @@ def _best(candidates: list[Column]) -> list[Column]:
         return []
     top = max(map(_rank, candidates))
     tied = [column for column in candidates if _rank(column) == top]
-    tied = [column for column in tied if not _sounds_like_owner(column)] or tied
+    tied = [column for column in tied if not sounds_like_owner(column)] or tied
     if top < _NAMED:
         tied = [column for column in tied if not column.is_repetitive] or tied
     longest = max(tied, key=lambda column: column.length)
@@ -181,28 +171,6 @@ def _is_open_answer(column: Column) -> bool:
     if column.says(vocab.NAME, vocab.CONTACT) and column.length < 6:
         return False
     return column.is_prose and (not column.is_repetitive or column.length >= 7)
-
-
-def _box(column: Column) -> str | None:
-    """Tell the "liked" and "disliked" boxes that booking and software sites offer."""
-    words = column.words
-    if column.is_question:
-        if (
-            not column.has_words
-            or column.ratings > 0.8
-            or (column.is_repetitive and column.length < 2)
-        ):
-            return None
-        # "Would you like to add anything?" asks for no praise.
-        words = words - {"good", "con", "pro", "plus"} - ({"like"} if "would" in words else set())
-        if not words & {"what", "was", "qu", "que", "pros", "cons", "liked", "disliked"}:
-            return None
-    elif not words <= vocab.LIKED | vocab.DISLIKED | vocab.IMPROVE | _BOX_FILLER | _NOT:
-        return None
-    likes, dislikes = words & vocab.LIKED, words & (vocab.DISLIKED | vocab.IMPROVE)
-    if likes and dislikes and words & {"and", "or"}:
-        return None
-    return "disliked" if dislikes or (likes and words & _NOT) else "liked" if likes else None
 
 
 def _is_title(column: Column) -> bool:

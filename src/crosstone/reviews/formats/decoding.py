@@ -85,13 +85,13 @@ def text_file(content: Iterator[bytes], path: Path) -> TextFile:
         evidence = start
     elif faults <= accents or start.startswith(codecs.BOM_UTF8):
         return TextFile(path, "utf-8-sig", size)
-    return TextFile(path, _detect(evidence[:_EVIDENCE]), size)
+    return TextFile(path, _detect(evidence[:_EVIDENCE] if size > _EVIDENCE else start), size)
 
 
 def _detect(evidence: bytes) -> str:
     import chardet
 
-    era = chardet.EncodingEra.MODERN_WEB
+    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     encoding = chardet.detect(evidence, encoding_era=era, prefer_superset=True)["encoding"]
     if encoding is None:
         raise CrosstoneError(

@@ -31,7 +31,7 @@ def frame_table(source: Any) -> Table:
         texts = (None if str(item) in ("nan", "<NA>") else item for item in items)
         return Table(iter([text_series("text", texts).to_frame()]))
     raise CrosstoneError(
-        f"it is a {type(source).__name__}. Give a path, a frame or a list of texts."
+        f"its type is {type(source).__name__}. Give a path, a frame or a list of texts."
     )
 
 

@@ -16,7 +16,7 @@ Row = Sequence[str]
 
 _MAX_TITLE_ROWS = 30
 _VALUE = re.compile(
-    r"[-+]?\d[\d\s.,:/+%TZ-]*(UTC|[AP]M)?|https?://.*|\S+@\S+\.\w+|true|false|[★⭐☆]+", re.I
+    r"[-+]?\d[\d\s.,:/+%TZ-]*(UTC|[AP]M)?|https?://.*|[^\s@]+@[\w.-]+|true|false|n/a|[★⭐☆]+", re.I
 )
 _UNIT = re.compile(r"|-|[(\[][^()\[\]]{1,20}[)\]]")
 _SURVEY_MONKEY = ("response", "open-ended response")
@@ -40,8 +40,10 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     at = _header_row(rows)
     if at is None:
         width = max(map(len, rows), default=1)
-        is_table = sum(_filled(row) > 1 for row in rows) > 0.8 * len(rows)
-        start = next(i for i, row in enumerate(rows) if any(row[1:])) if is_table else 0
+        # A line of words above a first column of numbers or dates is a title, not a record.
+        is_keyed = width > 1 and sum(is_value(row[0]) for row in rows) > 0.7 * len(rows)
+        is_record = (is_value(row[0]) or any(row[1:]) for row in rows)
+        start = next(i for i, found in enumerate(is_record) if found) if is_keyed else 0
         return Layout(start, width, title_rows=start)
     header, below = rows[at], rows[at + 1 : at + 3]
     questions: Row = ()
@@ -141,7 +143,7 @@ def _stands_apart(row: Row, body: list[list[str]]) -> bool:
     """Whether a row of unknown words heads its columns: unlike them, it has no value or prose."""
     if list(row) in ([str(i) for i in range(len(row))], ["", *map(str, range(len(row) - 1))]):
         return True
-    if not _has_names(row):
+    if not _has_names(row) or any(len(name) > 80 and "?" not in name for name in row):
         return False
     columns = [[r[i] for r in body if i < len(r) and r[i]] for i in range(len(row))]
     pairs = [(name, cells) for name, cells in zip(row, columns, strict=True) if name and cells]

@@ -52,6 +52,8 @@ def _sheet_name(names: list[str], wanted: str | int) -> str:
 def _table(grid: pl.DataFrame, sheet: str) -> Table:
     check_width(grid.width)
     grid = grid.filter(pl.any_horizontal(pl.all().str.contains(r"\S")).fill_null(False))
+    # A worksheet has no dates without a time: it shows a day as its midnight.
+    grid = grid.with_columns(pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1"))
     layout = find_layout(grid.head(HEAD_ROWS).fill_null("").rows())
     return grid_table(layout, [grid.slice(layout.start)], sheet)
 

@@ -1,0 +1,21 @@
+"""Telling a review that an export repeats from two people who wrote the same."""
+
+import polars as pl
+
+from crosstone.reviews.cells import as_values
+from crosstone.reviews.reading import Reviews
+
+_STAND_IN = (
+    r"(?i)^(?:an? |un )?(?:(?:amazon|kindle|google|flipkart|tripadvisor|etsy|verified|local) )?"
+    r"(?:anon|anonym\w*|anónimo|unknown|hidden|deleted|\[deleted\]|customer|user|guest|buyer"
+    r"|shopper|reviewer|member|travell?er|client|cliente|kunde|utilisateur|usuario|pengguna)"
+    r"(?: (?:user|customer|reviewer|(?:de |d')?(?:amazon|google)))?$"
+)
+
+
+def author_keys(reviews: Reviews) -> pl.Series:
+    """Who wrote each record. Null where unknown, or a stand-in such as "Amazon Customer"."""
+    if reviews.reading.author is None:
+        return pl.repeat(None, reviews.records.height, dtype=pl.String, eager=True).alias("author")
+    names = as_values(reviews.records[reviews.reading.author]).alias("author")
+    return names.set(names.str.contains(_STAND_IN).fill_null(False), None)

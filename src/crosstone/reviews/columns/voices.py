@@ -1,0 +1,53 @@
+"""Columns with a voice of their own: the owner's reply, and the liked and disliked boxes."""
+
+from crosstone.reviews import vocabulary as vocab
+from crosstone.reviews.columns.profile import Column
+
+_NOT = frozenset({"not", "didn", "don", "didnt", "dont", "nicht", "pas", "no"})
+_BOX_FILLER = vocab.TEXT | vocab.FILLER | {"what", "i", "most", "points", "aspects", "things"}
+_OWNERS_VOICE = (
+    r"(?i)^(?:dear|estimad[oa]|cher|chère|sehr geehrter?) \w"
+    r"|thanks?(?: you)?(?: (?:so|very) much)? for (?:your (?:\w+ )?(?:review|feedback|comments?)"
+    r"|taking the time|sharing|staying|choosing)"
+    r"|we(?:'re|\u2019re| are) (?:\w+ )?sorry|we apologi[sz]e"
+)
+
+
+def is_reply(column: Column) -> bool:
+    """Whether a column belongs to the owner's reply, by its header or by how its cells sound."""
+    if column.is_question or vocab.says_only(column.words, vocab.TEXT):
+        return False
+    remarks = (vocab.TEXT | vocab.MAYBE_TEXT) - vocab.REVIEW - {"feedback"}
+    return (
+        column.says(vocab.REPLY)
+        or (column.says(vocab.OWNER) and column.says(vocab.ANSWER, remarks))
+        or (column.says(vocab.ANSWER) and column.says(vocab.SUBJECT, vocab.REVIEW))
+        or sounds_like_owner(column)
+    )
+
+
+def sounds_like_owner(column: Column) -> bool:
+    """Whether most cells greet, thank or apologise to a reviewer."""
+    return column.share(_OWNERS_VOICE) > 0.6
+
+
+def box_of(column: Column) -> str | None:
+    """Tell the "liked" and "disliked" boxes that booking and software sites offer."""
+    words = column.words
+    if column.is_question:
+        if (
+            not column.has_words
+            or column.ratings > 0.8
+            or (column.is_repetitive and column.length < 2)
+        ):
+            return None
+        # "Would you like to add anything?" asks for no praise.
+        words = words - {"good", "con", "pro", "plus"} - ({"like"} if "would" in words else set())
+        if not words & {"what", "was", "qu", "que", "pros", "cons", "liked", "disliked"}:
+            return None
+    elif not words <= vocab.LIKED | vocab.DISLIKED | vocab.IMPROVE | _BOX_FILLER | _NOT:
+        return None
+    likes, dislikes = words & vocab.LIKED, words & (vocab.DISLIKED | vocab.IMPROVE)
+    if likes and dislikes and words & {"and", "or"}:
+        return None
+    return "disliked" if dislikes or (likes and words & _NOT) else "liked" if likes else None
