@@ -79,6 +79,7 @@ FORMS = {
     "gaps.csv": as_csv([[""] * 7, *(["", *row, ""] for row in (HEADER, *ROWS)), [], [""] * 7]),
     "joined.csv": as_csv([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
     "total.csv": as_csv([HEADER, *ROWS, ["Total", "", "", "13", ""]]),
+    "ruled.csv": as_csv([HEADER, ["", "", "", "-", ""], *ROWS, ["---"] * 5]),
     "fenced.csv": f"```csv\n{as_csv()}```\n",
     "units.csv": as_csv([HEADER, ["", "", "(yyyy-mm-dd)", "[stars]", ""], *ROWS]),
     "packed.csv.gz": gzip.compress(as_csv().encode("cp1252")),

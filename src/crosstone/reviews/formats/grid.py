@@ -86,7 +86,7 @@ def _records(block: pl.DataFrame, layout: Layout, names: list[str]) -> pl.DataFr
     cells = [pl.nth(i).fill_null("") for i in range(layout.width)]
     if layout.width > 1:
         is_extra = pl.all_horizontal(
-            cell.str.contains(r"^\s*(?:[-=_:]{3,}\s*|```\w*)?$") for cell in cells
+            cell.str.contains(r"^\s*(?:[-=_:]+\s*|```\w*)?$") for cell in cells
         )
         is_extra |= cells[0].str.contains(r"(?i)^\s*(?:grand )?(?:totals?|sum):?\s*$") & (
             pl.all_horizontal(cell.str.contains(r"^[\d\s.,%-]*$") for cell in cells[1:])
