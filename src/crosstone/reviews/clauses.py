@@ -39,6 +39,7 @@ _VERDICT = (
     "|reasonable|decent|bad|poor|terrible|awful|horrible|rude|dirty|filthy|noisy|slow|small|tiny"
     "|cold|broken|uncomfortable|unfriendly|unhelpful|overpriced|expensive|weak|no"
 )
+VERDICTS = _VERDICT.split("|")
 _LINK = r"^(?:(?:and|while|yet|&|then|also|plus) )*"
 _HAS_SUBJECT = (
     rf"{_LINK}(?:(?:i|we|it|they|there|he|she)[' ] ?[a-z]"

@@ -5,23 +5,24 @@ number of reviews that each adds to those already covered.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from crosstone.arrays import Bools, Floats, Ints, unit_length
 from crosstone.insights.aspects import lexicon
 from crosstone.insights.aspects.keywords import mentions
-from crosstone.insights.aspects.lexicon import BACKGROUND, OVERALL
+from crosstone.insights.aspects.lexicon import BACKGROUND, OVERALL, Topic
 from crosstone.insights.aspects.nouns import frequent_nouns, things_reviewed
 from crosstone.insights.aspects.sample import Encoded
 from crosstone.insights.aspects.spec import Aspect
 
-# A keyword counts if the clause's vector gives its topic this share; without one it needs more.
-_WITH_KEYWORD, _WITHOUT_KEYWORD = 0.2, 0.7
+# A keyword counts if its topic is among this many nearest to the clause's vector.
+_NEAREST_TOPICS = 4
 # A topic whose keywords mostly mean something else here is absent, like "room" among kettles.
-_RIGHT_SENSE = 0.3
-_SAME_CLUSTER = 0.5
+_RIGHT_SENSE = 0.35
+_TRADE_REVIEWS, _OF_MAIN_TRADE = 0.05, 0.3
+# Cosines: of a foreign clause with its topic, and of two nouns that go together.
+_CLOSE_ENOUGH, _SAME_CLUSTER = 0.37, 0.5
 _MOST_NOUNS = 60
 
 
@@ -66,29 +67,51 @@ def _reviews(records: Ints, weights: Floats) -> float:
 def _lexicon_topics(groups: Sequence[Encoded]) -> dict[Aspect, Bools]:
     """The clauses that are plainly about each topic."""
     topics = list(lexicon.topics().values())
-    plain = []
-    for group in groups:
-        guess, mentioned = group.first_guess(topics)
-        # With the prior, a common keyword would vouch for itself.
-        shares = replace(guess, log_prior=guess.log_prior / 2).shares(group.vectors)
-        confirmed = mentioned & (shares > _WITH_KEYWORD)
-        is_present = confirmed.sum(axis=0) >= _RIGHT_SENSE * mentioned.sum(axis=0)
-        is_foreign = group.clauses["foreign"].to_numpy()[:, None]
-        plain.append((confirmed & is_present) | (is_foreign & (shares > _WITHOUT_KEYWORD)))
-    about = np.concatenate(plain)
-    unspecific = {OVERALL, BACKGROUND}
-    reviewed = things_reviewed(groups[0].clauses)
+    english, *others = groups
+    about = np.concatenate([_by_keyword(english, topics), *(_by_vector(g, topics) for g in others)])
+    excluded = {OVERALL, BACKGROUND, *things_reviewed(english.clauses)}
     return {
         Aspect(topic.name): about[:, column]
         for column, topic in enumerate(topics)
-        if topic.name not in unspecific and lexicon.name_key(topic.name) not in reviewed
+        if lexicon.name_key(topic.name) not in excluded
     }
+
+
+def _by_keyword(english: Encoded, topics: Sequence[Topic]) -> Bools:
+    guess, mentioned = english.first_guess(topics)
+    cosines = guess.cosines(english.vectors)
+    confirmed = mentioned & (cosines >= np.sort(cosines, axis=1)[:, [-_NEAREST_TOPICS]])
+    is_present = confirmed.sum(axis=0) >= _RIGHT_SENSE * mentioned.sum(axis=0)
+    trade_words = mentions(english.clauses["clause"], [words for words, _ in lexicon.trades()])
+    about: Bools = confirmed & is_present & _suit_the_trade(topics, trade_words, english, 0.015)
+    return about
+
+
+def _by_vector(foreign: Encoded, topics: Sequence[Topic]) -> Bools:
+    cosines = foreign.first_guess(topics)[0].cosines(foreign.vectors)
+    nearest = cosines >= np.maximum(cosines.max(axis=1, keepdims=True), _CLOSE_ENOUGH)
+    about: Bools = nearest & _suit_the_trade(topics, nearest @ _by_trade(topics), foreign, 0.06)
+    return about
+
+
+def _suit_the_trade(topics: Sequence[Topic], signs: Bools, group: Encoded, least: float) -> Bools:
+    """Which topics belong to no trade, or to one that a share `least` of the clauses show."""
+    records = group.clauses["record"].to_numpy()
+    counts = np.array([_reviews(records, 1.0 * rows) for rows in signs.T])
+    needed = max(least * len(records), _TRADE_REVIEWS * len(set(records)), 1)
+    is_ours = counts >= max(needed, _OF_MAIN_TRADE * counts.max())
+    belongs = _by_trade(topics)
+    suits: Bools = ~belongs.any(axis=1) | belongs[:, is_ours].any(axis=1)
+    return suits
+
+
+def _by_trade(topics: Sequence[Topic]) -> Bools:
+    return np.array([[topic.name in own for _, own in lexicon.trades()] for topic in topics])
 
 
 def _noun_clusters(english: Encoded, known: Sequence[Bools], least: int) -> dict[Aspect, Bools]:
     """Nouns that no `known` topic explains, grouped by the mean vectors of their clauses."""
     nouns = frequent_nouns(english.clauses, least)[:_MOST_NOUNS]
-    nouns = [noun for noun in nouns if not lexicon.claim_topics([noun])]
     if not nouns:
         return {}
     centred = unit_length(english.vectors - english.vectors.mean(axis=0))
@@ -102,4 +125,4 @@ def _noun_clusters(english: Encoded, known: Sequence[Bools], least: int) -> dict
         elif (nearest := int(likeness.argmax())) >= len(known):
             words, members = clusters[nearest]
             clusters[nearest] = ([*words, noun], members | rows)
-    return {Aspect(words[0], keywords=tuple(words[1:])): rows for words, rows in clusters if words}
+    return {Aspect(words[0], keywords=tuple(words)): rows for words, rows in clusters if words}

@@ -7,7 +7,7 @@ import polars as pl
 
 from crosstone.arrays import Bools
 from crosstone.encoders.frozen import FrozenEncoder
-from crosstone.encoders.hub import ENCODER, TEACHER
+from crosstone.encoders.hub import ENCODER
 from crosstone.encoders.memo import remembering
 from crosstone.errors import CrosstoneError
 from crosstone.insights.aspects.discovery import discover
@@ -23,17 +23,16 @@ from crosstone.insights.aspects.spec import Aspect, Spec, read_spec
 from crosstone.model.student import Student
 from crosstone.reviews import SENTIMENTS
 
-# The sentiment model takes its own sample of the drawn clauses.
-_DRAWN_CLAUSES = 50_000
-_SAMPLE_CLAUSES = {"fast": 4_000, "balanced": 6_000, "best": 15_000}
-# A file with more clauses than this gets a student, which leaves this share to the encoder.
-_STUDENT_FROM = {"fast": 1_000, "balanced": 10_000, "best": float("inf")}
-_ENCODER_SHARE = {"fast": 0.0, "balanced": 0.08}
+_SAMPLE_CLAUSES = 12_000
+# A sample of this many clauses teaches a student, which leaves this share to the encoder.
+_STUDENT_FROM = {"fast": 6_000, "balanced": 10_000, "best": float("inf")}
+_ENCODER_SHARE = {"fast": 0.0, "balanced": 0.05}
 
 _MOST_DISCOVERED, _MOST_EXTRA = 14, 5
 # An aspect needs this share of the reviews, and an extra one this share as complaints.
 _LEAST_SHARE = 0.015
-_LEAST_DISCOVERED = 3
+# With fewer aspects than this from a handful of reviews, the general scheme fills in.
+_LEAST_DISCOVERED, _FEW_REVIEWS = 3, 30
 
 
 def fit_aspects(
@@ -42,7 +41,7 @@ def fit_aspects(
     *,
     effort: str = "balanced",
     encoder: str = ENCODER,
-    teacher: str = TEACHER,
+    teacher: str | None = None,
     seed: int = 0,
 ) -> AspectModel:
     """Fit aspects to reviews, with no labels.
@@ -51,23 +50,22 @@ def fit_aspects(
     None to discover aspects, their names, a built-in scheme's name, or the path of a file.
     Frequent complaints that fit none of those get discovered aspects of their own.
     """
+    # Scoring with saved aspects has no need of the training code.
     from crosstone.model.recipe import adapt_to_clauses
 
     given = read_spec(spec)
-    if effort not in _SAMPLE_CLAUSES:
-        raise CrosstoneError(f"There is no effort {effort!r}. Choose fast, balanced or best.")
-    clauses, total = draw_clauses(fields, _DRAWN_CLAUSES, seed)
+    clauses = draw_clauses(fields, _SAMPLE_CLAUSES, seed)
     if clauses.is_empty():
         raise CrosstoneError("No review has any words to find aspects in.")
     with remembering():
         sentiment = adapt_to_clauses(
             clauses["clause"].to_list(), effort=effort, encoder=encoder, teacher=teacher, seed=seed
         )
-        groups = encode_clauses(clauses.head(_SAMPLE_CLAUSES[effort]), FrozenEncoder(encoder))
+        groups = encode_clauses(clauses, FrozenEncoder(encoder))
         read = pl.concat([group.clauses for group in groups])
         is_complaint = sentiments_of(read, sentiment)[:, SENTIMENTS.index("negative")] > 0.6
         aspects, matcher = fit_matcher(groups, given, is_complaint)
-        if total > _STUDENT_FROM[effort]:
+        if len(groups[0].clauses) >= _STUDENT_FROM[effort]:
             matcher = _with_student(matcher, groups[0].clauses, _ENCODER_SHARE[effort])
     return AspectModel(aspects, matcher, sentiment)
 
@@ -83,7 +81,7 @@ def fit_matcher(
     if not given:
         # Complaints are what a reader can act on, so they count double.
         found = discover(groups, 1.0 + is_complaint, [], least, _MOST_DISCOVERED)
-        if len(found) < _LEAST_DISCOVERED:
+        if not found or (len(found) < _LEAST_DISCOVERED and reviews < _FEW_REVIEWS):
             found = list(dict.fromkeys([*found, *map(Aspect, schemes()["general"])]))
         return found, _matcher(groups, [], found, None)
 
@@ -109,8 +107,6 @@ def _matcher(
 
 def _with_student(matcher: Matcher, english: pl.DataFrame, encoder_share: float) -> Matcher:
     clauses = english.unique("clause", maintain_order=True)
-    if len(clauses) < _STUDENT_FROM["fast"] // 2:
-        return matcher
     texts, mentioned = clauses["clause"].to_list(), mentions(clauses["clause"], matcher.keywords)
     student = Student.fit(texts, matcher.shares(clauses, mentioned))
     taught = replace(matcher, student=student)

@@ -13,7 +13,9 @@ from crosstone.model.student import Student
 from crosstone.storage import Stored
 
 # Log-odds. A keyword overrules all but a vector that is sure of another sense.
-_OWN_KEYWORD, _OTHER_KEYWORD, _BIAS = 5.0, -1.0, -0.3
+_KEYWORD, _BIAS = 5.0, -0.3
+# The keywords are English, so other languages must do with less.
+_FOREIGN = 1.0
 # Against public annotations, a score of 0 is right about half the time and 9 nineteen in twenty.
 _CALIBRATION = 0.3
 _INHERITED, _OF_THE_WHOLE = 0.85, 0.8
@@ -41,8 +43,8 @@ class Matcher:
         mentioned = mentions(clauses["clause"], self.keywords)
         shares = self.shares(clauses, mentioned)
         own = np.clip(shares[:, :-2], 1e-9, 1 - 1e-6)
-        other = _OTHER_KEYWORD * mentioned.any(axis=1, keepdims=True)
-        scores = np.log(own / (1 - own)) + np.where(mentioned[:, :-1], _OWN_KEYWORD, other) + _BIAS
+        scores = np.log(own / (1 - own)) + _KEYWORD * mentioned[:, :-1] + _BIAS
+        scores += _FOREIGN * clauses["foreign"].to_numpy()[:, None]
         chances: Floats = 1 / (1 + np.exp(-_CALIBRATION * scores))
 
         # In "the staff were kind but slow", "slow" says nothing of what it is about.

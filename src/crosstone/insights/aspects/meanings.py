@@ -49,16 +49,18 @@ def interpret(
     unclaimed = {OVERALL: UNSPECIFIC, BACKGROUND: UNSPECIFIC}
     owners = [claims.get(topic.name, unclaimed.get(topic.name, ELSEWHERE)) for topic in topics]
     for position, aspect in enumerate([*given, *found]):
-        is_sketch = position not in claims.values()
-        if is_sketch or position in unknown or aspect != Aspect(aspect.name):
-            topics.append(_own_topic(aspect, is_sketch, by_name=is_sketch or position in unknown))
+        is_new = position not in claims.values()
+        if is_new or position in unknown or aspect != Aspect(aspect.name):
+            by_name = _name_keywords(aspect.name) if is_new or position in unknown else []
+            # An aspect that is given by keywords alone keeps to them.
+            is_sketch = is_new and (
+                not aspect.keywords or bool(aspect.description or aspect.examples)
+            )
+            topics.append(
+                Topic("", (*aspect.keywords, *by_name), _phrases(aspect), is_sketch=is_sketch)
+            )
             owners.append(position)
     return Meanings(topics, np.array(owners))
-
-
-def _own_topic(aspect: Aspect, is_sketch: bool, by_name: bool) -> Topic:
-    keywords = (*aspect.keywords, *(_name_keywords(aspect.name) if by_name else ()))
-    return Topic("", keywords, _phrases(aspect), is_sketch=is_sketch)
 
 
 def _phrases(aspect: Aspect) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from crosstone.insights.aspects.evidence import clauses_of, sentiments_of
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.spec import Aspect, write_spec
 from crosstone.methods.fitted import Model
+from crosstone.model.adapted import AdaptedModel
 from crosstone.progress import progress
 from crosstone.reviews import SENTIMENTS
 from crosstone.storage import Stored
@@ -47,8 +48,8 @@ class AspectModel:
         return pl.concat(found)
 
     def _opinions(self, clauses: pl.DataFrame) -> pl.DataFrame:
-        chances = self._matcher.chances(clauses)
         sentiments = sentiments_of(clauses, self._sentiment)
+        chances = self._matcher.chances(clauses)
         likeliest, certainty = sentiments.argmax(axis=1), sentiments.max(axis=1)
         is_polar = likeliest != SENTIMENTS.index("neutral")
         if self._matcher.whole is not None:
@@ -80,8 +81,6 @@ class AspectModel:
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "AspectModel":
-        from crosstone.model.adapted import AdaptedModel
-
         aspects = [
             Aspect(entry["name"], entry["description"], tuple(entry["keywords"]))
             for entry in stored.settings["aspects"]

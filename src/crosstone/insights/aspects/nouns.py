@@ -6,6 +6,7 @@ import polars as pl
 
 from crosstone.insights.aspects.lexicon import name_key
 from crosstone.model.student import LEAST_TEXTS
+from crosstone.reviews.clauses import VERDICTS
 
 _COPULA = r"(?:is|was|are|were|has|does|did|broke|works|feels|looks|seems|keeps|needs)(?:n't)?"
 # They follow "the" or "this" and may come before a verb, yet name nothing to praise or fix.
@@ -25,7 +26,7 @@ _EMPTY_WORDS = frozenset(
         """.split(),  # noqa: SIM905
     )
 )
-_DETERMINED, _CAPITALISED = 0.3, 0.35
+_DETERMINED, _CAPITALISED = 0.15, 0.35
 _OF_THIS = 0.1
 
 
@@ -37,17 +38,22 @@ def frequent_nouns(clauses: pl.DataFrame, least: int) -> list[str]:
     pairs = _word_pairs(clauses)
     after_the = pl.col("before").is_in(["the", "its", "their"])
     is_subject = after_the & pl.col("after").str.contains(f"^{_COPULA}$")
+    is_judged = pl.col("before").is_in(VERDICTS) & ~pl.col("after").str.contains(
+        "^[a-z]{5}"
+    ).fill_null(False)
     is_inside = pl.col("before").is_not_null()
     counts = pairs.group_by("key").agg(
         spelling=pl.col("word").str.to_lowercase().mode().sort().first(),
         reviews=pl.col("record").n_unique(),
         as_subject=pl.col("record").filter(is_subject).n_unique(),
+        judged=pl.col("record").filter(is_subject | is_judged).n_unique(),
         determined=after_the.fill_null(False).mean(),
         capitalised=pl.col("word").filter(is_inside).str.contains("^[A-Z][a-z]").mean(),
     )
     nouns = counts.filter(
         pl.col("reviews") >= max(least, LEAST_TEXTS),
-        pl.col("as_subject") >= 2,
+        pl.col("as_subject") >= 1,
+        pl.col("judged") >= 3,
         pl.col("determined") >= _DETERMINED,
         pl.col("capitalised") <= _CAPITALISED,
         ~pl.col("key").is_in([*_EMPTY_WORDS, *things_reviewed(clauses)]),

@@ -17,7 +17,7 @@ _FIRST_TEMPERATURE, _TEMPERATURE = 0.05, 0.07
 _KEYWORD_LOG_ODDS = 4.0
 # An example counts as this many of the file's clauses.
 _EXAMPLE_WEIGHT = 5.0
-_UNSPECIFIC_SHARE, _UNKNOWN_SHARE = 1 / 8, 1 / 20
+_UNSPECIFIC_SHARE, _UNKNOWN_SHARE = 1 / 8, 1 / 30
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class Prototypes:
         is_unspecific = np.array([topic.name in (OVERALL, BACKGROUND) for topic in topics])
         has_none = ~mentioned[:, ~is_unspecific].any(axis=1, keepdims=True)
         # Where few keywords are known, a clause that is clearly nearest has to do.
-        lacks_keywords = np.array([topic.is_sketch for topic in topics]) | ~mentioned.any(axis=0)
-        trusted = np.where(is_unspecific, has_none, mentioned | (lacks_keywords & (shares > 0.5)))
+        is_sketch = np.array([topic.is_sketch for topic in topics])
+        trusted = np.where(is_unspecific, has_none, mentioned | (is_sketch & (shares > 0.5)))
         weights = shares * trusted
         weights *= (weights > 0.25).sum(axis=0) >= LEAST_CLAUSES
         vectors = self.vectors + weights.T @ unit_length(clauses - self.centre)
@@ -62,11 +62,12 @@ class Prototypes:
         """For each clause's vector, the chance that each topic is its main one."""
         return softmax(self._logits(clauses, _TEMPERATURE))
 
-    def _logits(self, clauses: Floats, temperature: float) -> Floats:
+    def cosines(self, clauses: Floats) -> Floats:
         # In single precision, the last digits would depend on the size of the batch.
-        centred = unit_length(clauses.astype(np.float64) - self.centre)
-        logits: Floats = centred @ unit_length(self.vectors).T / temperature + self.log_prior
-        return logits
+        return unit_length(clauses.astype(np.float64) - self.centre) @ unit_length(self.vectors).T
+
+    def _logits(self, clauses: Floats, temperature: float) -> Floats:
+        return self.cosines(clauses) / temperature + self.log_prior
 
     def to_stored(self) -> Stored:
         arrays = {"centre": self.centre, "vectors": self.vectors, "log_prior": self.log_prior}

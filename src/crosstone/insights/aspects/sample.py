@@ -1,20 +1,21 @@
 """The clauses that aspects are fitted on: a bounded sample, however large or sorted the file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from crosstone.arrays import Bools, Floats
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hub import MULTILINGUAL_ENCODER
+from crosstone.errors import CrosstoneError
 from crosstone.insights.aspects.evidence import clauses_of
 from crosstone.insights.aspects.keywords import mentions
 from crosstone.insights.aspects.lexicon import Topic
 from crosstone.insights.aspects.prototypes import Prototypes
 
-_CLAUSES_PER_REVIEW = 60
+_CLAUSES_PER_REVIEW, _LONG_CLAUSE = 60, 120
 # The multilingual encoder is large and slow: a stray review doesn't call for it.
 _LEAST_FOREIGN_SHARE = 0.03
 _FOREIGN_CLAUSES = 1_500
@@ -42,18 +43,16 @@ class Encoded:
         return guess.adapted(topics, self.vectors, mentioned)
 
 
-def draw_clauses(fields: pl.DataFrame, most: int, seed: int) -> tuple[pl.DataFrame, float]:
-    """The clauses of distinct reviews in random order, and an estimate of the file's count."""
-    scored = np.flatnonzero(fields["text"].is_not_null().to_numpy())
-    drawn = fields[np.random.default_rng(seed).permutation(scored)[:most]]
-    distinct = drawn.filter(pl.col("text").is_first_distinct())
-    # No clause is this short on average, so longer reviews than these would only be cut off.
-    chars = pl.col("text").cast(pl.String).str.len_chars().clip(0, 100 * _CLAUSES_PER_REVIEW)
-    kept = distinct.filter(chars.cum_sum() - chars < 200 * most)
-    clauses = clauses_of(kept)
-    estimate = len(clauses) * len(scored) / max(1, len(kept))
+def draw_clauses(fields: pl.DataFrame, most: int, seed: int) -> pl.DataFrame:
+    """The clauses of distinct reviews, in a random order that doesn't depend on the file's."""
+    text = pl.col("text").cast(pl.String)
+    keys = fields.select(key=text.hash(seed), chars=text.str.len_chars()).with_row_index()
+    shuffled = keys.drop_nulls().unique("key", keep="first").sort("key").head(most)
+    # Only as much text is split as `most` long clauses would fill.
+    chars = pl.col("chars").clip(0, _LONG_CLAUSE * _CLAUSES_PER_REVIEW)
+    rows = shuffled.filter(chars.cum_sum() - chars < _LONG_CLAUSE * most)["index"]
     is_early = pl.int_range(pl.len()).over("record") < _CLAUSES_PER_REVIEW
-    return clauses.filter(is_early).head(most), estimate
+    return clauses_of(fields[rows]).filter(is_early).head(most)
 
 
 def encode_clauses(clauses: pl.DataFrame, encoder: FrozenEncoder) -> list[Encoded]:
@@ -61,6 +60,8 @@ def encode_clauses(clauses: pl.DataFrame, encoder: FrozenEncoder) -> list[Encode
     foreign = clauses.filter("foreign")
     groups = [Encoded.of(clauses.filter(~pl.col("foreign")), encoder)]
     if len(foreign) > _LEAST_FOREIGN_SHARE * len(clauses):
-        multilingual = FrozenEncoder(MULTILINGUAL_ENCODER)
-        groups.append(Encoded.of(foreign.head(_FOREIGN_CLAUSES), multilingual))
+        # Offline, the English reviews still get their aspects.
+        with suppress(CrosstoneError):
+            multilingual = FrozenEncoder(MULTILINGUAL_ENCODER)
+            groups.append(Encoded.of(foreign.head(_FOREIGN_CLAUSES), multilingual))
     return groups

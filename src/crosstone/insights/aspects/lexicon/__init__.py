@@ -48,6 +48,12 @@ def schemes() -> dict[str, list[str]]:
     return tomllib.loads((files(__name__) / "schemes.toml").read_text(encoding="utf-8"))
 
 
+@cache
+def trades() -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+    """For each line of business, words that show it and the topics that need it."""
+    return [(_items(trade["words"]), _items(trade["topics"])) for trade in _read("trades").values()]
+
+
 def name_key(name: str) -> str:
     """A name without what doesn't change its meaning: case, punctuation and plurals."""
     words = re.findall(r"[^\W_]+", name.casefold().replace("&", " and "))
