@@ -1,6 +1,7 @@
 """What may be forwarded: no identifying columns, and no contact details inside a text."""
 
 import re
+from functools import reduce
 
 import polars as pl
 
@@ -31,40 +32,35 @@ _PERSONAL_HEADER = re.compile(
     r"gender|sex|nationality|country|repl|respon|answer|agent|employee|\bby\b|_by|\bage\b|id$",
     re.I,
 )
+_NAME_HEADER = re.compile("name|nom", re.I)
 _MOST_CATEGORIES = 30
 _ROWS_PER_CATEGORY = 5
 _LONGEST_CATEGORY = 50
 
 
-def masked(texts: pl.Series, names: pl.Series | None = None) -> pl.Series:
-    """Remove e-mail addresses, phone numbers and, row for row, the full name of the writer."""
-    texts = texts.cast(pl.String).clone()
-    if (rows := texts.str.contains(_MAYBE_CONTACT).arg_true()).len():
-        texts = texts.scatter(rows, [_without_contacts(text) for text in texts.gather(rows)])
-    if names is not None:
-        lower = texts.str.to_lowercase()
-        if (rows := lower.str.contains(names.str.to_lowercase(), literal=True).arg_true()).len():
-            unsigned = [
-                re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "[name removed]", text, flags=re.I)
-                for text, name in zip(texts.gather(rows), names.gather(rows), strict=True)
-            ]
-            texts = texts.scatter(rows, unsigned)
-    return texts
+def masked(texts: pl.Series) -> pl.Series:
+    """Remove e-mail addresses and phone numbers."""
+    texts = texts.cast(pl.String)
+    rows = texts.str.contains(_MAYBE_CONTACT).arg_true()
+    return _replaced(texts, rows, [_without_contacts(text) for text in texts.gather(rows)])
 
 
 def mask_columns(table: pl.DataFrame, evidence: Evidence, *columns: str) -> pl.DataFrame:
-    """Mask the text columns of a table that has a `record` column."""
-    authors = {reading.author for reading in evidence.readings} & set(evidence.records.columns)
-    names = None
-    if authors:
-        own = evidence.records.select(sorted(filter(None, authors)))[
-            table["record"].cast(pl.Int64) - 1
-        ]
-        name = pl.coalesce(pl.all().cast(pl.String)).str.strip_chars()
-        # One word, such as Rose or Will, could as well belong to the review.
-        full = pl.when(name.str.contains(r"\S \S")).then(name)
-        names = without_nesting(own).select(full).to_series()
-    return table.with_columns(masked(table[column], names) for column in columns)
+    """Remove contact details and the writer's own name from a table that has a `record` column."""
+    headers = {
+        column
+        for reading in evidence.readings
+        for column in reading.identifying
+        if column == reading.author or _NAME_HEADER.search(column)
+    }
+    names = evidence.records.select(
+        pl.selectors.by_name(headers, require_all=False) & pl.selectors.string()
+    )
+    rows = table["record"].cast(pl.Int64) - 1
+    return table.with_columns(
+        reduce(_unsigned, (name.gather(rows) for name in names), masked(table[column]))
+        for column in columns
+    )
 
 
 def harmless_columns(evidence: Evidence, rows: int) -> pl.DataFrame:
@@ -95,6 +91,23 @@ def harmless_columns(evidence: Evidence, rows: int) -> pl.DataFrame:
             numbers = values.str.contains(r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$").all()
             kept.append(cells.cast(pl.Float64) if numbers else cells)
     return pl.DataFrame(kept)
+
+
+def _unsigned(texts: pl.Series, names: pl.Series) -> pl.Series:
+    names = names.str.strip_chars()
+    text, name = (pl.lit(column).str.to_lowercase() for column in (texts, names))
+    # One word, such as Rose or Will, could as well belong to the review.
+    signed = name.str.contains(" ") & text.str.contains(name, literal=True)
+    rows = pl.select(signed).to_series().arg_true()
+    unsigned = [
+        re.sub(rf"(?<!\w){re.escape(own)}(?!\w)", "[name removed]", review, flags=re.I)
+        for review, own in zip(texts.gather(rows), names.gather(rows), strict=True)
+    ]
+    return _replaced(texts, rows, unsigned)
+
+
+def _replaced(texts: pl.Series, rows: pl.Series, values: list[str]) -> pl.Series:
+    return texts.clone().scatter(rows, values) if values else texts
 
 
 def _without_contacts(text: str) -> str:

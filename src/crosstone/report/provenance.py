@@ -65,7 +65,8 @@ def method(evidence: Evidence, findings: Findings) -> list[str]:
     lines = ["A language model read each review. It can miss sarcasm and unusual wording."]
     sentiments, shares = findings.tally.reviews["sentiment"], evidence.trust["shares"]
     plain = {
-        name: (sentiments == name).sum() / max(findings.counted, 1) for name in evidence.classes
+        name: int((sentiments == name).sum()) / max(findings.counted, 1)
+        for name in evidence.classes
     }
     if any(phrases.percent(plain[name]) != phrases.percent(shares[name]) for name in plain):
         counts = listed(f"{phrases.percent(share)} {name}" for name, share in plain.items())

@@ -34,7 +34,8 @@ def compare_groups(tally: Tally) -> pl.DataFrame:
     rows = [row for column in _COLUMNS for row in _shares(tally, column)]
     tested = [row for row in rows if row["tested"]]
     for row in tested:
-        if noise.real_split(*row["table"], level=noise.FALSE_ALARMS / len(tested)):
+        sizes, counts = row["table"]
+        if noise.real_split(sizes, counts, noise.FALSE_ALARMS / len(tested)):
             row["direction"] = "higher" if row["share"] > row["others"] else "lower"
     direction = pl.col("direction")
     # One bad place makes every other look better than the rest, which is no second finding.

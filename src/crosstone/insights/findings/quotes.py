@@ -71,4 +71,4 @@ def _alike(first: set[str], second: set[str]) -> bool:
 def _readability(quote: str) -> float:
     """Favour what can be read alone: neither a fragment nor a paragraph."""
     length = min(1, len(quote) / _SHORTEST, _LONGEST / max(len(quote), 1))
-    return length**1.5 * (0.85 if quote[:1].islower() else 1)
+    return math.pow(length, 1.5) * (0.85 if quote[:1].islower() else 1)
