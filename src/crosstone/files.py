@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -40,15 +40,24 @@ def replacing(destination: PathLike) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def protect_inputs(inputs: Iterable[object], outputs: Iterable[Path]) -> None:
-    """Refuse to go on if writing `outputs` would replace an input file or its folder."""
-    existing = [output for output in outputs if output.exists()]
+def holds_input(output: PathLike, inputs: Iterable[object]) -> object | None:
+    """The first of `inputs` that is the file `output`, or lies in that folder."""
     for given in inputs:
-        if not isinstance(given, str | os.PathLike) or not os.path.exists(given):  # noqa: PTH110
+        if not isinstance(given, str | os.PathLike):
             continue
-        path = Path(given).resolve()
-        for output in existing:
-            if any(output.samefile(part) for part in (path, *path.parents)):
-                raise CrosstoneError(
-                    f"Writing {output} would overwrite the input {given}. Choose another --out."
-                )
+        path = os.path.expanduser(given)  # noqa: PTH111
+        # Unlike Path's method, this one takes any string, such as a long list of aspects.
+        if os.path.exists(path) and Path(output).exists():  # noqa: PTH110
+            real = Path(path).resolve()
+            if any(part.samefile(output) for part in (real, *real.parents)):
+                return given
+    return None
+
+
+def protect_inputs(inputs: Sequence[object], outputs: Iterable[PathLike]) -> None:
+    """Refuse to go on if writing `outputs` would replace an input file or its folder."""
+    for output in outputs:
+        if given := holds_input(output, inputs):
+            raise CrosstoneError(
+                f"Writing {output} would overwrite the input {given}. Choose another --out."
+            )

@@ -18,6 +18,10 @@ from crosstone.storage import Stored, write_stored
 NO_TEXT = "no text"
 
 
+def probability_column(name: str) -> str:
+    return f"p_{name}"
+
+
 @dataclass(frozen=True)
 class Scores:
     """One row for each text. An unscored row has NaN probabilities and a note that says why."""
@@ -49,7 +53,7 @@ class Scores:
         likeliest = np.array(self.classes, object)[self.probabilities.argmax(axis=1)]
         numbers = {"confidence": self.probabilities.max(axis=1)}
         for column in reversed(range(len(self.classes))):
-            numbers[f"p_{self.classes[column]}"] = self.probabilities[:, column]
+            numbers[probability_column(self.classes[column])] = self.probabilities[:, column]
         return pl.DataFrame(
             [
                 pl.Series("sentiment", np.where(scored, likeliest, None).tolist(), pl.String),  # type: ignore[call-overload]

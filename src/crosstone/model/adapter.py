@@ -24,6 +24,7 @@ class SentimentAdapter(Estimator):
         teacher: A hub name or a folder. None takes the one that suits `effort`.
         multilingual_encoder: A hub name or a folder, for other languages.
         neutral: Whether to have a neutral class even if the sources' labels have none.
+        compare_sources: Measure what each source and the adaptation gain, into `model_.about`.
         random_state: The same seed and data give the same model.
     """
 
@@ -35,6 +36,7 @@ class SentimentAdapter(Estimator):
         teacher: str | None = None,
         multilingual_encoder: str = hub.MULTILINGUAL_ENCODER,
         neutral: bool = False,
+        compare_sources: bool = False,
         random_state: int | None = 0,
     ) -> None:
         self.effort = effort
@@ -42,6 +44,7 @@ class SentimentAdapter(Estimator):
         self.teacher = teacher
         self.multilingual_encoder = multilingual_encoder
         self.neutral = neutral
+        self.compare_sources = compare_sources
         self.random_state = random_state
 
     def fit(
@@ -85,4 +88,4 @@ class SentimentAdapter(Estimator):
         if seed is None:
             seed = int(np.random.default_rng().integers(2**31))
         models = (self.encoder, self.teacher, self.multilingual_encoder)
-        return Recipe(effort_named(self.effort), *models, seed=seed)
+        return Recipe(effort_named(self.effort), *models, seed, self.compare_sources)

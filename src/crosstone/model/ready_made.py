@@ -8,7 +8,6 @@ loaded the multilingual encoder. After changing the starter set or SymAsym, rebu
 from pathlib import Path
 
 from crosstone.encoders import hub
-from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.model.source_fit import SourceSet
 from crosstone.model.sources import starter_set
 from crosstone.model.voices import EncoderVoice
@@ -23,7 +22,8 @@ def multilingual_voice() -> EncoderVoice:
 
 
 if __name__ == "__main__":
-    encoder = FrozenEncoder(hub.MULTILINGUAL_ENCODER)
-    sources = SourceSet.encode(starter_set()[:0], encoder, len(SENTIMENTS), with_starter=True)
+    sources = SourceSet.encode(
+        starter_set()[:0], hub.MULTILINGUAL_ENCODER, len(SENTIMENTS), with_starter=True
+    )
     head = sources.head(sources.vectors[:0], seed=0)
-    write_stored(EncoderVoice(encoder, head, polar=True).to_stored(), _FOLDER)
+    write_stored(EncoderVoice(sources.encoder, head, polar=True).to_stored(), _FOLDER)

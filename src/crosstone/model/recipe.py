@@ -7,13 +7,13 @@ import numpy as np
 
 from crosstone.arrays import Ints, unit_length
 from crosstone.encoders import hub
-from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.memo import remembering
 from crosstone.errors import CrosstoneError
 from crosstone.methods.task import Task
 from crosstone.model.adapted import AdaptedModel
 from crosstone.model.cascade import Cascade
 from crosstone.model.effort import Effort, effort_named
+from crosstone.model.gains import measure_gains
 from crosstone.model.legibility import (
     ENGLISH_ROUTE,
     MULTILINGUAL_LANGUAGES,
@@ -44,6 +44,7 @@ class Recipe:
     teacher: str | None = None
     multilingual_encoder: str = hub.MULTILINGUAL_ENCODER
     seed: int = 0
+    compare_sources: bool = False
 
     def adapt(
         self,
@@ -85,42 +86,46 @@ class Recipe:
         count = len(SENTIMENTS if polar else classes)
         own = self.bounded(own)
         own_english = among(detect_languages(own.texts.tolist()), ENGLISH_ROUTE)
-        is_english = among(target.languages, ENGLISH_ROUTE)
-        foreign = target[~is_english & among(target.languages, MULTILINGUAL_LANGUAGES)]
-        mostly_foreign_sources = (~own_english).sum() > 0.2 * len(own)
+        foreign_sources = (~own_english).sum() > 0.2 * len(own)
+        name, custom = (
+            self.multilingual_encoder,
+            self.multilingual_encoder != hub.MULTILINGUAL_ENCODER,
+        )
+        english = multilingual = None
         with remembering():
-            general = polar and self._means_sentiment(own, mostly_foreign_sources)
-            english = multilingual = None
-            if general or not mostly_foreign_sources:
-                sources = SourceSet.encode(
-                    own[own_english], FrozenEncoder(self.encoder), count, general
+            general = polar and self._means_sentiment(
+                own, name if foreign_sources else self.encoder
+            )
+            others = target[among(target.languages, MULTILINGUAL_LANGUAGES)]
+            if general or not foreign_sources:
+                sources = SourceSet.encode(own[own_english], self.encoder, count, general)
+                english = self._cascade(
+                    sources, target[among(target.languages, ENGLISH_ROUTE)], polar
                 )
-                english = self._cascade(self.encoder, sources, target[is_english], polar)
-            else:
-                foreign = target[among(target.languages, MULTILINGUAL_LANGUAGES)]
-            name = self.multilingual_encoder
-            few = len(foreign) < (_LEAST_FOREIGN if general else 1) and not mostly_foreign_sources
-            if few and general and name == hub.MULTILINGUAL_ENCODER:
-                multilingual = self._ready_made(foreign, english)
-            elif not few or name != hub.MULTILINGUAL_ENCODER:
-                sources = SourceSet.encode(own, FrozenEncoder(name), count, general)
-                multilingual = self._cascade(name, sources, foreign, polar)
-        model = AdaptedModel(classes, english, multilingual, sorted(MULTILINGUAL_LANGUAGES))
-        model.about = {"starter_set": general, "adapted_on": len(target)}
+                others = others[~among(others.languages, ENGLISH_ROUTE)]
+            if custom or foreign_sources or len(others) >= _LEAST_FOREIGN:
+                in_all_languages = SourceSet.encode(own, name, count, general)
+                multilingual = self._cascade(in_all_languages, others, polar)
+                sources = in_all_languages if foreign_sources else sources
+            elif general:
+                multilingual = self._ready_made(english)
+            model = AdaptedModel(classes, english, multilingual, sorted(MULTILINGUAL_LANGUAGES))
+            model.about = {"starter_set": general, "adapted_on": len(target)}
+            if self.compare_sources and len(own):
+                teacher = self.teacher_voice() if general else None
+                model.about |= measure_gains(sources, teacher, self.effort, polar, self.seed)
         return model
 
     def sample(self, texts: Sequence[str], labels: Ints, stars: Ints) -> Target:
         """Every checked row, and a bounded random sample of the others."""
         checked = np.flatnonzero(labels != UNKNOWN)
         order = shuffled_distinct(texts, self.seed)
-        rows = np.concatenate([checked, order[labels[order] == UNKNOWN]])
-        return self.target(texts, rows, labels, stars)
-
-    def target(self, texts: Sequence[str], rows: Ints, labels: Ints, stars: Ints) -> Target:
+        seen = {texts[row]: row for row in checked if texts[row]}
+        rest = [row for row in order[: self.effort.sample_rows] if texts[row] not in seen]
+        rows = np.array([*seen.values(), *rest], np.intp)
         rows = within(rows, texts, self.effort.sample_rows, self.effort.sample_chars)
-        chosen = [texts[row] for row in rows]
-        languages = np.array(detect_languages(chosen), object)
-        return Target(np.array(chosen, object), languages, labels[rows], stars[rows])
+        target = Target.unlabelled([texts[row] for row in rows])
+        return replace(target, labels=labels[rows], stars=stars[rows])
 
     def bounded(self, own: Sources) -> Sources:
         """An equal part of the limit for each source, drawn in turn from its classes."""
@@ -139,24 +144,23 @@ class Recipe:
     def teacher_voice(self) -> TeacherVoice:
         return teacher_voice(hub.resolve(self.teacher or self.effort.teacher))
 
-    def _means_sentiment(self, own: Sources, foreign: bool) -> bool:
+    def _means_sentiment(self, own: Sources, encoder: str) -> bool:
         if not len(own):
             return True
-        encoder = FrozenEncoder(self.multilingual_encoder if foreign else self.encoder)
         general = SourceSet.encode(own[:0], encoder, len(SENTIMENTS), with_starter=True)
-        return means_sentiment(own, encoder, general, self.seed)
+        return means_sentiment(own, general, self.seed)
 
-    def _cascade(self, name: str, sources: SourceSet, target: Target, polar: bool) -> Cascade:
+    def _cascade(self, sources: SourceSet, target: Target, polar: bool) -> Cascade:
         if len(set(sources.rows.labels)) < 2:
             raise CrosstoneError("The sources have only one class. Give examples of at least two.")
-        encoder = FrozenEncoder(name)
+        encoder = sources.encoder
         windows = encoder.windows(spelled_out(target.texts) or [""])
         head = sources.head(unit_length(windows.pooled())[: len(target)], self.seed)
         voice = EncoderVoice(encoder, head, polar)
         teacher = self.teacher_voice() if sources.sentiments else None
         teachable = among(target.languages, TEACHER_LANGUAGES)
         effort = self.effort
-        if name == self.multilingual_encoder:
+        if not among(target.languages, ENGLISH_ROUTE).all():
             # This encoder is the weaker voice, and a student can't split every language into words.
             effort = replace(effort, taught_share=max(effort.taught_share, 0.6))
             effort = replace(effort, encoder_allowance=min(effort.encoder_allowance, 0.02))
@@ -164,13 +168,15 @@ class Recipe:
         vectors = voice.pool(windows)[: len(target)]
         return fit_cascade(voice, teacher, weights, target, vectors, teachable, effort)
 
-    def _ready_made(self, foreign: Target, english: Cascade | None) -> Cascade:
+    def _ready_made(self, english: Cascade | None) -> Cascade:
         """Needs neither the multilingual encoder nor its download until a review does."""
         voice = multilingual_voice()
         vectors = np.zeros((0, len(voice.head.layers[0][0])))
         teacher = english.teacher if english else None
         nobody = np.zeros(0, bool)
-        return fit_cascade(voice, teacher, Weights(), foreign[:0], vectors, nobody, self.effort)
+        return fit_cascade(
+            voice, teacher, Weights(), Target.unlabelled([]), vectors, nobody, self.effort
+        )
 
 
 def _indices(names: Sequence[str | None], classes: Sequence[str], count: int) -> Ints:
@@ -199,6 +205,6 @@ def adapt_to_clauses(
     )
     recipe = Recipe(thrifty, encoder, teacher, seed=seed)
     distinct = list(dict.fromkeys(filter(None, clauses)))
-    unknown = np.full(len(distinct), UNKNOWN)
-    target = recipe.target(distinct, np.arange(len(distinct)), unknown, unknown)
+    rows = within(np.arange(len(distinct)), distinct, thrifty.sample_rows, thrifty.sample_chars)
+    target = Target.unlabelled(distinct[: len(rows)])
     return recipe.fit(SENTIMENTS, starter_set()[:0], target)

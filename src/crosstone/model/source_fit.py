@@ -36,31 +36,35 @@ class Weights:
 
 @dataclass(frozen=True)
 class SourceSet:
-    """Encoded sources. `sentiments`: the labels mean what the starter set's and the teacher's do."""
+    """Encoded sources. `sentiments`: the labels mean what the starter set's do."""
 
+    encoder: FrozenEncoder
     rows: Sources
     vectors: Floats
     classes: int
     sentiments: bool
 
     @classmethod
-    def encode(
-        cls, own: Sources, encoder: FrozenEncoder, classes: int, with_starter: bool
-    ) -> "SourceSet":
+    def encode(cls, own: Sources, model: str, classes: int, with_starter: bool) -> "SourceSet":
+        encoder = FrozenEncoder(model)
         vectors = encoder.encode(spelled_out(own.texts))
         if not with_starter:
-            return cls(own, vectors, classes, False)
+            return cls(encoder, own, vectors, classes, False)
         # Batches draw equally on all domains, so beside the user's the starter set is just one.
         starter = starter_set().as_domain(STARTER) if len(own) else starter_set()
         with remembering_starter():
             general = encoder.encode(spelled_out(starter.texts))
-        return cls(own + starter, np.vstack([vectors, general]), classes, True)
+        return cls(encoder, own + starter, np.vstack([vectors, general]), classes, True)
 
     @property
     def own(self) -> Bools:
         """Which rows the user gave."""
         starter_rows = len(starter_set()) if self.sentiments else 0
         return np.arange(len(self.rows)) < len(self.rows) - starter_rows
+
+    @property
+    def usual(self) -> Weights:
+        return Weights() if self.sentiments else Weights(alone=0.6)
 
     def head(
         self, target: Floats, seed: int, keep: Bools | None = None, settings: Settings = ADAPTING
@@ -90,12 +94,12 @@ class SourceSet:
 
     def weights(self, teacher: TeacherVoice | None, seed: int) -> Weights:
         """Fitted on the user's rows, a quarter of which a trial head doesn't see."""
-        usual = Weights() if self.sentiments else Weights(alone=0.6)
+        usual = self.usual
         order = shuffled_distinct(self.rows.texts[self.own], seed)
         held = within(order[: len(order) // 4], self.rows.texts, _HELD_OUT_ROWS, _HELD_OUT_CHARS)
         keep = ~np.isin(self.rows.texts, self.rows.texts[held])
         labels = self.rows.labels[held]
-        if len(held) < 10 or not set(labels) == set(self.rows.labels[keep & self.own]):
+        if len(held) < 10 or set(labels) != set(self.rows.labels[keep & self.own]):
             return usual
         present = np.unique(labels)
         logits = self.head(self.vectors[held], seed, keep).logits(self.vectors[held])[:, present]
@@ -110,15 +114,15 @@ class SourceSet:
         return Weights(alone, *both)
 
 
-def means_sentiment(own: Sources, encoder: FrozenEncoder, general: SourceSet, seed: int) -> bool:
-    """False if the user's positives and negatives are clearly something else, such as 1 for spam."""
+def means_sentiment(own: Sources, general: SourceSet, seed: int) -> bool:
+    """False if the user's positives and negatives clearly mean something else, such as spam."""
     polar = own[own.labels != NEUTRAL]
     polar = polar[within(shuffled_distinct(polar.texts, seed), polar.texts, 400, 200_000)]
     if len(set(polar.labels)) < 2:
         return True
     centre = general.vectors.mean(axis=0)
     probe = fit_linear(general.vectors - centre, balanced_targets(general.rows.labels, 3), 3.0)
-    logits = probe(encoder.encode(spelled_out(polar.texts)) - centre)
+    logits = probe(general.encoder.encode(spelled_out(polar.texts)) - centre)
     lean = logits[:, POSITIVE] - logits[:, NEGATIVE]
     higher = lean[polar.labels == POSITIVE, None] > lean[polar.labels == NEGATIVE]
     # Real sentiment ranks at 0.9 or more; the margin allows for the noise of a few rows.

@@ -16,6 +16,7 @@ from crosstone.model.sampling import within
 from crosstone.model.source_fit import Weights
 from crosstone.model.student import Student
 from crosstone.model.voices import NEGATIVE, POSITIVE, EncoderVoice, TeacherVoice
+from crosstone.reviews.language import detect_languages
 
 # Imagined rows of equal shares, which damp the estimate on small files.
 _SHARE_DAMPING = 10
@@ -38,6 +39,12 @@ class Target:
     languages: NDArray[np.object_]
     labels: Ints
     stars: Ints
+
+    @classmethod
+    def unlabelled(cls, texts: list[str]) -> "Target":
+        unknown = np.full(len(texts), supervision.UNKNOWN)
+        languages = np.array(detect_languages(texts), object)
+        return cls(np.array(texts, object), languages, unknown, unknown)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -111,7 +118,7 @@ def fit_cascade(
 
 
 def _share_logits(logits: Floats) -> Floats:
-    """What to add to logits that assume equal shares, for the shares that the target seems to have."""
+    """What to add to logits that assume equal shares, for those that the target seems to have."""
     equal = np.full(logits.shape[1], 1 / logits.shape[1])
     shares = estimate_shares(softmax(logits), equal, _SHARE_DAMPING)
     return np.log((1 - _SHARE_FLOOR) * shares + _SHARE_FLOOR * equal)

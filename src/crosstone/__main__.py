@@ -1,0 +1,3 @@
+from crosstone.cli import main
+
+main()

@@ -1,0 +1,23 @@
+"""The `crosstone` command: a thin layer over the Python interface."""
+
+import io
+import os
+import sys
+
+from crosstone.cli.commands import app
+from crosstone.errors import CrosstoneError
+
+
+def main() -> None:
+    """Run the command. A user's mistake, or a fault of the machine, gets a message and status 1."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # Idle BLAS threads spin, and would take cores from the networks' workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="crosstone")
+    except (CrosstoneError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: out of memory. `crosstone predict` streams a file of any size.")

@@ -1,0 +1,126 @@
+"""From files to a fitted model, by the default recipe or by one of the papers' methods."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from crosstone.encoders import hub
+from crosstone.errors import CrosstoneError
+from crosstone.files import PathLike, protect_inputs
+from crosstone.jobs.inputs import distinct_names, read_checked, read_target
+from crosstone.methods.fitted import Model
+from crosstone.methods.task import Task, make_task
+from crosstone.model.effort import effort_named
+from crosstone.model.recipe import Recipe
+from crosstone.reviews import Labelled, Overrides, read_labelled, read_reviews
+from crosstone.storage import check_destination
+
+DEFAULT_METHOD = "default"
+_TARGET = "checked rows"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The settings that `analyze` and `adapt` share. None takes the default model."""
+
+    effort: str = "balanced"
+    encoder: str | None = None
+    teacher: str | None = None
+    multilingual_encoder: str | None = None
+    seed: int = 0
+
+    def recipe(self) -> Recipe:
+        return Recipe(
+            effort_named(self.effort),
+            self.encoder or hub.ENCODER,
+            self.teacher,
+            self.multilingual_encoder or hub.MULTILINGUAL_ENCODER,
+            self.seed,
+            compare_sources=True,
+        )
+
+
+def adapt_files(
+    files: Sequence[object],
+    out: PathLike,
+    choices: Choices,
+    *,
+    sources: Sequence[object] = (),
+    labels: Sequence[object] = (),
+    unlabelled: Sequence[object] = (),
+    method: str = DEFAULT_METHOD,
+    overrides: Overrides | None = None,
+) -> Model:
+    """Fit and save a model. The n-th `unlabelled` file is more text of the n-th source's domain."""
+    recipe = choices.recipe()
+    check_destination(out)
+    protect_inputs([*files, *sources, *labels, *unlabelled], [out])
+    if len(unlabelled) > len(sources):
+        raise CrosstoneError("Each --unlabelled file follows a --source, and there are too many.")
+    fields = read_target(files, overrides).fields
+    labelled, checked = read_sources(sources), read_checked(labels, fields)
+    if method == DEFAULT_METHOD:
+        model: Model = adapt_default(recipe, fields, labelled, checked)
+    else:
+        columns = _columns(labelled)
+        for name, values in columns.items():
+            extra = {
+                "texts": checked["text"],
+                "labels": checked["label"],
+                "domains": [_TARGET] * checked.height,
+            }
+            values += list(extra.get(name, [None] * checked.height))
+        if not columns["texts"]:
+            raise CrosstoneError(
+                f"The method {method} learns from labelled files: give a --source."
+            )
+        more = [read_reviews(given).fields["text"] for given in unlabelled]
+        estimator = _estimator(method, choices).fit(
+            **columns, target=fields["text"], unlabelled=dict(zip(labelled, more, strict=False))
+        )
+        model = estimator.model_
+    model.save(out)
+    return model
+
+
+def read_sources(inputs: Sequence[object]) -> dict[str, Labelled]:
+    files = [read_labelled(given) for given in inputs]
+    return dict(zip(distinct_names([file.name for file in files], inputs), files, strict=True))
+
+
+def adapt_default(
+    recipe: Recipe, fields: pl.DataFrame, sources: dict[str, Labelled], checked: pl.DataFrame
+) -> Model:
+    """Learn from `fields`' stars and the `checked` rows too, so leave out what must stay unseen."""
+    task: Task = make_task(**_columns(sources), least_classes=2 if sources else 0)
+    rated = fields.select("text", "stars").drop_nulls("text")
+    rows = pl.concat([checked.select("text", "label"), rated], how="diagonal")
+    texts, labels, stars = (rows[name].to_list() for name in ("text", "label", "stars"))
+    return recipe.adapt(task, texts, labels, stars, neutral=True)
+
+
+def _columns(sources: dict[str, Labelled]) -> dict[str, Any]:
+    columns: dict[str, Any] = {n: [] for n in ("texts", "labels", "domains", "aspects", "implicit")}
+    for name, source in sources.items():
+        unknown = [None] * len(source.texts)
+        columns["texts"] += source.texts
+        columns["labels"] += source.labels
+        columns["domains"] += [name] * len(source.texts)
+        columns["aspects"] += source.aspects or unknown
+        columns["implicit"] += source.implicit or unknown
+    return columns
+
+
+def _estimator(method: str, choices: Choices) -> Any:
+    from crosstone.methods import asm, symasym
+
+    methods: dict[str, Callable[..., Any]] = {**symasym.METHODS, **asm.METHODS}
+    if method not in methods:
+        names = ", ".join([DEFAULT_METHOD, *methods])
+        raise CrosstoneError(f"The method must be one of {names}, not {method!r}.")
+    estimator = methods[method](random_state=choices.seed)
+    if choices.encoder and "encoder" not in estimator.get_params():
+        raise CrosstoneError(f"The method {method} takes no --encoder.")
+    return estimator.set_params(encoder=choices.encoder) if choices.encoder else estimator

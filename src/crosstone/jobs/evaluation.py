@@ -1,0 +1,34 @@
+"""A saved model against a labelled file."""
+
+from typing import Any
+
+import numpy as np
+
+from crosstone.errors import CrosstoneError
+from crosstone.files import PathLike
+from crosstone.model.loading import load
+from crosstone.model.metrics import measure
+from crosstone.reviews import Overrides, read_labelled
+
+
+def evaluate_file(
+    model_folder: PathLike, source: object, overrides: Overrides | None = None
+) -> dict[str, Any]:
+    """The measures, with how many rows were `unscored` or have `other_labels` than the model's."""
+    model, labelled = load(model_folder), read_labelled(source, overrides)
+    by_lower_case = {name.casefold(): name for name in model.classes}
+    labels = np.array([by_lower_case.get(label.casefold()) for label in labelled.labels], object)
+    known = labels.astype(bool)
+    if not known.any():
+        raise CrosstoneError(
+            f"{labelled.name} has the labels {sorted(set(labelled.labels))[:10]}, "
+            f"and the model's classes are {list(model.classes)}."
+        )
+    probabilities = model.predict_proba(np.array(labelled.texts, object)[known])
+    scored = ~np.isnan(probabilities[:, 0])
+    if not scored.any():
+        raise CrosstoneError(f"The model can read none of the reviews in {labelled.name}.")
+    return measure(probabilities[scored], model.classes, labels[known][scored].tolist()) | {
+        "unscored": int((~scored).sum()),
+        "other_labels": int((~known).sum()),
+    }

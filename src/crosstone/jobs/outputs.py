@@ -1,0 +1,51 @@
+"""Where an analysis goes in its folder, such that no input and no typed-in label is lost."""
+
+import os
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from crosstone.errors import CrosstoneError
+from crosstone.files import holds_input, protect_inputs
+from crosstone.reviews import Overrides, read_labelled
+from crosstone.storage import check_destination
+
+SUMMARY = "summary.json"
+_FIXED = (SUMMARY, "reviews.csv", "aspects.csv", "report.html")
+# People edit or reuse these and pass them back, often with the same --out.
+_PASSED_BACK = ("to-check.csv", "reviews.xlsx", "aspects.toml", "model")
+
+
+def plan_outputs(
+    folder: Path, inputs: Sequence[object], reused: Sequence[object]
+) -> dict[str, Path]:
+    """A path for each output's usual name. One that holds the user's work gets a number instead."""
+    nearest = next(part for part in (folder, *folder.resolve().parents) if part.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise CrosstoneError(f"Can't write into {folder}: {nearest} is not a writable folder.")
+    paths = {name: folder / name for name in _FIXED}
+    protect_inputs([*inputs, *reused], paths.values())
+    for name in _PASSED_BACK:
+        usual = folder / name
+        numbered = (usual.with_stem(f"{usual.stem}-{n}") if n > 1 else usual for n in count(1))
+        paths[name] = next(
+            path
+            for path in numbered
+            if not holds_input(path, [*inputs, *reused]) and not _has_labels(path)
+        )
+    if not paths[SUMMARY].exists() and (taken := [p for p in paths.values() if p.exists()]):
+        raise CrosstoneError(
+            f"{taken[0]} exists and is not part of an earlier analysis. Choose another --out."
+        )
+    check_destination(paths["model"])
+    return paths
+
+
+def _has_labels(path: Path) -> bool:
+    if path.suffix not in (".csv", ".xlsx") or not path.is_file():
+        return False
+    sheet = "To check" if path.suffix == ".xlsx" else None
+    try:
+        return bool(read_labelled(path, Overrides(label="label", sheet=sheet)).labels)
+    except CrosstoneError:
+        return False
