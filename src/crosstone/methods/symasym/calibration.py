@@ -48,21 +48,20 @@ def calibrated(head: Head, rows: Rows, settings: Settings) -> Head:
 
 def _scale_and_offsets(logits: Floats, rows: Rows) -> tuple[float, Floats]:
     """Regress the labels on the logits, under equal shares, by Newton's method."""
-    count, classes = logits.shape
-    identity = np.eye(classes)
     # Smoothing keeps the scale finite when a few rows are all classified correctly.
-    doubt = 1 / (count + 1)
-    wanted = identity[rows.labels] * (1 - doubt) + doubt * rows.even_shares
+    doubt = 1 / (len(logits) + 1)
+    wanted = np.eye(rows.n_classes)[rows.labels] * (1 - doubt) + doubt * rows.even_shares
     weights = normalised(rows.even_weights)[:, None]
     centred = logits - logits.mean(axis=0)
-    features = np.dstack([centred, np.broadcast_to(identity, (count, classes, classes))])
-    fitted = np.zeros(classes + 1)
+    fitted = np.zeros(1 + rows.n_classes)
     for _ in range(20):
-        p = softmax(features @ fitted)
-        spread = (features - p[:, None] @ features).reshape(-1, classes + 1)
-        curvature = spread.T @ (spread * (weights * p).reshape(-1, 1))
-        slope = (weights * (wanted - p)).ravel() @ spread
-        step = np.linalg.solve(curvature + 1e-6 * np.eye(classes + 1), slope)
+        p = softmax(centred * fitted[0] + fitted[1:])
+        mass, error = weights * p, weights * (wanted - p)
+        spread = centred - (p * centred).sum(axis=1, keepdims=True)
+        curvature = np.diag(np.append((mass * spread**2).sum(), mass.sum(axis=0)) + 1e-6)
+        curvature[1:, 1:] -= mass.T @ p
+        curvature[0, 1:] = curvature[1:, 0] = (mass * spread).sum(axis=0)
+        step = np.linalg.solve(curvature, np.append((error * centred).sum(), error.sum(axis=0)))
         fitted += step
         if np.abs(step).max() < 1e-2:
             break

@@ -8,6 +8,7 @@ import torch
 
 from crosstone.arrays import Floats, Ints
 from crosstone.encoders.finetuned import FineTunedEncoder
+from crosstone.encoders.runtime import worker_count
 from crosstone.errors import CrosstoneError
 from crosstone.methods.symasym import losses
 from crosstone.methods.symasym.adam import Adam
@@ -18,6 +19,7 @@ from crosstone.methods.symasym.objective import Objective
 from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.selection import some_of_each
 from crosstone.methods.symasym.settings import Settings
+from crosstone.methods.symasym.training import learning_on
 from crosstone.methods.symasym.transformer import Transformer
 from crosstone.progress import progress
 
@@ -45,7 +47,8 @@ def fine_tune(
         name, [*(texts[row] for row in learned), *target, *judged_texts], seed
     )
     validation = rows.subset(judged, rows.target) if len(judged) else None
-    head = _train(transformer, training, validation, settings, seed)
+    with learning_on(worker_count()):
+        head = _train(transformer, training, validation, settings, seed)
 
     encoder = transformer.exported()
     random = np.random.default_rng(seed)
@@ -88,8 +91,7 @@ def _train(
     checks = {math.ceil(settings.steps * check / _CHECKS) for check in range(1, _CHECKS + 1)}
     for step in progress("Fine-tuning", range(1, settings.steps + 1), unit="steps"):
         done = step / (settings.steps + 1)
-        with torch.enable_grad():
-            torch.autograd.backward(objective.next_loss(represent, done))
+        torch.autograd.backward(objective.next_loss(represent, done))
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         # The rate rises over the first tenth of training, then falls to zero.
         pace = min(done / 0.1, (1 - done) / 0.9)

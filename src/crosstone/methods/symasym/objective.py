@@ -39,15 +39,17 @@ def balanced_batches(
 ) -> Iterator[tuple[Ints, Ints]]:
     """Equally many rows of every source, as (source, row), and some target rows, without end.
 
-    Target rows are numbered after the source rows.
+    Sources too many for one batch take turns. Target rows are numbered after the source rows.
     """
     sizes = rows.counts.sum(axis=1, keepdims=True)
     starts = np.cumsum(sizes)[:, None] - sizes
     by_source = np.argsort(rows.domains, kind="stable")
-    shape = len(sizes), max(_LEAST_PER_SOURCE, size // len(sizes))
+    per_source = max(_LEAST_PER_SOURCE, size // len(sizes))
+    count = min(len(sizes), max(1, size // per_source))
     target_size = min(max(2, size // 2), len(rows.target))
     while True:
-        sources = by_source[starts + random.integers(sizes, size=shape)]
+        turn = random.permutation(len(sizes))[:count]
+        sources = by_source[starts[turn] + random.integers(sizes[turn], size=(count, per_source))]
         yield sources, len(by_source) + random.choice(len(rows.target), target_size, replace=False)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -81,7 +82,7 @@ def some_of_each(rows: Rows, share: float, seed: int) -> Bools:
 def _mock_target(rows: Rows, seed: int) -> Bools | None:
     """The smallest source that can be judged and spared, or else a quarter of every source."""
     sources = (rows.domains == source for source in rows.counts.sum(axis=1).argsort(kind="stable"))
-    for held_out in (*sources, some_of_each(rows, 0.25, seed)):
+    for held_out in chain(sources, [some_of_each(rows, 0.25, seed)]):
         rest = rows.labels[~held_out]
         can_be_spared = len(rest) >= held_out.sum() / 2 and np.isin(rows.labels, rest).all()
         if _minority(rows.labels[held_out]) >= _LEAST_MINORITY and can_be_spared:

@@ -15,7 +15,7 @@ from crosstone.methods.symasym.objective import Linear, Objective
 from crosstone.methods.symasym.rows import Column, Rows
 from crosstone.methods.symasym.settings import Settings
 
-__all__ = ["Head", "Settings", "checkpoints", "train", "train_on_vectors"]
+__all__ = ["Head", "Settings", "checkpoints", "learning_on", "train", "train_on_vectors"]
 
 _CHECKPOINT_STEPS = 50
 _AVERAGING = 0.03
@@ -64,7 +64,8 @@ def checkpoints(
     kept = [p.detach() for p in (*layer.parameters, *objective.sentiment.parameters)]
     means = [p.clone() for p in kept]
     heads = {}
-    with _one_thread(), torch.enable_grad():
+    # Tensors this small gain nothing from threads, and lose much when the cores are busy.
+    with learning_on(threads=1):
         for step in range(1, settings.steps + 1):
             loss = objective.next_loss(represent, step / settings.steps)
             norm = layer.weights.square().sum() + objective.sentiment.weights.square().sum()
@@ -80,11 +81,12 @@ def checkpoints(
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
-    """Tensors this small gain nothing from threads, and lose much when the cores are busy."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+def learning_on(threads: int) -> Iterator[None]:
+    """Turn gradients on and set torch's thread count, then restore what the caller had."""
+    previous = torch.get_num_threads()
+    torch.set_num_threads(threads)
     try:
-        yield
+        with torch.enable_grad():
+            yield
     finally:
-        torch.set_num_threads(threads)
+        torch.set_num_threads(previous)

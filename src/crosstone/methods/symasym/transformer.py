@@ -39,8 +39,12 @@ class Transformer:
         self.device = (
             "cuda" if frozen.network.device == "cuda" and torch.cuda.is_available() else "cpu"
         )
+        # On a CPU the fused attention's backward pass takes longer than all the rest.
+        attention = "eager" if self.device == "cpu" else None
         with _quietly_seeded(seed):
-            model = AutoModel.from_pretrained(self._source, dtype=torch.float32)
+            model = AutoModel.from_pretrained(
+                self._source, dtype=torch.float32, attn_implementation=attention
+            )
         self.model = model.to(self.device).eval()
         self.width: int = model.config.hidden_size
 
@@ -53,8 +57,10 @@ class Transformer:
 
         def forget_rare_tokens(weight: Tensor) -> None:
             if weight.grad is not None:
-                weight.grad.masked_fill_(is_rare[:, None], 0)
+                weight.grad = weight.grad.to_dense().masked_fill_(is_rare[:, None], 0)
 
+        # Otherwise each group of windows would make a gradient the size of the whole table.
+        model.get_input_embeddings().sparse = True
         table.register_post_accumulate_grad_hook(forget_rare_tokens)
 
     def represent(self, rows: Ints) -> Tensor:
