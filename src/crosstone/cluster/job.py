@@ -1,0 +1,145 @@
+"""Files in, Parquet parts out: workers read and score, and this process writes."""
+
+import glob
+import logging
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from crosstone.cluster.session import connected, require_ray
+from crosstone.cluster.workers import UNREADABLE, FieldScorer, read_files
+from crosstone.errors import CrosstoneError
+from crosstone.files import PathLike, protect_inputs, replacing
+from crosstone.jobs.scorer import STAGE, Scorer, Summary, tally
+from crosstone.progress import progress
+from crosstone.reviews import Overrides
+
+_PART = re.compile(r"part-\d{6}\.parquet")
+_PART_ROWS = 500_000
+# A block is a worker's unit of work: small enough to share out evenly, and to redo after a crash.
+_BLOCKS_PER_WORKER = 50
+_BLOCK_BYTES = (20_000, 4_000_000)
+
+
+def predict_on_ray(
+    model: PathLike,
+    inputs: PathLike | Iterable[PathLike],
+    out: PathLike,
+    address: str | None = None,
+    overrides: Overrides | None = None,
+    aspects: bool = False,
+) -> Summary:
+    """Score files, folders or globs into the folder `out`, which appears only when complete.
+
+    Every node must see the model and the inputs at the same paths. Each row of the result has
+    its `file` and its `record` there, from 1.
+    """
+    require_ray()
+    out = Path(out).expanduser().resolve()
+    files = _input_files([inputs] if isinstance(inputs, str | os.PathLike) else inputs, out)
+    protect_inputs([model, *files], [out])
+    if out.is_file() or not all(_PART.fullmatch(entry.name) for entry in out.glob("*")):
+        raise CrosstoneError(f"{out} holds something other than scores. Choose a new --out folder.")
+    fields = Scorer(model, aspects).fields  # This refuses a wrong model before Ray starts.
+    from ray.exceptions import RayError
+
+    try:
+        with replacing(out) as draft, connected(address):
+            scored = _scored(files, (overrides, fields), (str(Path(model).resolve()), aspects))
+            return _write_parts(scored.iter_batches(batch_size=None, batch_format="pyarrow"), draft)
+    except RayError as error:
+        raise CrosstoneError(
+            f"The job failed on a Ray worker: {str(error).strip().splitlines()[-1]}\nCheck that "
+            "every node has crosstone, and sees the model and the inputs at the same paths."
+        ) from error
+    except OSError as error:
+        raise CrosstoneError(f"Can't write {out}: {error.strerror or error}.") from error
+
+
+def _input_files(inputs: Iterable[PathLike], out: Path) -> list[Path]:
+    files: dict[Path, None] = {}
+    for given in inputs:
+        path = Path(given).expanduser()
+        if path.is_file():
+            found = [path]
+        else:
+            pattern = Path(glob.escape(str(path)), "**") if path.is_dir() else path
+            matches = map(Path, sorted(glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
+            found = [match for match in matches if _is_input(match, out)]
+        if not found:
+            raise CrosstoneError(f"There is no file at {given}. Name a file, a folder or a glob.")
+        files |= dict.fromkeys(Path(os.path.abspath(file)) for file in found)  # noqa: PTH100
+    if not files:
+        raise CrosstoneError("There are no inputs. Name a file, a folder or a glob.")
+    return list(files)
+
+
+def _is_input(path: Path, out: Path) -> bool:
+    # Data tools leave markers such as _SUCCESS, and Excel leaves locks such as ~$a.xlsx.
+    is_marker = path.name.startswith(("_SUCCESS", "~$"))
+    is_earlier_result = _PART.fullmatch(path.name) and path.parent.resolve() == out
+    return path.is_file() and not is_marker and not is_earlier_result
+
+
+def _scored(files: list[Path], reading: tuple[Any, ...], scoring: tuple[Any, ...]) -> Any:
+    """A data set of scores. `reading` and `scoring` are the arguments of its two steps."""
+    import ray
+    import ray.data
+
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    gpus = sum(int(node.get("GPU", 0)) for node in nodes)
+    threads = int(os.environ.get("CROSSTONE_THREADS") or 1)
+    threads = max(1, min(threads, max(int(node.get("CPU", 0)) for node in nodes)))
+    workers = gpus or max(1, sum(int(node.get("CPU", 0)) // threads for node in nodes))
+
+    root = os.path.commonpath([file.parent for file in files])
+    items = [{"path": str(file), "file": file.relative_to(root).as_posix()} for file in files]
+    dataset = ray.data.from_items(items, override_num_blocks=len(items))
+    even_share = sum(file.stat().st_size for file in files) // (workers * _BLOCKS_PER_WORKER)
+    dataset.context.target_max_block_size = min(max(even_share, _BLOCK_BYTES[0]), _BLOCK_BYTES[1])
+    dataset.context.enable_progress_bars = False
+    # Readers reserve no core, because the scorers hold them all.
+    return dataset.map_batches(
+        read_files,
+        batch_size=None,
+        fn_args=reading,
+        compute=ray.data.TaskPoolStrategy(size=min(workers, len(files))),
+        num_cpus=0,
+    ).map_batches(
+        FieldScorer,
+        batch_size=None,
+        batch_format="pyarrow",
+        fn_constructor_args=scoring,
+        compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers, initial_size=workers),
+        num_cpus=threads,
+        num_gpus=1 if gpus else 0,
+    )
+
+
+def _write_parts(batches: Iterable[Any], folder: Path) -> Summary:
+    """Ray hands each block over once however often it was retried, so no row repeats."""
+    folder.mkdir()
+    counts: list[pl.DataFrame] = []
+    held: list[pl.DataFrame] = []
+
+    def write() -> None:
+        part = pl.concat(held).sort("file", "record")
+        part.drop(STAGE).write_parquet(folder / f"part-{len(counts):06}.parquet", use_pyarrow=True)
+        counts.append(tally(part))
+        held.clear()
+
+    with progress("Scoring") as bar:
+        for rows in map(pl.DataFrame, batches):
+            if problems := rows.filter(record=UNREADABLE)["note"].to_list():
+                raise CrosstoneError(problems[0])
+            if sum(map(len, held)) >= _PART_ROWS:
+                write()
+            held.append(rows)
+            bar.update(rows.height)
+    write()
+    return Summary.of(counts)

@@ -1,0 +1,70 @@
+"""Starting or joining Ray, without the connections that it makes by default."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+from unittest.mock import patch
+
+from crosstone.errors import CrosstoneError
+
+_NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0"}
+
+
+def require_ray() -> None:
+    if find_spec("ray") is None:
+        raise CrosstoneError("Scoring on Ray needs Ray Data: pip install 'crosstone[ray]'")
+
+
+@contextmanager
+def loopback_only() -> Iterator[None]:
+    """Ray nodes that start in this block listen on loopback, and contact nothing else."""
+    require_ray()
+    from ray._private import ray_constants
+    from ray._private.node import Node
+
+    with (
+        # Despite its name, this setting keeps Ray on loopback on Linux too. Ray reads it on
+        # import, so this process needs the constant and its children the variable.
+        patch.dict(os.environ, _NO_REPORTS | {ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0"}),
+        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+        # With the dashboard and usage reports off, this process has one job left: it asks cloud
+        # metadata addresses where it runs. Ray has no setting for that.
+        patch.object(Node, "start_api_server"),
+    ):
+        yield
+
+
+@contextmanager
+def local_ray(**options: Any) -> Iterator[None]:
+    """A Ray on this machine alone, for the length of the block. `options` go to `ray.init`."""
+    with loopback_only():
+        import ray
+
+        with ray.init("local", include_dashboard=False, logging_level="ERROR", **options):
+            yield
+
+
+@contextmanager
+def connected(address: str | None) -> Iterator[None]:
+    """The Ray that this process already uses, else the one at `address`, else a local one."""
+    require_ray()
+    import ray
+
+    if ray.is_initialized():
+        yield
+    elif address in (None, "", "local"):
+        with local_ray():
+            yield
+    else:
+        with patch.dict(os.environ, _NO_REPORTS):
+            try:
+                session = ray.init(address, logging_level="ERROR")
+            except (ConnectionError, ValueError) as error:
+                raise CrosstoneError(
+                    f"Can't join a Ray cluster at {address}: {error}\n"
+                    "Run this on one of its nodes, with the head's HOST:PORT or `auto`."
+                ) from error
+            with session:
+                yield

@@ -1,0 +1,64 @@
+"""A saved model as JSON over HTTP. docs/server.md describes the interface."""
+
+import ipaddress
+import os
+import socket
+import sys
+from typing import TYPE_CHECKING
+
+from crosstone.errors import CrosstoneError
+from crosstone.files import PathLike
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+    from crosstone.methods.fitted import Model
+
+
+def serve(
+    model: "PathLike | Model", host: str = "127.0.0.1", port: int = 8000, token: str | None = None
+) -> None:
+    """Answer requests until SIGTERM or Ctrl-C, then finish those in hand. Port 0 is any port."""
+    token = token or os.environ.get("CROSSTONE_TOKEN") or None
+    if not token and not is_loopback(host):
+        raise CrosstoneError(
+            f"Other machines could reach a server on {host!r}, so it needs a token. "
+            "Set CROSSTONE_TOKEN to a long secret, or leave out --host."
+        )
+    try:
+        import uvicorn  # noqa: F401
+
+        from crosstone.server.app import model_app
+    except ModuleNotFoundError as error:
+        raise CrosstoneError(
+            f"The server needs {error.name}: pip install 'crosstone[serve]'"
+        ) from error
+    run_app(model_app(model, token), host, port)
+
+
+def run_app(app: "FastAPI", host: str, port: int) -> None:
+    import uvicorn
+
+    is_ipv6 = ":" in host
+    try:
+        family = socket.AF_INET6 if is_ipv6 else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise CrosstoneError(
+            f"Can't listen on {host}, port {port}: {error}. Choose another --host or --port."
+        ) from error
+    with listener:
+        # Connections inherit this. Without it, each answer waits 40 ms for an acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        name = f"[{host}]" if is_ipv6 else host
+        print(f"Serving on http://{name}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
+        # An access log would hold any review that a client put in an address by mistake.
+        config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none")
+        uvicorn.Server(config).run([listener])
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
