@@ -17,6 +17,8 @@ COLUMNS = {
     "text": pl.String,
     "title": pl.String,
     "body": pl.String,
+    "liked": pl.String,
+    "disliked": pl.String,
     "rating": pl.Float64,
     "stars": pl.String,
     "date": pl.Date,

@@ -133,7 +133,9 @@ def test_print_and_a_browser_without_scripts_keep_the_findings(opened, rising):
 
 
 def test_links_work_inside_a_notebook_frame(opened, rising):
-    with opened('<link rel="icon" href="data:,"><iframe width="900" height="600">') as page:
+    with opened(
+        '<link rel="icon" href="data:,"><iframe sandbox="allow-scripts" width="900" height="600">'
+    ) as page:
         page.evaluate("html => document.querySelector('iframe').srcdoc = html", html_of(rising))
         frame = page.frame_locator("iframe")
         frame.locator("#list .review").first.wait_for()

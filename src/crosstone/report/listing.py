@@ -33,16 +33,11 @@ class Listing:
 
 
 def shown_reviews(records: pl.Series, evidence: Evidence) -> pl.DataFrame:
-    """These records in this order, masked, with `text` not repeating `title`."""
-    columns = ("title", "text", "date", "rating", "group", "place", "sentiment")
-    table = evidence.reviews.select(pl.col("record").cast(pl.Int64), *columns)[records - 1]
-    title, text = pl.col("title").cast(pl.String), pl.col("text").cast(pl.String)
-    rest = text.str.strip_prefix(title).str.strip_chars_start(" \n.:")
-    headed = text.str.starts_with(title) & text.str.strip_prefix(title).str.contains(r"^[.:]?\s")
-    table = table.with_columns(
-        title=pl.when(headed).then(title), text=pl.when(headed).then(rest).otherwise(text)
-    )
-    return mask_columns(table, evidence, "title", "text")
+    """These records in this order, masked, with `title` and `text` in the reviewer's own words."""
+    table = evidence.reviews[records - 1].with_columns(pl.col("record").cast(pl.Int64))
+    parts = ["body", "Liked: " + pl.col("liked"), "Disliked: " + pl.col("disliked")]
+    words = pl.concat_str(parts, separator="\n", ignore_nulls=True)
+    return mask_columns(table.with_columns(text=words), evidence, "title", "text")
 
 
 def list_reviews(evidence: Evidence, findings: Findings) -> Listing:

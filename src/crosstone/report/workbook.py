@@ -9,6 +9,7 @@ import xlsxwriter
 from crosstone.files import PathLike
 from crosstone.insights.findings import Evidence, Findings
 from crosstone.report import provenance, statements
+from crosstone.report.listing import shown_reviews
 from crosstone.report.phrases import between, capital, count, group_name, percent
 from crosstone.report.privacy import harmless_columns, mask_columns
 from crosstone.report.sheets import Sheets
@@ -60,20 +61,21 @@ def _topics(evidence: Evidence, findings: Findings) -> pl.DataFrame:
 
 
 def _reviews(evidence: Evidence, findings: Findings) -> pl.DataFrame:
-    reviews = evidence.reviews.with_columns(repeated=findings.repeated).head(MOST_ROWS)
-    disagrees = pl.col("record").cast(pl.Int64).is_in(findings.disagreements["record"].implode())
-    table = mask_columns(reviews, evidence, "text").select(
+    reviews = shown_reviews(evidence.reviews["record"].head(MOST_ROWS), evidence)
+    disagrees = pl.col("record").is_in(findings.disagreements["record"].implode())
+    table = reviews.select(
         "record",
         "date",
         *_group_columns(evidence),
         "rating",
         "sentiment",
         "confidence",
-        "text",
+        "title",
+        pl.col("text").replace("", None),
         "aspects",
         _ticked(pl.col("mixed").cast(pl.Boolean)).alias("mixed"),
         _ticked(disagrees).alias("against its rating"),
-        _ticked(pl.col("repeated")).alias("repeat"),
+        _ticked(pl.lit(findings.repeated.head(MOST_ROWS))).alias("repeat"),
         "language",
         "note",
     )

@@ -16,9 +16,9 @@ class Evidence:
     Attributes:
         readings: How each file was read.
         reviews: One row per input record, in order: record (from 1), file, text (null if there
-            is nothing to score), title, body, rating, stars, date, group, place, author,
-            sentiment, confidence, p_<class>, mixed, aspects, language and note. With several
-            files, `group` is the file's name and `place` the file's own group.
+            is nothing to score), title, body, liked, disliked, rating, stars, date, group,
+            place, author, sentiment, confidence, p_<class>, mixed, aspects, language and note.
+            With several files, `group` is the file's name and `place` the file's own group.
         records: The input's own columns, row for row.
         opinions: record, aspect (or null), sentiment, confidence and quote.
         discovered: The aspects that the user did not name.

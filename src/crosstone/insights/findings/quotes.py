@@ -19,6 +19,11 @@ def choose_quotes(opinions: pl.DataFrame) -> pl.DataFrame:
     kind = ("aspect", "sentiment")
     surest = pl.col("confidence").rank("ordinal", descending=True).over(kind)
     candidates = opinions.filter(surest <= _CANDIDATES).drop_nulls("quote").sort(*kind, "record")
+    # A clause about several things illustrates none of them well.
+    alone = pl.col("aspect").n_unique().over("record", "quote") == 1
+    candidates = candidates.with_columns(
+        pl.col("confidence") * pl.when(alone).then(1).otherwise(0.75)
+    )
     everywhere = Counter(word for quote in candidates["quote"] for word in _words(quote))
     rows = [
         (*key, record, quote)

@@ -98,7 +98,7 @@ function card(review) {
   const meta = element("p", "meta", element("span", "badge", review.sentiment));
   meta.append(...facts.filter(Boolean).map((fact) => element("span", "", fact)));
   const text = element("p", "words", ...highlighted(review.text, review));
-  if (review.title) text.prepend(element("strong", "", ...highlighted(review.title, review)), "\n");
+  if (review.title) text.prepend(element("strong", "", ...highlighted(review.title, review)), review.text && "\n");
   text.dir = "auto";
   const signs = { positive: "+ ", negative: "− " };
   const topics = new Map(
