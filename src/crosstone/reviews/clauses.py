@@ -20,12 +20,12 @@ _ABBREVIATION = (
 _SENTENCE_END = r"""([.!?]+["')]* |\n|[。！？]+)"""
 _UNSPACED_END = r"([a-z]{2}[.!?]+|[a-z]\.\.+)([A-Z][a-z ])"
 _CONTRAST = (
-    "but|however|although|even though|though|whereas|except|albeit|apart from|unfortunately"
-    "|until it|aber|jedoch|allerdings|mais|cependant|pero|aunque|sin embargo|però|porém"
+    "but|however|although|even though|though|whereas|except|albeit|apart from|aside from"
+    "|unfortunately|until it|until i|aber|jedoch|allerdings|mais|cependant|pero|aunque|sin embargo|però|porém"
     "|maar|tetapi|tapi|namun|но"
 )
 _NO_CONTRAST = rf"(?i){_END}(nothing|anything|everything|help|all|choice|option|least) (but) "
-_TURN = rf"(?i)(?:{_CONTRAST}) |但|不过|可是|แต่"
+_TURN = rf"(?:{_CONTRAST})[ ,]|但|不过|可是|แต่"
 
 _VERB = (
     r"(?:is|was|are|were|has|had|have|does|did|do|would|could|will|can|wo|ca)(?:n't)?|seems|looks"
@@ -53,8 +53,13 @@ _NOTE = (
     rf"|the [a-z]+ (?:{_VERDICT}){_END})"
 )
 _AWAITS_NOUN = rf"(?:^|{_END}(?:an?|the|with|and|of|had|has) ){_DEGREE}[^ ]+ ?,? ?$"
-_ELLIPTICAL = (
-    rf"^(?:(?:{_CONTRAST}|and|yet) ,? ?)?(?:(?:it|they|he|she)[' ]|(?:is|was|are|were|not)[n ]"
+_OWN_SUBJECT = (
+    rf"^(?:(?:{_CONTRAST}|and|while|yet)[ ,]+)*(?:i|we|you|my|our|the|this|that|there|overall|if|a"
+    rf"|all|still|would|will|highly|definitely){_END}"
+)
+_ONLY_SUBJECT = r"^(?:the|our|my|this) [a-z]+[ ,]*$"
+_FRAGMENT = (
+    rf"^(?:(?:{_CONTRAST}|and|yet)[ ,]+)*(?:(?:it|they|he|she)[' ]|(?:is|was|are|were|not)[n ]"
     rf"|{_DEGREE}[a-z]+[^a-z]*$|(?:very|too|quite|rather|a bit|a little|slightly) )"
 )
 _EMPTY_ANSWER = (
@@ -67,24 +72,40 @@ def split_clauses(fields: pl.DataFrame) -> pl.DataFrame:
     """The clauses of cleaned reviews, in order. No review affects another's clauses.
 
     `fields` needs `text`, and may have `title`, `body`, `liked` and `disliked`. The columns are
-    `record` (from 1), `box` (one of those four), `clause`, `leans` (it has no subject but that of
-    the clause before, as in "but slow") and `quote` (the review's words, enough to stand alone).
+    `record` (from 1), `box` (one of those four), `clause`, `quote` (the review's words, enough to
+    stand alone), `leans` (it may have no subject but that of the clause before, as in "but slow")
+    and `turns` (it is set against the clause before).
     """
     pieces = _pieces(_sentences(_passages(fields)))
     clauses = (
         pieces.group_by(_starts_clause().cum_sum().alias("number"), maintain_order=True)
         .agg(pl.col("record", "box", "opens").first(), clause=pl.col("piece").str.join(""))
-        .with_columns(leans=~pl.col("opens") & _lower("clause").str.contains(_ELLIPTICAL))
+        .with_columns(words=_lower("clause"))
     )
+    words, goes_on = pl.col("words"), ~pl.col("opens")
+    is_fragment = goes_on & words.str.contains(_FRAGMENT)
     with_context = pl.col("clause").shift() + pl.col("clause")
     is_short = with_context.str.len_chars() <= _LONGEST
-    quote = pl.when(pl.col("leans") & is_short).then(with_context).otherwise("clause")
+    quote = pl.when(is_fragment & is_short).then(with_context).otherwise("clause")
+    leans = is_fragment | (goes_on & ~words.str.contains(_OWN_SUBJECT))
+    concedes = words.str.contains(r"^(?:although|even though|though|while) ") & pl.col("opens")
+    turns = (words.str.contains(rf"^(?:{_TURN})") & ~concedes) | (goes_on & concedes.shift())
     is_empty_answer = pl.col("box").is_in(BOXES[2:]) & pl.col("clause").str.contains(_EMPTY_ANSWER)
     return (
-        clauses.select("record", "box", _trimmed(pl.col("clause")), "leans", quote=_trimmed(quote))
+        clauses.select(
+            "record",
+            "box",
+            _trimmed(pl.col("clause")),
+            quote=_trimmed(quote),
+            leans=leans,
+            turns=turns,
+        )
         .filter(pl.col("clause").str.contains(r"[\p{L}\p{Extended_Pictographic}]"))
         .filter(~is_empty_answer)
-        .with_columns(pl.col("leans") & ~pl.col("record").is_first_distinct())
+        .with_columns(
+            pl.col("leans", "turns")
+            & (pl.col("record") == pl.col("record").shift()).fill_null(False)
+        )
     )
 
 
@@ -157,13 +178,19 @@ def _starts_clause() -> pl.Expr:
     new_subject = words.str.contains(_HAS_SUBJECT) & ~words.str.contains(_DEPENDS)
     follows_statement = _earlier_in_sentence(has_verb | is_note | new_subject)
     new_note = is_note & ~before.str.contains(_AWAITS_NOUN)
-    return (
-        opens
-        | words.str.contains(rf"^(?:{_TURN})[^a-z]*[^ .!?,]")
+    is_aside = words.str.contains(rf"{_LINK}(?:i|we) [a-z]+[^a-z]*$")
+    new_statement = new_subject & follows_statement & ~is_aside
+    # In "the food, however, was awful" nothing new starts; in "however, we slept" it does.
+    is_link = words.str.contains(rf"^(?:{_CONTRAST}|and|yet)[^\p{{L}}]*$")
+    starts = (
+        words.str.contains(rf"^(?:{_TURN})") & ~is_link & ~before.str.contains(_ONLY_SUBJECT)
         | before.str.contains(r"(?:[;；，]|; )$")
-        | (new_subject & follows_statement & ~before.str.contains(_AWAITS_MAIN_CLAUSE))
+        | (new_statement & ~before.str.contains(_AWAITS_MAIN_CLAUSE))
         | new_note
     )
+    # A link goes with the clause that it introduces.
+    introduces = is_link & (starts & ~opens).shift(-1, fill_value=False)
+    return opens | ((starts | introduces) & ~is_link.shift(fill_value=False))
 
 
 def _earlier_in_sentence(flag: pl.Expr) -> pl.Expr:

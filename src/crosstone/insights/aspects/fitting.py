@@ -11,7 +11,7 @@ from crosstone.encoders.hub import ENCODER
 from crosstone.encoders.memo import remembering
 from crosstone.errors import CrosstoneError
 from crosstone.insights.aspects.discovery import discover
-from crosstone.insights.aspects.evidence import sentiments_of
+from crosstone.insights.aspects.evidence import NEGATIVE, sentiments_of
 from crosstone.insights.aspects.keywords import mentions
 from crosstone.insights.aspects.lexicon import schemes
 from crosstone.insights.aspects.matching import Matcher
@@ -21,7 +21,6 @@ from crosstone.insights.aspects.nouns import name_of_whole
 from crosstone.insights.aspects.sample import Encoded, draw_clauses, encode_clauses
 from crosstone.insights.aspects.spec import Aspect, Spec, read_spec
 from crosstone.model.student import Student
-from crosstone.reviews import SENTIMENTS
 
 _SAMPLE_CLAUSES = 12_000
 # A sample of this many clauses teaches a student, which leaves this share to the encoder.
@@ -63,7 +62,7 @@ def fit_aspects(
         )
         groups = encode_clauses(clauses, FrozenEncoder(encoder))
         read = pl.concat([group.clauses for group in groups])
-        is_complaint = sentiments_of(read, sentiment)[:, SENTIMENTS.index("negative")] > 0.6
+        is_complaint = sentiments_of(read, sentiment)[:, NEGATIVE] > 0.6
         aspects, matcher = fit_matcher(groups, given, is_complaint)
         if len(groups[0].clauses) >= _STUDENT_FROM[effort]:
             matcher = _with_student(matcher, groups[0].clauses, _ENCODER_SHARE[effort])

@@ -8,7 +8,7 @@ import polars as pl
 
 from crosstone.encoders.memo import remembering
 from crosstone.files import PathLike
-from crosstone.insights.aspects.evidence import clauses_of, sentiments_of
+from crosstone.insights.aspects.evidence import NEUTRAL, clauses_of, sentiments_of
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.spec import Aspect, write_spec
 from crosstone.methods.fitted import Model
@@ -24,7 +24,9 @@ class AspectModel:
     """Safe to share between threads. A review's opinions never depend on its batch."""
 
     def __init__(self, aspects: Sequence[Aspect], matcher: Matcher, sentiment: Model) -> None:
-        self._aspects, self._matcher, self._sentiment = list(aspects), matcher, sentiment
+        self._aspects, self._matcher = list(aspects), matcher
+        #: The model that gives each clause its sentiment.
+        self.sentiment = sentiment
         self.names = [aspect.name for aspect in aspects]
         #: The names that the user did not give.
         self.discovered = self.names[matcher.given :]
@@ -48,10 +50,10 @@ class AspectModel:
         return pl.concat(found)
 
     def _opinions(self, clauses: pl.DataFrame) -> pl.DataFrame:
-        sentiments = sentiments_of(clauses, self._sentiment)
+        sentiments = sentiments_of(clauses, self.sentiment)
         chances = self._matcher.chances(clauses)
         likeliest, certainty = sentiments.argmax(axis=1), sentiments.max(axis=1)
-        is_polar = likeliest != SENTIMENTS.index("neutral")
+        is_polar = likeliest != NEUTRAL
         if self._matcher.whole is not None:
             # Otherwise all narration would be a neutral opinion on the thing reviewed.
             chances[:, self._matcher.whole] *= is_polar
@@ -76,7 +78,7 @@ class AspectModel:
     def to_stored(self) -> Stored:
         """Examples are left out, since users copy them from reviews."""
         aspects = [asdict(aspect) | {"examples": []} for aspect in self._aspects]
-        parts = {"matcher": self._matcher.to_stored(), "sentiment": self._sentiment.to_stored()}
+        parts = {"matcher": self._matcher.to_stored(), "sentiment": self.sentiment.to_stored()}
         return Stored({"aspects": aspects}, parts=parts)
 
     @classmethod

@@ -1,7 +1,7 @@
 """A vector for each topic, drawn from its examples and then towards the file's own wording."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,12 @@ _KEYWORD_LOG_ODDS = 4.0
 # An example counts as this many of the file's clauses.
 _EXAMPLE_WEIGHT = 5.0
 _UNSPECIFIC_SHARE, _UNKNOWN_SHARE = 1 / 8, 1 / 30
+_VERDICTS = [
+    f"{subject} {verdict}"
+    for subject in ("It was", "This is", "They were", "Everything is")
+    for verdict in ("good", "great", "amazing", "okay", "bad", "terrible", "disappointing")
+] + ["I love it", "I hate it", "I liked it", "I did not like it", "Very nice!", "Not good", "Awful"]
+_VERDICT_DIRECTIONS, _MUTING = 4, 0.8
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,10 @@ class Prototypes:
     """A clause belongs to the topics whose vectors are nearest, the commoner ones first."""
 
     encoder: FrozenEncoder
+    #: All of an encoder's vectors point much the same way: only their offsets from here tell.
     centre: Floats
+    #: Directions of bare verdicts. Unmuted, "The dosa was good" is nearer "It was good" than food.
+    muted: Floats
     vectors: Floats
     log_prior: Floats
 
@@ -35,14 +44,15 @@ class Prototypes:
     ) -> "Prototypes":
         """`clauses` are vectors; `mentioned` says which topics' keywords each of them holds."""
         examples = encoder.encode([example for topic in topics for example in topic.examples])
-        # All of an encoder's vectors point much the same way: only their differences tell.
         usual = examples.mean(axis=0)
         is_enough = len(clauses) >= LEAST_CLAUSES
         centre = (clauses.sum(axis=0) + 30 * usual) / (len(clauses) + 30) if is_enough else usual
+        directions = np.linalg.svd(encoder.encode(_VERDICTS) - centre, full_matrices=False).Vh
+        muted = directions[:_VERDICT_DIRECTIONS]
         starts = np.cumsum([0] + [len(topic.examples) for topic in topics[:-1]])
-        sums = np.add.reduceat(unit_length(examples - (usual + centre) / 2), starts)
+        sums = np.add.reduceat(_directions(examples - (usual + centre) / 2, muted), starts)
         expected = mentioned.sum(axis=0) + 1 + len(clauses) * _unmentioned_share(topics)
-        return cls(encoder, centre, _EXAMPLE_WEIGHT * sums, np.log(expected))
+        return cls(encoder, centre, muted, _EXAMPLE_WEIGHT * sums, np.log(expected))
 
     def adapted(self, topics: Sequence[Topic], clauses: Floats, mentioned: Bools) -> "Prototypes":
         """Move each vector to the clauses that hold its keywords in the right sense."""
@@ -54,9 +64,8 @@ class Prototypes:
         trusted = np.where(is_unspecific, has_none, mentioned | (is_sketch & (shares > 0.5)))
         weights = shares * trusted
         weights *= (weights > 0.25).sum(axis=0) >= LEAST_CLAUSES
-        vectors = self.vectors + weights.T @ unit_length(clauses - self.centre)
-        expected = shares.sum(axis=0) + 0.5
-        return Prototypes(self.encoder, self.centre, vectors, np.log(expected))
+        vectors = self.vectors + weights.T @ _directions(clauses - self.centre, self.muted)
+        return replace(self, vectors=vectors, log_prior=np.log(shares.sum(axis=0) + 0.5))
 
     def shares(self, clauses: Floats) -> Floats:
         """For each clause's vector, the chance that each topic is its main one."""
@@ -64,18 +73,23 @@ class Prototypes:
 
     def cosines(self, clauses: Floats) -> Floats:
         # In single precision, the last digits would depend on the size of the batch.
-        return unit_length(clauses.astype(np.float64) - self.centre) @ unit_length(self.vectors).T
+        offsets = clauses.astype(np.float64) - self.centre
+        return _directions(offsets, self.muted) @ unit_length(self.vectors).T
 
     def _logits(self, clauses: Floats, temperature: float) -> Floats:
         return self.cosines(clauses) / temperature + self.log_prior
 
     def to_stored(self) -> Stored:
-        arrays = {"centre": self.centre, "vectors": self.vectors, "log_prior": self.log_prior}
+        arrays = {name: getattr(self, name) for name in ("centre", "muted", "vectors", "log_prior")}
         return Stored(arrays=arrays, parts={"encoder": self.encoder.to_stored()})
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "Prototypes":
         return cls(FrozenEncoder.from_stored(stored.parts["encoder"]), **stored.arrays)
+
+
+def _directions(offsets: Floats, muted: Floats) -> Floats:
+    return unit_length(offsets - _MUTING * (offsets @ muted.T) @ muted)
 
 
 def _unmentioned_share(topics: Sequence[Topic]) -> Floats:

@@ -1,0 +1,181 @@
+"""Aspects against human annotations: given by name, paired with polarity, and discovered."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from crosstone.arrays import Bools, Ints, unit_length
+from crosstone.bench.harness import Bench, Row, Table, distinct_sample
+from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.insights.aspects import fit_aspects, review_columns
+from crosstone.reviews import clean_texts
+
+_FOUR = ("staff", "cleanliness", "value", "location")
+_PLATFORMS = ("tripadvisor", "airbnb", "mixed_sites", "tripadvisor_semeval15")
+_TRANSLATED = ("mabsa/hotel_de", "mabsa/hotel_es", "mabsa/hotel_zh")
+_DOMAINS = (
+    *(f"memd/{name}" for name in ("books", "clothing", "hotel", "laptop", "restaurant")),
+    *(f"oats/{name}" for name in ("coursera", "food", "hotel")),
+)
+_DISCOVERED_IN = ("memd/laptop", "memd/restaurant", "oats/coursera", "oats/hotel")
+_PAPER_CATEGORY = (
+    r"^(service#general|location#general|staff|location|value_for_money)$|cleanliness|#prices"
+)
+
+
+def run(bench: Bench) -> list[Table]:
+    def rows(measure: Any, names: Sequence[str]) -> list[list[Any]]:
+        return [
+            [name, *bench.cell(f"aspects {measure.__name__} {name}", partial(measure, bench, name))]
+            for name in names[: 1 if bench.quick else None]
+        ]
+
+    hotels = rows(_four_names, [f"hotel_sentences/{name}" for name in _PLATFORMS])
+    return [
+        Table(
+            "Given only the names staff, cleanliness, value and location",
+            [
+                "Sentences",
+                "On one of the four",
+                "Macro-F1",
+                "Likeliest only",
+                "Nearest name",
+                "Others given one, %",
+            ],
+            [*_with_mean(hotels), *([] if bench.quick else rows(_four_names, _TRANSLATED))],
+            "Macro-F1 counts every aspect found in a sentence. Nearest name is by e5 vector.",
+        ),
+        Table(
+            "F1 over (aspect, polarity) pairs, given each domain's category names",
+            [
+                "Domain",
+                "All",
+                "Mixed",
+                "Mixed, one label a sentence",
+                "`mixed` precision",
+                "`mixed` recall",
+            ],
+            _with_mean(rows(_pairs, _DOMAINS)),
+            "The baseline gives the same aspects the label that the same model gives the sentence.",
+        ),
+        Table(
+            "Discovery: adjusted mutual information with the annotated category, times 100",
+            ["Domain", "Aspects", "crosstone", "k-means on vectors", "ASM's topic model"],
+            _with_mean(rows(_discovery, _DISCOVERED_IN)),
+            "Sentences with one category. All three methods get the same number of groups.",
+        ),
+    ]
+
+
+def _four_names(bench: Bench, name: str) -> list[float]:
+    size = 200 if bench.quick else 800 if name in _TRANSLATED else None
+    rows = distinct_sample(bench.load(name), size)
+    fields = _fields(rows)
+    opinions = fit_aspects(fields, _FOUR).opinions(fields).filter(pl.col("aspect").is_in(_FOUR))
+    confidence = np.zeros((len(rows), len(_FOUR)))
+    cells = (opinions["record"] - 1).to_numpy(), [_FOUR.index(a) for a in opinions["aspect"]]
+    np.maximum.at(confidence, cells, opinions["confidence"].to_numpy())
+    found = confidence > 0
+
+    gold = np.array([[row["paper_aspect"] == aspect for aspect in _FOUR] for row in rows])
+    categories = pl.Series(
+        [[o["category"] for o in r["opinions"]] for r in rows], dtype=pl.List(pl.String)
+    )
+    is_other = ~categories.list.eval(pl.element().str.contains(_PAPER_CATEGORY)).list.any()
+    encoder = FrozenEncoder()
+    on_one = gold.any(axis=1)
+    likeness = encoder.encode(fields["text"].filter(on_one).to_list()) @ encoder.encode(_FOUR).T
+    guesses = found[on_one], (found & _is_top(confidence))[on_one], _is_top(likeness)
+    return [
+        int(on_one.sum()),
+        *(_macro_f1(guess, gold[on_one]) for guess in guesses),
+        100 * found[is_other.to_numpy()].any(axis=1).mean(),
+    ]
+
+
+def _pairs(bench: Bench, name: str) -> list[float]:
+    everything = distinct_sample(bench.load(name))
+    names = sorted(
+        {opinion["aspect"] for row in everything for opinion in row["opinions"]} - {None}
+    )
+    size = 200 if bench.quick else 1_000
+    # Mixed sentences are scarce, so those beyond the sample join it for their own columns.
+    rows = everything[:size] + [
+        row for row in everything[size : 10 * size] if row["label"] == "mixed"
+    ]
+    fields = _fields(rows)
+    model = fit_aspects(fields, names)
+    opinions = model.opinions(fields)
+    found = set(
+        opinions.filter(pl.col("aspect").is_in(names))["record", "aspect", "sentiment"].rows()
+    )
+    gold = {
+        (record, opinion["aspect"], opinion["label"])
+        for record, row in enumerate(rows, 1)
+        for opinion in row["opinions"]
+        if opinion["aspect"]
+    }
+    labels = model.sentiment.predict(fields["text"].to_list())
+    flattened = {(record, aspect, labels[record - 1]) for record, aspect, _ in found}
+    is_mixed = np.array([row["label"] == "mixed" for row in rows])
+    called_mixed = review_columns(opinions, len(rows))["mixed"].to_numpy()
+    return [
+        _pair_f1(found, gold, np.arange(len(rows)) < size),
+        _pair_f1(found, gold, is_mixed),
+        _pair_f1(flattened, gold, is_mixed),
+        100 * (called_mixed & is_mixed)[:size].sum() / max(1, called_mixed[:size].sum()),
+        100 * called_mixed[is_mixed].mean(),
+    ]
+
+
+def _discovery(bench: Bench, name: str) -> list[float]:
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import adjusted_mutual_info_score
+
+    from crosstone.methods.asm.topic_training import fit_topics
+
+    rows = distinct_sample(bench.load(name), 300 if bench.quick else 2_000)
+    fields = _fields(rows)
+    model = fit_aspects(fields)
+    likeliest = model.opinions(fields).drop_nulls().sort("confidence")["record", "aspect"]
+    ours = dict(likeliest.rows())
+    count = len(model.names) + 1
+    texts = fields["text"].to_list()
+    vectors = FrozenEncoder().encode(texts)
+    centred = unit_length(vectors - vectors.mean(axis=0))
+    topics = fit_topics({name: texts}, shared=count, specific=0)
+    groupings: list[Ints] = [
+        np.array([ours.get(record, "") for record in range(1, len(rows) + 1)]),
+        KMeans(count, n_init=3, random_state=0).fit_predict(centred),
+        topics.proportions(texts).argmax(axis=1),
+    ]
+    gold = np.array([row["aspect"] or "" for row in rows])
+    scores = (adjusted_mutual_info_score(gold[gold != ""], g[gold != ""]) for g in groupings)
+    return [len(model.names), *(100 * score for score in scores)]
+
+
+def _fields(rows: Sequence[Row]) -> pl.DataFrame:
+    return pl.DataFrame({"text": clean_texts(row["text"] for row in rows)})
+
+
+def _is_top(scores: Any) -> Bools:
+    return np.eye(scores.shape[1], dtype=bool)[scores.argmax(axis=1)]
+
+
+def _macro_f1(found: Bools, gold: Bools) -> float:
+    sizes = found.sum(axis=0) + gold.sum(axis=0)
+    return float(np.mean(200 * (found & gold).sum(axis=0)[sizes > 0] / sizes[sizes > 0]))
+
+
+def _pair_f1(found: set[Any], gold: set[Any], counted: Bools) -> float:
+    found, gold = ({pair for pair in pairs if counted[pair[0] - 1]} for pairs in (found, gold))
+    return 200 * len(found & gold) / max(1, len(found) + len(gold))
+
+
+def _with_mean(rows: list[list[Any]]) -> list[list[Any]]:
+    columns = list(zip(*rows, strict=True))[1:]
+    means = [None if isinstance(values[0], int) else float(np.mean(values)) for values in columns]
+    return [*rows, ["Mean", *means]]
