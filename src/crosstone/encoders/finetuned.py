@@ -1,8 +1,10 @@
 """An encoder whose weights have been trained further, and so travel inside the saved model."""
 
 import hashlib
+import shutil
+import tempfile
+import weakref
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -28,13 +30,14 @@ class FineTunedEncoder(FrozenEncoder):
 
     def __init__(self, name: str, files: dict[str, bytes]) -> None:
         self._files = {file: files[file] for file in _FILES if file in files}
-        self._folder = TemporaryDirectory(prefix="crosstone-", ignore_cleanup_errors=True)
+        folder = Path(tempfile.mkdtemp(prefix="crosstone-"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         digest = hashlib.sha256()
         for file, content in self._files.items():
-            Path(self._folder.name, file).write_bytes(content)
+            (folder / file).write_bytes(content)
             digest.update(content)
         super().__init__(ModelRef(name, None, digest.hexdigest()))
-        self._network = Network(self.ref, Path(self._folder.name))
+        self._network = Network(self.ref, folder)
 
     @classmethod
     def from_folder(cls, name: str, folder: Path) -> "FineTunedEncoder":

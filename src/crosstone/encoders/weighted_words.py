@@ -21,8 +21,8 @@ STOP_WORDS = frozenset(
 
 
 def text_counts(texts: Iterable[Sequence[int]], size: int) -> Ints:
-    """For each of `size` tokens, the number of distinct texts that contain it."""
-    tokens = [token for text in set(map(frozenset, texts)) for token in text]
+    """For each of `size` tokens, the number of texts that contain it."""
+    tokens = [token for text in texts for token in set(text)]
     return np.bincount(np.array(tokens, np.int64), minlength=size)
 
 
@@ -35,8 +35,9 @@ class WeightedWords:
 
     @classmethod
     def fit(cls, words: WordVectors, texts: Sequence[str]) -> "WeightedWords":
-        counts = text_counts(_tokens(words, texts), len(words.matrix))
-        idf = np.log1p(len(set(texts)) / np.maximum(counts, LEAST_TEXTS - 1))
+        distinct = list(set(texts))
+        counts = text_counts(_tokens(words, distinct), len(words.matrix))
+        idf = np.log1p(len(distinct) / np.maximum(counts, LEAST_TEXTS - 1))
         return cls(words, idf.astype(np.float32))
 
     def encode(self, texts: Sequence[str]) -> Floats:

@@ -100,6 +100,8 @@ def _from_file(path: Path) -> WordVectors:
                 limit=MOST_WORDS,
                 unicode_errors="replace",
             )
+        if not vectors.vectors.size:
+            raise ValueError("it holds no numbers")
     except (ValueError, EOFError, OSError, TypeError) as error:
         raise CrosstoneError(
             f"{path} is not a word2vec, GloVe or fastText file ({error}). A text file has a word "

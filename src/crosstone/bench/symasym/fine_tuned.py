@@ -65,7 +65,7 @@ def describe(bench: Bench) -> str:
 
 
 def _settings(bench: Bench) -> dict[str, float]:
-    return {"steps": 10 if bench.quick else 60, "batch_size": 32, "learning_rate": 2e-4}
+    return {"steps": 10 if bench.quick else 50, "batch_size": 32, "learning_rate": 2e-4}
 
 
 def _score(model: SymAsym, sources: list[Row], target: list[Row]) -> Scores:

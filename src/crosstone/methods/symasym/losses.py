@@ -52,7 +52,8 @@ def direction_loss(source_logits: Tensor, weights: Tensor, target_logits: Tensor
 
 
 def median_squared_distance(z: Tensor) -> Tensor:
-    return torch.pdist(z.detach()).median().square().clamp(min=_TINY)
+    """Bounded below, since it is 0 when most rows are the same text."""
+    return torch.pdist(z.detach()).median().square().clamp(min=1e-3)
 
 
 def reverse_gradient(z: Tensor, strength: float) -> Tensor:
@@ -63,7 +64,7 @@ def reverse_gradient(z: Tensor, strength: float) -> Tensor:
 def _kernel(a: Tensor, b: Tensor, median: Tensor) -> Tensor:
     squared = a.square().sum(-1)[..., None] + b.square().sum(-1)[..., None, :] - 2 * a @ b.mT
     scales = -median * a.new_tensor(BANDWIDTHS).view(-1, *[1] * squared.ndim)
-    return (squared / scales).exp().mean(dim=0)
+    return (squared.relu() / scales).exp().mean(dim=0)
 
 
 def _others(rows: Tensor) -> Tensor:

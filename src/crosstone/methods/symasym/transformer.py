@@ -53,7 +53,8 @@ class Transformer:
         self._windows = [[opening + piece + closing for piece in _ends(own)] for own in ids]
         # A changed row of the table would show that its token, perhaps a name, was in a review.
         table = model.get_input_embeddings().weight
-        is_rare = torch.tensor(text_counts(ids, len(table)) < LEAST_TEXTS, device=self.device)
+        counts = text_counts(set(map(tuple, ids)), len(table))
+        is_rare = torch.tensor(counts < LEAST_TEXTS, device=self.device)
 
         def forget_rare_tokens(weight: Tensor) -> None:
             if weight.grad is not None:
