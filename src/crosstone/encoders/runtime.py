@@ -49,12 +49,14 @@ class Network:
         self.ref = ref
         self.device = device()
         workers = worker_count() if self.device == "cpu" else 2
+        self._pool = ThreadPoolExecutor(workers, "crosstone")
         try:
             facts = json.loads((folder / "crosstone.json").read_bytes())
             self.runtime: str = facts["runtime"]
             self.pooling: str = facts["pooling"]
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._model = self._load(str(folder), workers)
+            # Loading sets OpenMP's thread count for its thread, which must not be the caller's.
+            self._model = self._pool.submit(self._load, str(folder), workers).result()
         except Exception as error:  # Neither library has an exception class of its own.
             raise CrosstoneError(
                 f"Can't load {ref.name} on {self.device}: {error}\nIf the cached copy is damaged, "
@@ -64,7 +66,6 @@ class Network:
         self.tokenizer.no_truncation()
         # A review that spells out "[SEP]" or "</s>" is still only text.
         self.tokenizer.encode_special_tokens = True
-        self._pool = ThreadPoolExecutor(workers, "crosstone")
 
     def _load(self, folder: str, workers: int) -> Any:
         if self.runtime == "torch":

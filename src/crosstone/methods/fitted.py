@@ -13,9 +13,9 @@ from crosstone.arrays import Floats
 from crosstone.files import PathLike
 from crosstone.methods.task import as_texts
 from crosstone.reviews.language import detect_languages
+from crosstone.reviews.limits import MAX_REVIEW_CHARS
+from crosstone.reviews.texts import NO_TEXT, TOO_LONG
 from crosstone.storage import Stored, write_stored
-
-NO_TEXT = "no text"
 
 
 def probability_column(name: str) -> str:
@@ -101,12 +101,16 @@ class Model(ABC):
 
     def scores(self, texts: Iterable[Any]) -> Scores:
         """Probabilities, languages and notes. Repeated texts are scored once."""
-        positions = {"": 0}
-        rows = [positions.setdefault(text, len(positions)) for text in as_texts(texts)]
+        # The first two positions stand for empty and for overlong texts.
+        positions = {"": 0, "\0": 1}
+        rows = [
+            positions.setdefault(text, len(positions)) if len(text) <= MAX_REVIEW_CHARS else 1
+            for text in as_texts(texts)
+        ]
         distinct = Scores.unscored(self.classes, len(positions))
-        distinct.notes[0] = NO_TEXT
-        if len(positions) > 1:
-            distinct[1:] = self._scores(list(positions)[1:])
+        distinct.notes[:2] = NO_TEXT, TOO_LONG
+        if len(positions) > 2:
+            distinct[2:] = self._scores(list(positions)[2:])
         return distinct[np.array(rows, dtype=np.intp)]
 
     def predict_proba(self, texts: Iterable[Any]) -> Floats:

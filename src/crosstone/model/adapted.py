@@ -52,12 +52,16 @@ class AdaptedModel(Model):
         return self._scores(texts).probabilities
 
     def _scores(self, texts: list[str]) -> Scores:
+        return self.scores_in(texts, detect_languages(texts))
+
+    def scores_in(self, texts: list[str], languages: Sequence[str]) -> Scores:
+        """For clean, non-empty texts whose languages are known."""
         scores = Scores.unscored(self.classes, len(texts))
-        scores.languages[:] = languages = detect_languages(texts)
+        scores.languages[:] = languages
         is_english = among(languages, ENGLISH_ROUTE) & bool(self.english)
         is_other = among(languages, self.languages) & ~is_english & bool(self.multilingual)
         for row in np.flatnonzero(~is_english & ~is_other):
-            scores.notes[row] = unreadable_note(languages[row])
+            scores.notes[row] = unreadable_note(languages[row], languages[row] in self.languages)
         if self.english and is_english.any():
             rows = np.flatnonzero(is_english)
             self._answer(self.english, texts, rows, scores)

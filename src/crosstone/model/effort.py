@@ -1,6 +1,8 @@
 """What each effort may spend, and how much accuracy it may give up for speed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from crosstone.encoders.hub import LARGE_TEACHER, TEACHER
 from crosstone.errors import CrosstoneError
@@ -21,6 +23,31 @@ class Effort:
     #: 0 always asks that stage, and 1 never does.
     teacher_allowance: float = 0.001
     encoder_allowance: float = 0.002
+    #: Where the sample is too small to measure that, the teacher is asked below this margin.
+    small_file_margin: float = 4.0
+    #: This much of the class shares is held equal, so a rare complaint in a happy file is found.
+    share_floor: float = 0.2
+    #: Added to the estimated share of neutral texts.
+    least_neutral: float = 0.01
+    #: Below this many rows, the sample says too little about where the teacher helps.
+    small_file_rows: int = 1_000
+
+    def for_clauses(self, count: int) -> "Effort":
+        """Clauses outnumber reviews ten to one, so the more there are, the less each may cost."""
+        large = 6_000
+        return replace(
+            self,
+            taught_share=0.5,
+            taught_chars=25_000 if count < large else 100_000,
+            student_rows=self.student_rows and large,
+            teacher_allowance=max(self.teacher_allowance, 0.004),
+            encoder_allowance=max(self.encoder_allowance, 0.03),
+            small_file_margin=float(np.interp(count, [1_000, 3_000], [3.5, 1.2])),
+            small_file_rows=large,
+            # Much of a review is narration, and its complaints are what people look for.
+            share_floor=0.4,
+            least_neutral=0.08,
+        )
 
 
 EFFORTS = {

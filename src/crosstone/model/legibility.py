@@ -30,10 +30,12 @@ def among(languages: Texts, readable: frozenset[str]) -> Bools:
     return np.array([language in readable for language in languages], bool)
 
 
-def unreadable_note(language: str) -> str:
+def unreadable_note(language: str, supported: bool) -> str:
     if language == GIBBERISH:
         return "not in any language"
-    return f"this model can't read the language ({language})"
+    if supported:
+        return f"this model was adapted without the language {language}"
+    return f"no model can read the language {language}"
 
 
 def spelled_out(texts: Texts) -> list[str]:

@@ -1,6 +1,7 @@
 """Logistic regression on soft targets, which every trained step after SymAsym is made of."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -38,21 +39,32 @@ def fit_linear(
     from scipy.optimize import minimize
 
     classes, mass = targets.shape[1], targets.sum(axis=1, keepdims=True)
-    features = features.astype(np.float64)
     penalties = np.append(np.full(features.shape[1], penalty), bias_penalty)[:, None]
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         values = flat.reshape(-1, classes)
-        predicted = softmax(features @ values[:-1] + values[-1] + offset)
+        predicted = softmax(features @ values[:-1].astype(features.dtype) + values[-1] + offset)
         error = predicted * mass - targets
         value = (penalties * values**2).sum() / 2 - (targets * np.log(predicted + 1e-30)).sum()
-        gradient = np.vstack([features.T @ error, error.sum(axis=0)]) + penalties * values
+        gradient = (
+            np.vstack([features.T @ error.astype(features.dtype), error.sum(axis=0)])
+            + penalties * values
+        )
         return value, gradient.ravel()
 
     start = np.zeros(len(penalties) * classes)
-    options = {"maxiter": 60, "maxcor": 5, "ftol": 1e-7}
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+    options = {"maxiter": 60, "maxcor": 5, "ftol": 1e-5}
+    # Matrices this thin gain nothing from threads, and with one the result is always the same.
+    with _threads().limit(limits=1, user_api="blas"):
+        best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
     return Linear(best[:-classes].reshape(-1, classes), best[-classes:])
+
+
+@cache
+def _threads() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def balanced_targets(labels: Any, classes: int) -> Floats:

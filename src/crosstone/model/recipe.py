@@ -11,7 +11,7 @@ from crosstone.encoders.memo import remembering
 from crosstone.errors import CrosstoneError
 from crosstone.methods.task import Task
 from crosstone.model.adapted import AdaptedModel
-from crosstone.model.cascade import Cascade
+from crosstone.model.cascade import NEVER_ASK, Cascade
 from crosstone.model.effort import Effort, effort_named
 from crosstone.model.gains import measure_gains
 from crosstone.model.legibility import (
@@ -34,6 +34,7 @@ from crosstone.reviews.language import detect_languages
 MIXED = "mixed"
 # Fewer foreign reviews than this teach nothing, and go to the ready-made multilingual head.
 _LEAST_FOREIGN = 20
+_CLAUSES = 12_000
 _SOURCE_ROWS, _SOURCE_CHARS = 12_000, 4_000_000
 
 
@@ -107,7 +108,7 @@ class Recipe:
                 in_all_languages = SourceSet.encode(own, name, count, general)
                 multilingual = self._cascade(in_all_languages, others, polar)
                 sources = in_all_languages if foreign_sources else sources
-            elif general:
+            elif general and english and english.ask_encoder_below != NEVER_ASK:
                 multilingual = self._ready_made(english)
             model = AdaptedModel(classes, english, multilingual, sorted(MULTILINGUAL_LANGUAGES))
             model.about = {"starter_set": general, "adapted_on": len(target)}
@@ -168,11 +169,11 @@ class Recipe:
         vectors = voice.pool(windows)[: len(target)]
         return fit_cascade(voice, teacher, weights, target, vectors, teachable, effort)
 
-    def _ready_made(self, english: Cascade | None) -> Cascade:
+    def _ready_made(self, english: Cascade) -> Cascade:
         """Needs neither the multilingual encoder nor its download until a review does."""
         voice = multilingual_voice()
         vectors = np.zeros((0, len(voice.head.layers[0][0])))
-        teacher = english.teacher if english else None
+        teacher = english.teacher
         nobody = np.zeros(0, bool)
         return fit_cascade(
             voice, teacher, Weights(), Target.unlabelled([]), vectors, nobody, self.effort
@@ -186,25 +187,16 @@ def _indices(names: Sequence[str | None], classes: Sequence[str], count: int) ->
 
 def adapt_to_clauses(
     clauses: Sequence[str],
+    languages: Sequence[str] | None = None,
     *,
     effort: str = "balanced",
     encoder: str = hub.ENCODER,
     teacher: str | None = None,
     seed: int = 0,
 ) -> AdaptedModel:
-    """The recipe for parts of reviews, given in random order. They are many, so it spends less."""
-    usual = effort_named(effort)
-    thrifty = replace(
-        usual,
-        sample_rows=12_000,
-        taught_share=usual.taught_share / 3,
-        taught_chars=40_000,
-        student_rows=usual.student_rows and 6_000,
-        teacher_allowance=max(usual.teacher_allowance * 15, 0.002),
-        encoder_allowance=max(usual.encoder_allowance, 0.03),
-    )
-    recipe = Recipe(thrifty, encoder, teacher, seed=seed)
-    distinct = list(dict.fromkeys(filter(None, clauses)))
-    rows = within(np.arange(len(distinct)), distinct, thrifty.sample_rows, thrifty.sample_chars)
-    target = Target.unlabelled(distinct[: len(rows)])
+    """The recipe for parts of reviews, given in random order with their reviews' languages."""
+    spoken = dict(zip(clauses, languages or detect_languages(clauses), strict=True))
+    distinct = list(filter(None, spoken))[:_CLAUSES]
+    target = Target.unlabelled(distinct, [spoken[clause] for clause in distinct])
+    recipe = Recipe(effort_named(effort).for_clauses(len(distinct)), encoder, teacher, seed=seed)
     return recipe.fit(SENTIMENTS, starter_set()[:0], target)

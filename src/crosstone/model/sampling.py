@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosstone.arrays import Ints
+from crosstone.reviews.words import MIX
 
 Texts: TypeAlias = Sequence[str] | NDArray[Any]
 
@@ -16,7 +17,7 @@ def shuffled_distinct(texts: Texts, seed: int) -> Ints:
     """The first row of each distinct, non-empty text, in a pseudo-random order."""
     first = {text: row for row, text in reversed(list(enumerate(texts))) if text}
     sums = np.fromiter((zlib.crc32(text.encode()) for text in first), np.uint64, len(first))
-    keys = (sums + np.uint64(seed % 2**32)) ** np.uint64(3) * np.uint64(0x9E3779B97F4A7C15)
+    keys = (sums + np.uint64(seed % 2**32)) ** np.uint64(3) * MIX
     return np.fromiter(first.values(), np.intp, len(first))[np.argsort(keys, kind="stable")]
 
 

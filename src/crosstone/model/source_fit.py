@@ -6,17 +6,29 @@ import numpy as np
 
 from crosstone.arrays import Bools, Floats, softmax
 from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.methods.shift import estimate_shares
 from crosstone.methods.symasym.head import Head
 from crosstone.methods.symasym.settings import Settings
 from crosstone.model.legibility import TEACHER_LANGUAGES, among, spelled_out
-from crosstone.model.linear import balanced_targets, fit_linear
+from crosstone.model.linear import Linear, balanced_targets, fit_linear
 from crosstone.model.sampling import shuffled_distinct, within
 from crosstone.model.sources import STARTER, Sources, remembering_starter, starter_set
 from crosstone.model.voices import NEGATIVE, NEUTRAL, POSITIVE, TeacherVoice
 from crosstone.reviews.language import detect_languages
 
-ADAPTING = Settings(steps=75, penalty_weight=0.1)
+# The starter set is small and hard, and stronger alignment than this cost accuracy on public data.
+ADAPTING = Settings(
+    implicit_weight=1.1,
+    alignment_weight=0.01,
+    direction_weight=0.02,
+    steps=100,
+    batch_size=224,
+    penalty_weight=0.08,
+)
 NOT_ADAPTING = replace(ADAPTING, alignment_weight=0, direction_weight=0, shift_aware=False)
+_ALL = slice(None)
+_PROBE_SHARPNESS = 3.0
+_SHARE_DAMPING, _SHARE_TRUST = 10, 0.4
 _HELD_OUT_ROWS, _HELD_OUT_CHARS = 200, 40_000
 # How many rows' worth of evidence it takes to move a weight far from its usual value.
 _WEIGHT_PRIOR = 6.0
@@ -29,9 +41,9 @@ class Weights:
     The starter set is harder than real reviews, so these values were set on public data.
     """
 
-    alone: float = 1.5
-    encoder: float = 0.6
-    teacher: float = 1.1
+    alone: float = 1.3
+    encoder: float = 0.45
+    teacher: float = 1.05
 
 
 @dataclass(frozen=True)
@@ -67,14 +79,18 @@ class SourceSet:
         return Weights() if self.sentiments else Weights(alone=0.6)
 
     def head(
-        self, target: Floats, seed: int, keep: Bools | None = None, settings: Settings = ADAPTING
+        self, target: Floats, seed: int, keep: Bools | slice = _ALL, settings: Settings = ADAPTING
     ) -> Head:
-        """Train on the rows to `keep`. The logits are rescaled to assume equal class shares."""
+        """Train on the rows to `keep`. The logits assume equal class shares."""
         from crosstone.methods.symasym.training import train_on_vectors
 
-        rows, vectors = (
-            (self.rows, self.vectors) if keep is None else (self.rows[keep], self.vectors[keep])
-        )
+        rows, vectors = self.rows[keep], self.vectors[keep]
+        equal = np.full(self.classes, 1 / self.classes)
+        if settings.shift_aware:
+            # Weighted fully to a lopsided target, training would all but ignore the rare class.
+            found = estimate_shares(softmax(self.probe(keep)(target)), equal, _SHARE_DAMPING)
+            shares = _SHARE_TRUST * found + (1 - _SHARE_TRUST) * equal
+            settings = replace(settings, target_shares=tuple(shares))
         head = train_on_vectors(
             vectors,
             rows.labels,
@@ -86,11 +102,18 @@ class SourceSet:
             settings=settings,
             seed=seed,
         )
-        logits, targets = head.logits(vectors), balanced_targets(rows.labels, self.classes)
-        (scale,), shift = _fit_scales([logits], targets, np.ones(1), free_bias=True)
         weights, bias = head.layers[-1]
-        equal = np.full(self.classes, 1 / self.classes)
-        return Head((*head.layers[:-1], (weights * scale, bias * scale + shift)), equal)
+        return Head((*head.layers[:-1], (weights, bias - np.log(head.shares + 1e-3))), equal)
+
+    def probe(self, keep: Bools | slice = _ALL) -> Linear:
+        """A quick, rough classifier over vectors, which assumes equal class shares."""
+        vectors = self.vectors[keep]
+        centre = vectors.mean(axis=0)
+        scale = 1 / (np.linalg.norm(vectors - centre, axis=1).mean() + 1e-6)
+        targets = balanced_targets(self.rows.labels[keep], self.classes)
+        fitted = fit_linear((vectors - centre) * scale, targets, penalty=len(vectors) / 500)
+        weights = fitted.weights * scale * _PROBE_SHARPNESS
+        return Linear(weights, fitted.bias * _PROBE_SHARPNESS - centre @ weights)
 
     def weights(self, teacher: TeacherVoice | None, seed: int) -> Weights:
         """Fitted on the user's rows, a quarter of which a trial head doesn't see."""
@@ -104,13 +127,13 @@ class SourceSet:
         present = np.unique(labels)
         logits = self.head(self.vectors[held], seed, keep).logits(self.vectors[held])[:, present]
         targets = balanced_targets(labels, self.classes)[:, present]
-        (alone,), _ = _fit_scales([logits], targets, np.array([usual.alone]))
+        (alone,) = _fit_scales([logits], targets, [usual.alone])
         readable = among(detect_languages(self.rows.texts[held].tolist()), TEACHER_LANGUAGES)
         if not teacher or not readable.any():
             return replace(usual, alone=alone)
         votes = teacher.logits(self.rows.texts[held[readable]])[:, present]
-        prior = np.array([usual.encoder, usual.teacher])
-        both, _ = _fit_scales([logits[readable], votes], targets[readable], prior)
+        prior = [usual.encoder, usual.teacher]
+        both = _fit_scales([logits[readable], votes], targets[readable], prior)
         return Weights(alone, *both)
 
 
@@ -120,28 +143,21 @@ def means_sentiment(own: Sources, general: SourceSet, seed: int) -> bool:
     polar = polar[within(shuffled_distinct(polar.texts, seed), polar.texts, 400, 200_000)]
     if len(set(polar.labels)) < 2:
         return True
-    centre = general.vectors.mean(axis=0)
-    probe = fit_linear(general.vectors - centre, balanced_targets(general.rows.labels, 3), 3.0)
-    logits = probe(general.encoder.encode(spelled_out(polar.texts)) - centre)
+    logits = general.probe()(general.encoder.encode(spelled_out(polar.texts)))
     lean = logits[:, POSITIVE] - logits[:, NEGATIVE]
     higher = lean[polar.labels == POSITIVE, None] > lean[polar.labels == NEGATIVE]
     # Real sentiment ranks at 0.9 or more; the margin allows for the noise of a few rows.
     return bool(higher.mean() > 0.85 - 0.6 / np.sqrt(min(higher.shape)))
 
 
-def _fit_scales(
-    voices: list[Floats], targets: Floats, prior: Floats, free_bias: bool = False
-) -> tuple[list[float], Floats]:
-    """A non-negative factor for each voice's logits, near `prior`, and perhaps a bias."""
+def _fit_scales(voices: list[Floats], targets: Floats, prior: list[float]) -> list[float]:
+    """A non-negative factor for each voice's logits, which stays near `prior` on few rows."""
     from scipy.optimize import minimize
 
-    stacked, count, classes = np.stack(voices, axis=-1), len(voices), targets.shape[1]
+    stacked = np.stack(voices, axis=-1)
 
-    def loss(values: Floats) -> float:
-        scales, bias = values[:count], values[count:]
-        fit = (targets * np.log(softmax(stacked @ scales + bias) + 1e-30)).sum()
-        return float(_WEIGHT_PRIOR * ((scales - prior) ** 2).sum() / 2 + 0.01 * bias @ bias - fit)
+    def loss(scales: Floats) -> float:
+        fit = (targets * np.log(softmax(stacked @ scales) + 1e-30)).sum()
+        return float(_WEIGHT_PRIOR * ((scales - prior) ** 2).sum() / 2 - fit)
 
-    bounds = [(0, None)] * count + [(None, None) if free_bias else (0, 0)] * classes
-    best = minimize(loss, np.append(prior, np.zeros(classes)), method="L-BFGS-B", bounds=bounds).x
-    return best[:count].tolist(), best[count:]
+    return list(minimize(loss, prior, method="L-BFGS-B", bounds=[(0, None)] * len(prior)).x)

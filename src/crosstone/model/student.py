@@ -9,7 +9,7 @@ from scipy import sparse
 
 from crosstone.arrays import Floats, Ints, normalised
 from crosstone.model.linear import fit_linear
-from crosstone.reviews.words import split_words
+from crosstone.reviews.words import MIX, split_words
 from crosstone.storage import Stored
 
 # A feature found in fewer texts is dropped: it teaches little, and it may be somebody's name.
@@ -17,7 +17,6 @@ LEAST_TEXTS = 5
 
 # Saved students depend on everything from here to `_features`: a change needs a new format.
 _BUCKET_BITS = 22
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 _NEGATORS = split_words(
     [
         "not no never nothing hardly without don't didn't doesn't isn't wasn't won't can't "
@@ -33,7 +32,7 @@ def _features(texts: Sequence[str]) -> Any:
     words = split_words(texts)
     counts = words.counts
     position = np.arange(len(words.keys)) - np.repeat(words.edges[:-1], counts)
-    hashes = words.keys * _MIX
+    hashes = words.keys * MIX
     hashes ^= hashes >> np.uint64(29)
 
     negated = np.zeros(len(hashes) + _NEGATION_REACH, np.uint64)
@@ -46,7 +45,7 @@ def _features(texts: Sequence[str]) -> Any:
     pairs = np.empty((len(hashes), 2), np.uint64)
     pairs[:, 0] = hashes + negated[: len(hashes)]
     pairs[:, 1] = hashes * np.uint64(3) + np.roll(hashes, 1) * (position > 0)
-    pairs *= _MIX
+    pairs *= MIX
     pairs >>= np.uint64(64 - _BUCKET_BITS)
 
     # A review's title and its last words weigh more.

@@ -15,20 +15,18 @@ from crosstone.model.linear import Linear, fit_linear
 from crosstone.model.sampling import within
 from crosstone.model.source_fit import Weights
 from crosstone.model.student import Student
-from crosstone.model.voices import NEGATIVE, POSITIVE, EncoderVoice, TeacherVoice
+from crosstone.model.voices import NEGATIVE, NEUTRAL, POSITIVE, EncoderVoice, TeacherVoice
 from crosstone.reviews.language import detect_languages
 
 # Imagined rows of equal shares, which damp the estimate on small files.
 _SHARE_DAMPING = 10
-# Every class keeps some share, so that a rare complaint in a happy file is still found.
-_SHARE_FLOOR = 0.1
-_SELF_TRAINING_PENALTY = 0.3
+# Both voices find fewer neutrals than there are, so that share is believed less, and raised.
+_NEUTRAL_TRUST, _NEUTRAL_BIAS = 0.8, 0.5
+_SELF_TRAINING_PENALTY = 0.6
 # How much of what self-training learnt is added when the teacher answers too.
-_SELF_TRAINING_IN_BLEND = 0.4
+_SELF_TRAINING_IN_BLEND = 0.5
 _FOLDS = 4
-# Below this many rows, the sample says too little about where the teacher helps.
-_LEAST_FOR_THRESHOLD = 100
-_USUAL_TEACHER_MARGIN = 3.0
+_LEAST_TAUGHT = 50
 
 
 @dataclass(frozen=True)
@@ -41,10 +39,10 @@ class Target:
     stars: Ints
 
     @classmethod
-    def unlabelled(cls, texts: list[str]) -> "Target":
+    def unlabelled(cls, texts: list[str], languages: list[str] | None = None) -> "Target":
         unknown = np.full(len(texts), supervision.UNKNOWN)
-        languages = np.array(detect_languages(texts), object)
-        return cls(np.array(texts, object), languages, unknown, unknown)
+        codes = np.array(languages or detect_languages(texts), object)
+        return cls(np.array(texts, object), codes, unknown, unknown)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -67,16 +65,16 @@ def fit_cascade(
     classes = heard.shape[1]
     centre = vectors.mean(axis=0) if len(target) else np.zeros(vectors.shape[1])
     spread = np.sqrt(np.square(vectors - centre).sum() / max(len(target), 1)) + 0.05
-    centred = (vectors - centre) / spread
+    centred = ((vectors - centre) / spread).astype(np.float32)
 
     logits = weights.alone * heard
     asked = np.zeros(0, np.intp)
     if teacher:
-        doubt = margins(logits + _share_logits(logits), voice.polar)
+        doubt = margins(logits + _share_logits(logits, voice.polar, effort), voice.polar)
         asked = _least_sure(target, doubt, teachable, effort)
         votes = teacher.logits(target.texts[asked])
         logits[asked] = weights.encoder * heard[asked] + weights.teacher * votes
-    shares = _share_logits(logits)
+    shares = _share_logits(logits, voice.polar, effort)
     logits += shares
 
     explains = supervision.likelihoods(logits, target.labels, target.stars)
@@ -103,8 +101,8 @@ def fit_cascade(
 
     cascade = Cascade(voice, alone=stage(weights.alone, 1))
     if teacher and effort.teacher_allowance < 1:
-        threshold = _USUAL_TEACHER_MARGIN if effort.teacher_allowance else ALWAYS_ASK
-        if effort.teacher_allowance and teachable.sum() >= _LEAST_FOR_THRESHOLD:
+        threshold = effort.small_file_margin if effort.teacher_allowance else ALWAYS_ASK
+        if effort.teacher_allowance and teachable.sum() >= effort.small_file_rows:
             folds, unseen = np.arange(len(target)) % _FOLDS, offset.copy()
             for fold in range(_FOLDS):
                 unseen[folds == fold] += self_train(folds != fold)(centred[folds == fold])
@@ -117,16 +115,21 @@ def fit_cascade(
     return cascade
 
 
-def _share_logits(logits: Floats) -> Floats:
+def _share_logits(logits: Floats, polar: bool, effort: Effort) -> Floats:
     """What to add to logits that assume equal shares, for those that the target seems to have."""
     equal = np.full(logits.shape[1], 1 / logits.shape[1])
     shares = estimate_shares(softmax(logits), equal, _SHARE_DAMPING)
-    return np.log((1 - _SHARE_FLOOR) * shares + _SHARE_FLOOR * equal)
+    added = np.log((1 - effort.share_floor) * shares + effort.share_floor * equal)
+    if polar:
+        added[NEUTRAL] = (
+            _NEUTRAL_TRUST * np.log(shares[NEUTRAL] + effort.least_neutral) + _NEUTRAL_BIAS
+        )
+    return np.asarray(added)
 
 
 def _least_sure(target: Target, doubt: Floats, teachable: Bools, effort: Effort) -> Ints:
     rows = np.flatnonzero(teachable)
-    wanted = max(int(len(rows) * effort.taught_share), _LEAST_FOR_THRESHOLD // 2)
+    wanted = max(int(len(rows) * effort.taught_share), _LEAST_TAUGHT)
     return within(rows[np.argsort(doubt[rows])], target.texts, wanted, effort.taught_chars)
 
 

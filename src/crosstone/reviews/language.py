@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crosstone.reviews.words import split_words
+from crosstone.reviews.words import MIX, split_words
 
 ENGLISH = "en"
 #: ISO 639 codes for text that is in no language, and for text with no letters, such as emoji.
 GIBBERISH, UNDETERMINED = "zxx", "und"
 
-_OPENING_CHARS = 400
+_OPENING_CHARS = 300
+_SLOT_BITS = 21
 _PLAINLY_ENGLISH = 0.55
 # A few words say little, so the detector's answer is weighed by what reviews are written in.
 _COMMON = "ar bg cs da de el es fa fi fr he hi hr hu id it ja ko ms nl no pl pt ro ru sk sv th tr uk vi zh"
@@ -38,9 +39,8 @@ def detect_languages(texts: Sequence[str]) -> list[str]:
 
 def familiar_share(texts: Sequence[str]) -> NDArray[np.float64]:
     """About how much of each text is common English words."""
-    words, english = split_words(texts), _english_words()
-    nearest = np.searchsorted(english[:-1], words.keys)
-    familiar = np.concatenate([[0], np.cumsum(english[nearest] == words.keys)])
+    words = split_words(texts)
+    familiar = np.concatenate([[0], np.cumsum(_is_english()[_slots(words.keys)])])
     return np.asarray(np.diff(familiar[words.edges]) / (words.counts + 0.5))
 
 
@@ -58,9 +58,16 @@ def _detect(text: str) -> str:
 
 
 @cache
-def _english_words() -> NDArray[np.uint64]:
+def _is_english() -> NDArray[np.bool_]:
+    """A hash table without keys: one unfamiliar word in 700 passes for a familiar one."""
     listed = (files("crosstone.reviews") / "english.txt").read_text(encoding="utf-8")
-    return np.unique(split_words([listed]).keys)
+    table = np.zeros(2**_SLOT_BITS, np.bool_)
+    table[_slots(split_words([listed]).keys)] = True
+    return table
+
+
+def _slots(keys: NDArray[np.uint64]) -> NDArray[np.int64]:
+    return (keys * MIX >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
 
 
 @cache

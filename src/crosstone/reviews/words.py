@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 
 from crosstone.arrays import Ints
 
+#: Multiplying a key by this spreads its bits into the high ones.
+MIX = np.uint64(0x9E3779B97F4A7C15)
+
 _KEY_BYTES = 8
 _KEPT = b"\0" + (string.ascii_letters + string.digits).encode() + bytes(range(128, 256))
 _FOLD = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256)).lower()
