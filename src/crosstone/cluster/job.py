@@ -91,7 +91,7 @@ def _scored(files: list[Path], reading: tuple[Any, ...], scoring: tuple[Any, ...
     import ray.data
 
     logging.getLogger("ray.data").setLevel(logging.ERROR)
-    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
     gpus = sum(int(node.get("GPU", 0)) for node in nodes)
     threads = int(os.environ.get("CROSSTONE_THREADS") or 1)
     threads = max(1, min(threads, max(int(node.get("CPU", 0)) for node in nodes)))
@@ -99,7 +99,7 @@ def _scored(files: list[Path], reading: tuple[Any, ...], scoring: tuple[Any, ...
 
     root = os.path.commonpath([file.parent for file in files])
     items = [{"path": str(file), "file": file.relative_to(root).as_posix()} for file in files]
-    dataset = ray.data.from_items(items, override_num_blocks=len(items))
+    dataset: Any = ray.data.from_items(items, override_num_blocks=len(items))
     even_share = sum(file.stat().st_size for file in files) // (workers * _BLOCKS_PER_WORKER)
     dataset.context.target_max_block_size = min(max(even_share, _BLOCK_BYTES[0]), _BLOCK_BYTES[1])
     dataset.context.enable_progress_bars = False

@@ -1,5 +1,6 @@
 """Starting or joining Ray, without the connections that it makes by default."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,7 +43,7 @@ def local_ray(**options: Any) -> Iterator[None]:
     with loopback_only():
         import ray
 
-        with ray.init("local", include_dashboard=False, logging_level="ERROR", **options):
+        with ray.init("local", include_dashboard=False, logging_level=logging.ERROR, **options):
             yield
 
 
@@ -60,7 +61,7 @@ def connected(address: str | None) -> Iterator[None]:
     else:
         with patch.dict(os.environ, _NO_REPORTS):
             try:
-                session = ray.init(address, logging_level="ERROR")
+                session = ray.init(address, logging_level=logging.ERROR)
             except (ConnectionError, ValueError) as error:
                 raise CrosstoneError(
                     f"Can't join a Ray cluster at {address}: {error}\n"

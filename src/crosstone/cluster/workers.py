@@ -70,7 +70,8 @@ def _worker_scorer(model: PathLike, opinions: bool) -> Scorer:
     """A worker uses the cores that Ray gave it, unless CROSSTONE_THREADS says otherwise."""
     import ray
 
-    if ray.is_initialized() and ray.get_runtime_context().get_actor_id():
-        cores = ray.get_runtime_context().get_assigned_resources().get("CPU", 1)
+    context: Any = ray.get_runtime_context()
+    if ray.is_initialized() and context.get_actor_id():
+        cores = context.get_assigned_resources().get("CPU", 1)
         os.environ.setdefault("CROSSTONE_THREADS", str(max(1, int(cores))))
     return Scorer(model, opinions)

@@ -32,11 +32,11 @@ from crosstone.storage import MANIFEST
 
 __all__ = ["Summary", "predict_file"]
 
-_CHUNK_ROWS = 10_000
+_CHUNK_ROWS = 5_000
 # Steps grow while they are quick, so an interruption loses seconds of work at any effort.
 _FIRST_STEP_ROWS = 128
 _STEP_SECONDS = 4
-_REMEMBERED_ROWS = 1_000_000
+_REMEMBERED_ROWS = 300_000
 
 
 def predict_file(

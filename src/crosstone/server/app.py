@@ -70,9 +70,10 @@ def model_app(model: PathLike | Model, token: str | None = None) -> FastAPI:
         return lambda texts: scorer(texts).to_dicts()
 
     # A model that can't run should fail now, not at the first request.
-    scoring(False)(["The server is ready."])
+    has_opinions = "aspects" in loaded.attachments
+    scoring(has_opinions)(["The server is ready."])
     about = {"kind": loaded.kind, "classes": loaded.classes, "about": loaded.about}
-    return scoring_app(scoring, about | {"opinions": "aspects" in loaded.attachments}, token)
+    return scoring_app(scoring, about | {"opinions": has_opinions}, token)
 
 
 def scoring_app(
