@@ -12,6 +12,8 @@ KINDS = {
     "adapted": "crosstone.model.adapted:AdaptedModel",
     "symasym": "crosstone.methods.symasym.fitted:SymAsymModel",
     "asm": "crosstone.methods.asm.fitted:ASMModel",
+    "bo": "crosstone.methods.asm.baselines.fitted:BOModel",
+    "moe": "crosstone.methods.asm.baselines.fitted:MoEModel",
 }
 
 

@@ -1,0 +1,1 @@
+"""The methods that ASM is compared with, on counts of words."""

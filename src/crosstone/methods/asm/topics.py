@@ -1,0 +1,89 @@
+"""A fitted domain-aware topic model. Nothing here imports a training library."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crosstone.arrays import Floats, Ints, normalised
+from crosstone.errors import CrosstoneError
+from crosstone.methods.asm.words import Counts, count_words, documents
+from crosstone.methods.task import as_texts
+from crosstone.storage import Stored
+
+LEAST_ALPHA = 1e-5
+_ARRAYS = ("hidden", "hidden_bias", "encoder", "encoder_bias", "decoder")
+
+
+@dataclass(frozen=True)
+class Topic:
+    """`domain` is None for a topic that all domains share."""
+
+    domain: str | None
+    words: list[str]
+
+
+@dataclass(frozen=True)
+class TopicModel:
+    """Topic i belongs to `owners[i]`, or is shared where that is None. Shared ones come first.
+
+    Batch normalisation is folded into the weights. `encoder` and `decoder` have a row a topic.
+    """
+
+    words: list[str]
+    owners: list[str | None]
+    hidden: Floats
+    hidden_bias: Floats
+    encoder: Floats
+    encoder_bias: Floats
+    decoder: Floats
+
+    @property
+    def shared_count(self) -> int:
+        return self.owners.count(None)
+
+    def topics(self, top: int = 10) -> list[Topic]:
+        """Each topic with the words that it raises most."""
+        ranked = np.argsort(-self.decoder, axis=1, kind="stable")[:, :top]
+        return [
+            Topic(owner, [self.words[column] for column in columns])
+            for owner, columns in zip(self.owners, ranked, strict=True)
+        ]
+
+    def proportions(self, texts: Iterable[Any], domain: str | None = None) -> Floats:
+        """A row for each text that sums to one, and a column for each of `topics()`.
+
+        Only the shared topics and those of `domain` get a share.
+        """
+        if domain is not None and domain not in self.owners:
+            known = ", ".join(sorted(set(filter(None, self.owners)))) or "none"
+            raise CrosstoneError(
+                f"No topics belong to {domain!r}. Domains that have some: {known}."
+            )
+        alpha = self.alpha(count_words(documents(as_texts(texts)), self.words))
+        return normalised(alpha * [owner in (None, domain) for owner in self.owners])
+
+    def alpha(self, counts: Counts) -> Floats:
+        """The Dirichlet parameter of every topic, for counts of `words`."""
+        hidden = np.maximum(counts.log1p() @ self.hidden + self.hidden_bias, 0)
+        # Unlike a matrix product, einsum rounds a row the same way in any batch.
+        raw = np.einsum("nh,th->nt", hidden, self.encoder) + self.encoder_bias
+        alpha: Floats = np.maximum(np.logaddexp(raw, 0, dtype=np.float64), LEAST_ALPHA)
+        return alpha
+
+    def to_stored(self) -> Stored:
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        return Stored({"words": self.words, "owners": self.owners}, arrays)
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "TopicModel":
+        return cls(**stored.settings, **stored.arrays)
+
+
+def group_scores(alpha: Floats, groups: Ints) -> Floats:
+    """ω: for each review, the sum of α over each group's topics. `groups` covers shared ones."""
+    sums = np.zeros((len(alpha), groups.max() + 1))
+    for topic, group in enumerate(groups):
+        sums[:, group] += alpha[:, topic]
+    return sums

@@ -1,0 +1,31 @@
+"""ASM, its ablations and its baselines by name."""
+
+from collections.abc import Callable
+from functools import partial
+
+from crosstone.methods.asm.baselines.bo import BO
+from crosstone.methods.asm.baselines.moe import MoE
+from crosstone.methods.asm.estimator import ASM
+from crosstone.methods.estimator import Estimator
+from crosstone.methods.symasym import SymAsym
+
+_RANDOM_DATA = partial(ASM, selection="random", weighting="equal")
+
+#: Each takes `random_state`.
+METHODS: dict[str, Callable[..., Estimator]] = {
+    "asm": ASM,
+    "asm-contextual": partial(ASM, vectors="contextual"),
+    "asm-mean": partial(ASM, weighting="equal"),
+    "asm-random": _RANDOM_DATA,
+    "bo": BO,
+    "moe": MoE,
+    # Like networks with different data, averaged: the nearest form of EM that can be rebuilt.
+    "em": _RANDOM_DATA,
+    "bert": partial(
+        SymAsym,
+        encoder="google-bert/bert-base-uncased",
+        encoding="fine-tuned",
+        variant="pooled",
+        search=False,
+    ),
+}
