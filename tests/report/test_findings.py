@@ -186,3 +186,22 @@ def test_only_clear_opposites_disagree():
         confidence=[0.9, 0.99, 0.55, 0.99, 0.99],
     )
     assert find(evidence_of(reviews)).disagreements["record"].to_list() == [2, 1]
+
+
+def test_longer_reviews_cast_doubt_on_more_complaints():
+    evidence = hotel(noise=lambda day, place: 0.45 if place == "Airport" else 0.12)
+    assert find(evidence).differences.filter(aspect="noise")["wordier"].to_list() == [False]
+    text = pl.col("text")
+    longer = pl.when(group="Airport").then(pl.concat_str([text] * 4)).otherwise(text)
+    wordy = dataclasses.replace(evidence, reviews=evidence.reviews.with_columns(text=longer))
+    assert find(wordy).differences.filter(aspect="noise")["wordier"].to_list() == [True]
+
+
+def test_unsure_complaints_in_happy_reviews_are_not_what_to_fix():
+    reviews = reviews_of(text=list("abcde"), sentiment=["positive"] * 3 + ["negative"] * 2)
+    opinions = [(row, "scent" if row < 4 else "delivery", "negative", "…") for row in range(1, 6)]
+    evidence = evidence_of(reviews, opinions)
+    unsure = dataclasses.replace(evidence, opinions=evidence.opinions.with_columns(confidence=0.6))
+    assert find(evidence).fix_first == ["scent", "delivery"]
+    assert find(unsure).fix_first == ["delivery"]
+    assert set(find(unsure).quotes["aspect"]) == {"delivery"}

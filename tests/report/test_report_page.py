@@ -196,3 +196,14 @@ def test_a_hundred_thousand_reviews_fit_and_can_be_searched(opened):
 
 def test_short_reviews_are_all_listed():
     assert "the list holds a random" not in html_of(crowd(40_000, words=20))
+
+
+def test_the_example_tells_its_story(opened, example_analysis):
+    html = (example_analysis.folder / "report.html").read_text(encoding="utf-8")
+    with opened(html) as page:
+        assert "Noise" in page.locator(".fix .item").first.inner_text()
+        assert "noise have risen since September 2026" in page.inner_text(".answer")
+        assert "cleanliness are more common at Brinemoor Quay" in page.inner_text("#groups")
+        listed(page)
+        page.click(".fix a:text('Noise')")
+        assert page.locator("#list .review:has(mark)").count() == 10

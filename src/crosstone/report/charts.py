@@ -15,8 +15,7 @@ from crosstone.report import phrases
 
 _UNITS = {"1d": "day", "1w": "week", "1mo": "month", "1q": "quarter", "1y": "year"}
 _MOST_BARS = 32
-_FEWEST_REVIEWS = 20
-_REVIEWS_PER_BAR = 12
+_FEWEST_BARS = 3
 # A share of fewer reviews than this is drawn pale, and doesn't set the scale.
 _SOLID = 8
 _TOPS = (0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1)
@@ -25,6 +24,7 @@ _TOPS = (0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1)
 @dataclass(frozen=True)
 class Bar:
     share: float
+    reviews: int
     pale: bool
     label: str
 
@@ -62,17 +62,12 @@ class Timeline:
         """Periods long enough to hold a fair number of reviews, or None if there are too few."""
         dates = findings.tally.reviews["date"]
         known = dates.drop_nulls().sort()
-        if len(known) < _FEWEST_REVIEWS or known[0] == known[-1]:
-            return None
-        # A few stray dates must not squeeze all the others into one bar.
-        first, last = known[len(known) // 50], known[-1 - len(known) // 500]
-        most = min(_MOST_BARS, max(8, len(known) // _REVIEWS_PER_BAR))
+        # A stray date in the far future must not squeeze all the others into one bar.
+        known = known.head(len(known) - len(known) // 500)
         for every in list(_UNITS)[list(_UNITS).index(resolution(dates)) :]:
-            start = pl.Series([first]).dt.truncate(every)[0]
-            starts = pl.date_range(start, last, every, eager=True).tail(_MOST_BARS + 1)
-            if len(starts) <= most:
+            if (starts := _period_starts(known, every)) is not None:
                 break
-        if len(starts) < 2:
+        else:
             return None
         edges = pl.concat([starts, starts.tail(1).dt.offset_by(every)])
         days = dates.cast(pl.Int64).fill_null(np.iinfo(np.int64).min).to_numpy()
@@ -93,7 +88,8 @@ class Timeline:
         starts = self.edges[:-1]
         step = math.ceil(len(starts) / most)
         return [
-            self._name(start) if index % step == 0 else "" for index, start in enumerate(starts)
+            self._name(start) if index % step == (step - 1) // 2 else ""
+            for index, start in enumerate(starts)
         ]
 
     def chart(self, measure: Measure, group: str | None = None) -> Chart:
@@ -111,6 +107,7 @@ class Timeline:
         bars = [
             Bar(
                 share,
+                size,
                 size < _SOLID,
                 f"{self._name(start)}: {number:,} of {phrases.count(size, 'review')}",
             )
@@ -139,3 +136,17 @@ class Timeline:
         if self.every == "1q":
             return f"Q{(start.month + 2) // 3} {start.year}"
         return (phrases.month if self.every == "1mo" else phrases.day)(start, short=True)
+
+
+def _period_starts(dates: pl.Series, every: str) -> pl.Series | None:
+    """The periods to draw, without a thin trickle at the start, or None if this length won't do."""
+    periods = dates.dt.truncate(every)
+    sizes = periods.rle().struct.unnest()
+    solid = sizes.filter(pl.col("len") >= _SOLID)["value"]
+    if len(solid) < _FEWEST_BARS:
+        return None
+    first = min(solid[0], periods[len(periods) // 10])
+    starts = pl.date_range(first, periods[-1], every, eager=True).tail(_MOST_BARS)
+    shown = int((periods >= starts[0]).sum())
+    full = int((solid >= starts[0]).sum()) >= 0.6 * len(starts)
+    return starts if every == "1y" or (full and shown >= 0.9 * len(dates)) else None

@@ -37,7 +37,9 @@ def shown_reviews(records: pl.Series, evidence: Evidence) -> pl.DataFrame:
     table = evidence.reviews[records - 1].with_columns(pl.col("record").cast(pl.Int64))
     parts = ["body", "Liked: " + pl.col("liked"), "Disliked: " + pl.col("disliked")]
     words = pl.concat_str(parts, separator="\n", ignore_nulls=True)
-    return mask_columns(table.with_columns(text=words), evidence, "title", "text")
+    tops = {reading.name: float(reading.scale[1]) for reading in evidence.readings if reading.scale}
+    top = pl.col("file").replace_strict(tops, default=None, return_dtype=pl.Float64)
+    return mask_columns(table.with_columns(text=words, top=top), evidence, "title", "text")
 
 
 def list_reviews(evidence: Evidence, findings: Findings) -> Listing:
@@ -91,6 +93,7 @@ def _entries(records: pl.Series, evidence: Evidence, findings: Findings) -> pl.D
             .otherwise(text),
             d="date",
             r="rating",
+            m="top",
             g="group",
             p="place",
             s="sentiment",

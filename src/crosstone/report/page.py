@@ -15,6 +15,7 @@ from crosstone.report.listing import list_reviews, shown_reviews
 from crosstone.report.privacy import mask_columns
 
 _SMALL_CHARTS = 6
+_FEWEST_DRAWN = 5
 _TABLE_ROWS = 15
 _TABLE_ASPECTS = 5
 _DISAGREEMENTS = 4
@@ -51,6 +52,7 @@ def render_page(evidence: Evidence, findings: Findings) -> str:
             changes=statements.changes(evidence, findings),
             no_change=statements.no_change(findings),
             differences=statements.differences(evidence, findings),
+            no_difference=statements.no_difference(findings),
             timeline=timeline,
             charts=_charts(findings, timeline) if timeline else [],
             comparisons=[comparison for comparison in comparisons if comparison.rows],
@@ -88,7 +90,6 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         between=phrases.between,
-        groups_noun=statements.groups_noun,
         subject=statements.subject,
         columns_read=provenance.columns_read,
     )
@@ -111,10 +112,11 @@ def _quotes(evidence: Evidence, findings: Findings) -> dict[tuple[str, str], lis
 def _charts(findings: Findings, timeline: Timeline) -> list[Chart]:
     """The classes overall, then what changed, then the commonest complaints."""
     measures = {(measure.aspect, measure.sentiment): measure for measure in findings.tally.measures}
-    overall = [(aspect, sentiment, None) for aspect, sentiment in measures if aspect is None]
+    common = [key for key, measure in measures.items() if len(measure.rows) >= _FEWEST_DRAWN]
+    common.sort(key=lambda key: -len(measures[key].rows))
+    overall = [(aspect, sentiment, None) for aspect, sentiment in common if aspect is None]
     changed = findings.changes.select("aspect", "sentiment", "group").rows()
-    common = findings.aspects.filter(pl.col("complaints") >= 5)["aspect"]
-    wanted = [*overall[:_SMALL_CHARTS], *changed, *((name, "negative", None) for name in common)]
+    wanted = [*overall[:_SMALL_CHARTS], *changed, *((*key, None) for key in common)]
     return [
         timeline.chart(measures[aspect, sentiment], group)
         for aspect, sentiment, group in list(dict.fromkeys(wanted))[: 1 + _SMALL_CHARTS]
@@ -125,7 +127,8 @@ def _comparison(evidence: Evidence, findings: Findings, by: str) -> _Comparison:
     """The groups that stand out and the largest ones, on the measures that matter most."""
     cells = findings.groups.filter(pl.col("by") == by)
     notable = findings.differences.filter(pl.col("by") == by)
-    sizable = cells.filter(pl.col("reviews") >= FEWEST_COMPARED // 2)["group"]
+    all_fit = cells["group"].n_unique() <= _TABLE_ROWS
+    sizable = cells.filter((pl.col("reviews") >= _FEWEST_DRAWN) | all_fit)["group"]
     names = list(dict.fromkeys([*notable["group"], *sizable]))[:_TABLE_ROWS]
     ranked = findings.aspects.filter(pl.col("complaints") > 1)["aspect"].to_list()
     chosen = list(dict.fromkeys([*notable["aspect"].drop_nulls(), *ranked]))[:_TABLE_ASPECTS]
@@ -133,7 +136,7 @@ def _comparison(evidence: Evidence, findings: Findings, by: str) -> _Comparison:
     reviews = findings.tally.reviews
     ratings = dict(reviews.group_by(by).agg(pl.col("rating").mean()).iter_rows())
     rows = []
-    for name in names if len(names) > 1 else []:
+    for name in names if len(names) > 1 or notable.height else []:
         own = cells.filter(pl.col("group") == name).to_dicts()
         shown = [cell for aspect in columns for cell in own if cell["aspect"] == aspect]
         rows.append({"name": name, "rating": ratings[name], "cells": shown})

@@ -7,18 +7,20 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from crosstone.insights.findings import Evidence, Findings
+from crosstone.insights.findings.comparisons import FEWEST_COMPARED
 from crosstone.insights.findings.trends import resolution
 from crosstone.report import phrases
-from crosstone.report.phrases import between, capital, count, group_name, percent
+from crosstone.report.phrases import capital, count, group_name, percent
 
 Row: TypeAlias = Mapping[str, Any]
 
 _FEW_REVIEWS = 50
+_ENOUGH_FOR_TRENDS = 500
 
 
 @dataclass(frozen=True)
 class Statement:
-    """A change or a difference: in a few words, in a sentence, and with the figures behind it."""
+    """A change or a difference: in a few words, in a sentence, and with figures and any doubt."""
 
     aspect: str | None
     sentiment: str
@@ -28,6 +30,11 @@ class Statement:
     badge: str
     claim: str
     figures: str
+    doubt: str
+
+    @property
+    def whole(self) -> str:
+        return f"{self.claim} {self.figures} {self.doubt}".strip()
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,10 @@ def subtitle(evidence: Evidence, findings: Findings) -> str:
     dates = findings.tally.reviews["date"].drop_nulls().sort()
     if len(dates):
         parts.append(phrases.span(dates[0], dates[-1]))
+    unscored = evidence.reviews.height - findings.counted - findings.repeats
+    uncounted = [(findings.repeats, "repeat"), (unscored, "unscored row")]
+    if left_out := [count(rows, noun) for rows, noun in uncounted if rows]:
+        parts.append(f"{phrases.listed(left_out)} left out")
     return " · ".join(parts)
 
 
@@ -77,17 +88,21 @@ def changes(evidence: Evidence, findings: Findings) -> list[Statement]:
             f"{row['reviews_before']:,}) to {percent(row['after'])} ({row['count_after']:,} of "
             f"{row['reviews_after']:,})."
         )
+        doubt = ""
         if row["mix"]:
-            figures += f" This may only reflect which {groups_noun(evidence)} were reviewed when."
+            doubt = f"This may only reflect a different mix of {groups_noun(evidence)}."
+        elif row["wordier"]:
+            doubt = f"This may only be because reviews got {'longer' if up else 'shorter'}."
         what = subject(row["aspect"], row["sentiment"], evidence.polar)
         statements.append(
             _statement(
                 row,
                 up=up,
-                current=row["latest"] and not row["mix"],
+                current=row["latest"],
                 badge=f"{'Up' if up else 'Down'} since {since}{where}",
                 claim=f"{what} {moved}{where}.",
                 figures=figures,
+                doubt=doubt,
             )
         )
     return statements
@@ -97,6 +112,7 @@ def differences(evidence: Evidence, findings: Findings) -> list[Statement]:
     statements = []
     for row in findings.differences.iter_rows(named=True):
         up, where = row["direction"] == "higher", _where(evidence, row["group"], row["by"])
+        doubt = f"This may only be because its reviews are {'longer' if up else 'shorter'}."
         what = subject(row["aspect"], row["sentiment"], evidence.polar)
         statements.append(
             _statement(
@@ -107,6 +123,7 @@ def differences(evidence: Evidence, findings: Findings) -> list[Statement]:
                 claim=f"{what} are {'more' if up else 'less'} common {where}.",
                 figures=f"{capital(percent(row['share']))} of its reviews ({row['count']:,} of "
                 f"{row['reviews']:,}), against {percent(row['others'])} of the others.",
+                doubt=doubt if row["wordier"] else "",
             )
         )
     return statements
@@ -123,9 +140,22 @@ def _statement(row: Row, **words: Any) -> Statement:
 
 def no_change(findings: Findings) -> str:
     """What to say about time when no change was found."""
-    if findings.trends_tested and findings.counted >= _FEW_REVIEWS:
-        return "Nothing has risen or fallen by more than chance would explain."
-    return "There are too few reviews or complaints to tell a change from chance."
+    dates = findings.tally.reviews["date"].drop_nulls()
+    if dates.n_unique() == 1:
+        return "All the reviews have the same date, so no change can be seen."
+    if not findings.trends_tested or len(dates) < _FEW_REVIEWS:
+        return "There is too little to go on to tell a change from chance."
+    nothing = "Nothing has risen or fallen by more than chance would explain."
+    if len(dates) < _ENOUGH_FOR_TRENDS:
+        return f"{nothing} With {len(dates)} dated reviews, only a large change would show."
+    return nothing
+
+
+def no_difference(findings: Findings) -> str:
+    """What to say about the groups when no difference was found."""
+    if findings.groups.filter(pl.col("reviews") >= FEWEST_COMPARED).height:
+        return "None differs from the others by more than chance would explain."
+    return "Each has too few reviews to tell a difference from chance."
 
 
 def groups_noun(evidence: Evidence, by: str = "group") -> str:
@@ -148,7 +178,7 @@ def trust(evidence: Evidence, findings: Findings) -> Trust:
     checks, cautions = [], []
     if stars:
         checks.append(
-            f"It agrees with the reviewer's own rating in {percent(stars['agreement'])} of "
+            f"The model agrees with the rating in {round(stars['agreement'] * stars['rows']):,} of "
             f"{count(stars['rows'], 'review')} kept aside as a test."
         )
     if expected["basis"] == "checked rows":
@@ -163,12 +193,12 @@ def trust(evidence: Evidence, findings: Findings) -> Trust:
         return Trust(None, "There was no way to estimate accuracy.", checks, cautions)
     if baseline is not None:
         checks.append(f"Always giving the commonest answer would score {percent(baseline)}.")
-    if expected["low"] < 0.7:
-        cautions.append("Read the quotes before acting on a figure.")
+    if expected["low"] < 0.65:
+        cautions.append("Read some reviews before acting on a figure.")
     kind = "positive and negative reviews" if evidence.polar else "reviews"
     meaning = (
         f"of {kind} are expected to be read correctly "
-        f"(likely {between(expected['low'], expected['high'])})."
+        f"(likely between {percent(expected['low'])} and {percent(expected['high'])})."
     )
     return Trust(percent(accuracy), meaning, checks, cautions)
 

@@ -35,7 +35,7 @@ def write_workbook(evidence: Evidence, findings: Findings, path: PathLike) -> No
     """Write the workbook. Memory stays flat, because each row goes to disk as it is made."""
     tables = {
         "Topics": _topics(evidence, findings),
-        "Groups": findings.groups.drop("by").rename({"direction": "real difference"}),
+        "Groups": _groups(findings),
         "Reviews": _reviews(evidence, findings),
         "Opinions": _opinions(evidence, findings),
     }
@@ -58,6 +58,11 @@ def _topics(evidence: Evidence, findings: Findings) -> pl.DataFrame:
     )
     names = {"rating": "rating when complaining", "quote": "typical complaint"}
     return _without_empty(table.rename(names))
+
+
+def _groups(findings: Findings) -> pl.DataFrame:
+    table = findings.groups.with_columns(pl.col("aspect").fill_null("(whole review)"))
+    return table.drop("by", "wordier").rename({"direction": "beyond chance"})
 
 
 def _reviews(evidence: Evidence, findings: Findings) -> pl.DataFrame:
@@ -186,7 +191,7 @@ def _summary(evidence: Evidence, findings: Findings) -> Iterator[tuple[str, list
         ),
     )
     changes = [
-        ("Rise" if change.up else "Fall", f"{change.claim} {change.figures}")
+        ("Rise" if change.up else "Fall", change.whole)
         for change in statements.changes(evidence, findings)
     ]
     dated = findings.tally.reviews["date"].count()
@@ -194,7 +199,7 @@ def _summary(evidence: Evidence, findings: Findings) -> Iterator[tuple[str, list
     yield (
         "Differences",
         [
-            (group_name(difference.group or ""), f"{difference.claim} {difference.figures}")
+            (group_name(difference.group or ""), difference.whole)
             for difference in statements.differences(evidence, findings)
         ],
     )

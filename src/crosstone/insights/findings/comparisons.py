@@ -22,6 +22,7 @@ _SCHEMA = pl.Schema(
         "share": pl.Float64,
         "others": pl.Float64,
         "direction": pl.String,
+        "wordier": pl.Boolean,
     }
 )
 
@@ -47,25 +48,29 @@ def compare_groups(tally: Tally) -> pl.DataFrame:
 def differences(groups: pl.DataFrame) -> pl.DataFrame:
     """The rows that exceed noise: the worse ones first, by how many reviews the gap amounts to."""
     excess = (pl.col("share") - pl.col("others")) * pl.col("reviews")
-    return groups.drop_nulls("direction").sort(excess < 0, -excess.abs(), maintain_order=True)
+    return groups.drop_nulls("direction").sort(
+        "wordier", excess < 0, -excess.abs(), maintain_order=True
+    )
 
 
 def _shares(tally: Tally, column: str) -> list[dict[str, Any]]:
     names, codes = tally.groups(column)
-    if len(names) < 2 or (
-        column == "place" and tally.reviews["place"].equals(tally.reviews["group"])
-    ):
+    if len(names) < 2:
         return []
     sizes = bin_sizes(codes, len(names))
     total = int(sizes.sum())
+    grouped = codes >= 0
+    written = np.bincount(codes[grouped], tally.reviews["length"].to_numpy()[grouped])
+    lengths = np.column_stack([written / sizes, (written.sum() - written) / (total - sizes)])
     rows = []
     for measure in tally.measures:
         counts = measure.counts(codes, len(names))
         events = int(counts.sum())
         for index, name in enumerate(names[:_MOST_COMPARED]):
             count, size = int(counts[index]), int(sizes[index])
+            shares = count / size, (events - count) / (total - size)
             # Of two groups, the second's test is the first's again.
-            twin = len(names) == 2 and count / size <= events / total
+            twin = len(names) == 2 and shares[0] <= shares[1]
             rows.append(
                 {
                     "by": column,
@@ -74,9 +79,11 @@ def _shares(tally: Tally, column: str) -> list[dict[str, Any]]:
                     "sentiment": measure.sentiment,
                     "count": count,
                     "reviews": size,
-                    "share": count / size,
-                    "others": (events - count) / (total - size),
+                    "share": shares[0],
+                    "others": shares[1],
                     "direction": None,
+                    "wordier": measure.aspect is not None
+                    and noise.follows_length(shares, lengths[index].tolist()),
                     "table": np.array([[size, total - size], [count, events - count]]),
                     "tested": min(size, total - size) >= FEWEST_COMPARED
                     and events >= noise.FEWEST_EVENTS

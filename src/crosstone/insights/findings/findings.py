@@ -55,16 +55,17 @@ def find(evidence: Evidence) -> Findings:
     repeats = repeated(evidence.reviews)
     tally = Tally.of(evidence, repeats)
     aspects = ranking.rank_aspects(tally, evidence)
+    credible = ranking.credible_opinions(tally)
     changes, trends_tested = find_changes(tally)
     groups = compare_groups(tally)
     return Findings(
         aspects=aspects,
-        quotes=choose_quotes(tally.opinions),
+        quotes=choose_quotes(credible),
         changes=changes,
         groups=groups,
         differences=differences(groups),
         disagreements=ranking.disagreements(tally),
-        fix_first=ranking.most_criticised(aspects),
+        fix_first=ranking.most_criticised(aspects, credible),
         liked=ranking.most_liked(aspects),
         trends_tested=trends_tested,
         repeated=repeats,

@@ -1,5 +1,7 @@
 """Whether a difference between shares is more than chance would give."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import gammaln, ndtri, xlogy
 
@@ -14,6 +16,7 @@ _SMALLEST_GAP = 0.01
 _SMALLEST_RATIO = 1.2
 # Chance reaches this likelihood ratio less than once in 10^11 tries.
 _BEYOND_DOUBT = 50.0
+_WORDIER = 1.5
 _Z_95 = 1.96
 
 
@@ -31,6 +34,12 @@ def matters(first: float, second: float) -> bool:
     low, high = sorted((first, second))
     apart = high >= _SMALLEST_RATIO * low or 1 - low >= _SMALLEST_RATIO * (1 - high)
     return apart and high - low >= _SMALLEST_GAP
+
+
+def follows_length(shares: Sequence[float], lengths: Sequence[float]) -> bool:
+    """Whether the side with more complaints may simply write more, and so mention more."""
+    (low, short), (high, long) = sorted(zip(shares, lengths, strict=True))
+    return long >= _WORDIER * short and high * short < _WORDIER * low * long
 
 
 def real_split(sizes: Ints, counts: Ints, level: float, fewest: int = 1) -> int | None:

@@ -9,7 +9,7 @@ import polars as pl
 
 _QUOTES = 3
 _CANDIDATES = 200
-_SHORTEST, _LONGEST = 35, 130
+_SHORTEST, _LONGEST = 45, 130
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _SCHEMA = {"aspect": pl.String, "sentiment": pl.String, "record": pl.Int64, "quote": pl.String}
 
@@ -19,10 +19,10 @@ def choose_quotes(opinions: pl.DataFrame) -> pl.DataFrame:
     kind = ("aspect", "sentiment")
     surest = pl.col("confidence").rank("ordinal", descending=True).over(kind)
     candidates = opinions.filter(surest <= _CANDIDATES).drop_nulls("quote").sort(*kind, "record")
-    # A clause about several things illustrates none of them well.
+    # A clause about several things illustrates none well, nor does one against its review.
     alone = pl.col("aspect").n_unique().over("record", "quote") == 1
     candidates = candidates.with_columns(
-        pl.col("confidence") * pl.when(alone).then(1).otherwise(0.75)
+        pl.col("confidence") * pl.when(alone & ~pl.col("against")).then(1).otherwise(0.75)
     )
     everywhere = Counter(word for quote in candidates["quote"] for word in _words(quote))
     rows = [
@@ -35,7 +35,7 @@ def choose_quotes(opinions: pl.DataFrame) -> pl.DataFrame:
 
 def _typical(part: pl.DataFrame, everywhere: Counter[str], total: int) -> Iterator[tuple[int, str]]:
     pool = [
-        (record, quote, _words(quote), confidence**2 * _readability(quote))
+        (record, quote, _words(quote), confidence**1.5 * _readability(quote))
         for record, quote, confidence in part.select("record", "quote", "confidence").iter_rows()
     ]
     here = Counter(word for _, _, words, _ in pool for word in words)
@@ -49,7 +49,7 @@ def _typical(part: pl.DataFrame, everywhere: Counter[str], total: int) -> Iterat
 
     def merit(candidate: tuple[int, str, set[str], float]) -> float:
         _, _, words, quality = candidate
-        return quality * math.sqrt(0.05 + math.fsum(weight[word] for word in words))
+        return quality * math.cbrt(0.1 + math.fsum(weight[word] for word in words))
 
     for _ in range(_QUOTES):
         if not pool:

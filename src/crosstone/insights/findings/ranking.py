@@ -8,6 +8,8 @@ from crosstone.insights.findings.tally import Tally
 
 _SHORT_LIST = 3
 _SURE = 0.8
+_LIKELY = 0.4
+_POLES = ["positive", "negative"]
 
 
 def rank_aspects(tally: Tally, evidence: Evidence) -> pl.DataFrame:
@@ -36,25 +38,36 @@ def rank_aspects(tally: Tally, evidence: Evidence) -> pl.DataFrame:
     )
 
 
-def most_criticised(aspects: pl.DataFrame) -> list[str]:
-    """One complaint is an anecdote, so it takes two."""
-    return aspects.filter(pl.col("complaints") > 1)["aspect"].head(_SHORT_LIST).to_list()
+def credible_opinions(tally: Tally) -> pl.DataFrame:
+    """The opinions that are fit to show. One that goes against its whole review must be surer.
+
+    Where nearly everyone is happy, most apparent complaints are misread praise.
+    """
+    against = pl.col("overall").is_in(_POLES) & (pl.col("overall") != pl.col("sentiment"))
+    needed = pl.when(against).then(_SURE).otherwise(_LIKELY)
+    return tally.opinions.filter(pl.col("confidence") >= needed).with_columns(against=against)
+
+
+def most_criticised(aspects: pl.DataFrame, credible: pl.DataFrame) -> list[str]:
+    """One complaint is an anecdote, so it takes two that can be believed."""
+    voices = credible.filter(sentiment="negative").group_by("aspect").agg(pl.col("row").n_unique())
+    backed = aspects.join(voices.filter(pl.col("row") > 1), "aspect", "semi", maintain_order="left")
+    return backed["aspect"].head(_SHORT_LIST).to_list()
 
 
 def most_liked(aspects: pl.DataFrame) -> list[str]:
-    """By how far praise outnumbers complaints, so that a divisive aspect doesn't lead."""
+    """Chosen by how far praise outnumbers complaints, which keeps a divisive aspect out."""
     lead = pl.col("praise") - pl.col("complaints")
     liked = aspects.filter(pl.col("praise") > 1, lead > 0).sort(-lead, "aspect")
-    return liked["aspect"].head(_SHORT_LIST).to_list()
+    return liked.head(_SHORT_LIST).sort(-pl.col("praise"), "aspect")["aspect"].to_list()
 
 
 def disagreements(tally: Tally) -> pl.DataFrame:
     """Reviews that clearly read as the opposite of their rating, the clearest first."""
-    poles = ["positive", "negative"]
     return (
         tally.reviews.filter(
-            pl.col("sentiment").is_in(poles),
-            pl.col("stars").is_in(poles),
+            pl.col("sentiment").is_in(_POLES),
+            pl.col("stars").is_in(_POLES),
             pl.col("sentiment") != pl.col("stars"),
             pl.col("confidence") >= _SURE,
         )

@@ -24,7 +24,10 @@ class Measure:
 
 @dataclass(frozen=True)
 class Tally:
-    """Each scored review once, numbered by `row`, with its opinions and the measures to test."""
+    """Each scored review once, numbered by `row`, with its opinions and the measures to test.
+
+    An opinion's `overall` is the tone of its whole review: by its rating where it has one.
+    """
 
     reviews: pl.DataFrame
     opinions: pl.DataFrame
@@ -39,13 +42,15 @@ class Tally:
                 pl.col("sentiment", "stars", "group", "place").cast(pl.String),
                 pl.col("confidence", "rating").cast(pl.Float64),
                 pl.col("date").cast(pl.Date),
-                pl.col("mixed").cast(pl.Boolean),
+                length=pl.col("text").cast(pl.String).str.len_bytes().cast(pl.Int64),
             )
             .filter(~repeats & pl.col("sentiment").is_not_null())
             .with_row_index("row")
         )
         if evidence.scale is None:
             reviews = reviews.with_columns(rating=pl.lit(None, pl.Float64))
+        if reviews["place"].equals(reviews["group"]):
+            reviews = reviews.with_columns(place=pl.lit(None, pl.String))
         opinions = (
             evidence.opinions.select(
                 record,
@@ -53,7 +58,11 @@ class Tally:
                 pl.col("confidence").cast(pl.Float64),
             )
             .drop_nulls("aspect")
-            .join(reviews.select("record", "row"), on="record", maintain_order="left")
+            .join(
+                reviews.select("record", "row", overall=pl.coalesce("stars", "sentiment")),
+                on="record",
+                maintain_order="left",
+            )
         )
         measures = [
             Measure(None, name, (reviews["sentiment"] == name).arg_true().to_numpy())

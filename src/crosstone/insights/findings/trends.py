@@ -36,6 +36,7 @@ _SCHEMA = pl.Schema(
         "reviews_after": pl.Int64,
         "latest": pl.Boolean,
         "mix": pl.Boolean,
+        "wordier": pl.Boolean,
     }
 )
 
@@ -85,7 +86,11 @@ def find_changes(tally: Tally) -> tuple[pl.DataFrame, int]:
     ]
     gap = pl.col("after") - pl.col("before")
     table = pl.DataFrame(rows, schema=_SCHEMA).sort(
-        ~pl.col("latest"), "mix", gap < 0, -gap.abs() * pl.col("reviews_after"), maintain_order=True
+        ~pl.col("latest"),
+        gap < 0,
+        pl.col("mix") | pl.col("wordier"),
+        -gap.abs() * pl.col("reviews_after"),
+        maintain_order=True,
     )
     return table, sum(overall) + sum(local)
 
@@ -100,7 +105,7 @@ class _History:
         self._starts: list[datetime.date] = periods.drop_nulls().unique().sort().to_list()
         self._ends = [start - datetime.timedelta(days=1) for start in self._starts[1:]] + last
         self._period = periods.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
-        self._measures = tally.measures
+        self._measures, self._lengths = tally.measures, tally.reviews["length"].to_numpy()
         names, self._group = tally.groups("group")
         self._all_groups = len(names)
         large = int((bin_sizes(self._group, len(names)) >= _FEWEST_PER_GROUP).sum())
@@ -150,6 +155,8 @@ class _History:
             sizes = [int(series.sizes[part].sum()) for part in (earlier, later)]
             counts = [int(series.counts[part].sum()) for part in (earlier, later)]
             before, after = counts[0] / sizes[0], counts[1] / sizes[1]
+            sides = self._sides(group, earlier, later)
+            lengths = [float(self._lengths[sides == side].mean()) for side in (0, 1)]
             yield {
                 "aspect": measure.aspect,
                 "sentiment": measure.sentiment,
@@ -165,15 +172,23 @@ class _History:
                 "count_after": counts[1],
                 "reviews_after": sizes[1],
                 "latest": later is parts[-1],
-                "mix": group is None and self._may_be_mix(measure, earlier, later),
+                "mix": group is None and self._may_be_mix(measure, sides),
+                "wordier": measure.aspect is not None
+                and noise.follows_length((before, after), lengths),
             }
 
-    def _may_be_mix(self, measure: Measure, earlier: slice, later: slice) -> bool:
+    def _sides(self, group: str | None, earlier: slice, later: slice) -> Ints:
+        """For each review, 0 if it comes before a step, 1 if after, and otherwise -1."""
+        inside = (self._period >= earlier.start) & (self._period < later.stop)
+        if group is not None:
+            inside &= self._group == self._names.index(group)
+        return np.where(inside, self._period >= later.start, -1)
+
+    def _may_be_mix(self, measure: Measure, sides: Ints) -> bool:
         """Whether the step could come from which groups were reviewed when."""
         if self._all_groups < 2:
             return False
-        inside = (self._period >= earlier.start) & (self._period < later.stop)
-        cells = np.where(inside, 2 * (self._group + 1) + (self._period >= later.start), -1)
+        cells = np.where(sides < 0, -1, 2 * (self._group + 1) + sides)
         size = 2 * (self._all_groups + 1)
         sizes, counts = bin_sizes(cells, size), measure.counts(cells, size)
         return not noise.holds_within(sizes.reshape(-1, 2), counts.reshape(-1, 2))

@@ -26,8 +26,8 @@ async function load() {
     lines = await new Response(stream).text();
   }
   data.remove();
-  const read = ({ n, h, t, d, r, g, p, s, x, o }) => ({
-    record: n, title: h ?? "", text: t, date: d ?? "", rating: r, group: g, place: p,
+  const read = ({ n, h, t, d, r, m, g, p, s, x, o }) => ({
+    record: n, title: h ?? "", text: t, date: d ?? "", rating: r, top: m, group: g, place: p,
     sentiment: s, disagrees: x, opinions: o ?? [],
   });
   const newestFirst = (a, b) => (a.date < b.date) - (a.date > b.date) || a.record - b.record;
@@ -90,10 +90,9 @@ function highlighted(text, review) {
 
 function card(review) {
   const facts = [
-    review.rating !== null && `Rated ${review.rating}${form.dataset.top && ` out of ${form.dataset.top}`}`,
+    review.rating !== null && `Rated ${review.rating}${review.top ? ` out of ${review.top}` : ""}`,
     review.date && days.format(new Date(review.date)),
-    groupNames.get(review.group ?? undefined),
-    groupNames.get(review.place ?? undefined),
+    ...Array.from(new Set([review.group, review.place]), (name) => groupNames.get(name) ?? name),
   ];
   const meta = element("p", "meta", element("span", "badge", review.sentiment));
   meta.append(...facts.filter(Boolean).map((fact) => element("span", "", fact)));
