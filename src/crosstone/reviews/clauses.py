@@ -19,24 +19,28 @@ _ABBREVIATION = (
 )
 _SENTENCE_END = r"""([.!?]+["')]* |\n|[。！？]+)"""
 _UNSPACED_END = r"([a-z]{2}[.!?]+|[a-z]\.\.+)([A-Z][a-z ])"
+# Some exports strip all punctuation, which leaves capitals to show where sentences begin.
+_BEFORE_NAME = rf"({_END}(?:the|an?|in|at|to|of|from|by|on|near|for|with|and|or|[A-Z][A-Za-z]*)) "
+_CAPITAL = r"([a-z0-9] )([A-Z][a-z])"
+_CAPITAL_OPENER = r"([a-z] )((?:The|We|Our|It|They|There|This) [a-z])"
 _CONTRAST = (
     "but|however|although|even though|though|whereas|except|albeit|apart from|aside from"
-    "|unfortunately|until it|until i|aber|jedoch|allerdings|mais|cependant|pero|aunque|sin embargo|però|porém"
-    "|maar|tetapi|tapi|namun|но"
+    "|unfortunately|until it|until i|aber|jedoch|allerdings|mais|cependant|pero|aunque|sin embargo"
+    "|però|porém|maar|tetapi|tapi|namun|но"
 )
 _NO_CONTRAST = rf"(?i){_END}(nothing|anything|everything|help|all|choice|option|least) (but) "
 _TURN = rf"(?:{_CONTRAST})[ ,]|但|不过|可是|แต่"
 
 _VERB = (
-    r"(?:is|was|are|were|has|had|have|does|did|do|would|could|will|can|wo|ca)(?:n't)?|seems|looks"
-    r"|feels|felt|works|tastes|smells|smelt|makes|made|gets|got|comes|came|takes|took|keeps|kept"
-    r"|broke|runs|ran|needs|lasts|gave|went|loves?|[a-z]{3,}ed"
+    r"(?:is|was|are|were|has|had|have|does|did|do|would|could|will|can|wo|ca)(?:n'?t|n t)?"
+    r"|seems|looks|feels|felt|works|tastes|smells|smelt|makes|made|gets|got|comes|came"
+    r"|takes|took|keeps|kept|broke|runs|ran|needs|lasts|gave|went|loves?|[a-z]{3,}ed"
 )
 _DEGREE = r"(?:(?:very|really|super|extremely|so|too|quite|pretty|a bit|a little|an?) )*"
 _VERDICT = (
     "great|good|excellent|nice|lovely|wonderful|amazing|fantastic|perfect|beautiful|awesome|superb"
     "|friendly|helpful|clean|comfortable|comfy|spacious|delicious|tasty|easy|fast|quick|free"
-    "|reasonable|decent|bad|poor|terrible|awful|horrible|rude|dirty|filthy|noisy|slow|small|tiny"
+    "|spotless|quiet|cheap|reasonable|decent|bad|poor|terrible|awful|horrible|rude|dirty|filthy|noisy|slow|small|tiny"
     "|cold|broken|uncomfortable|unfriendly|unhelpful|overpriced|expensive|weak|no"
 )
 VERDICTS = _VERDICT.split("|")
@@ -44,7 +48,7 @@ _LINK = r"^(?:(?:and|while|yet|&|then|also|plus) )*"
 _HAS_SUBJECT = (
     rf"{_LINK}(?:(?:i|we|it|they|there|he|she)[' ] ?[a-z]"
     rf"|(?:the|our|my|their|his|her|this) (?:[^ ]+ ){{1,3}}(?:{_VERB}){_END}"
-    rf"|(?:[^ ]+ ){{1,2}}(?:is|was|are|were)(?:n't)?{_END})"
+    rf"|(?:[^ ]+ ){{1,2}}(?:is|was|are|were)(?:n'?t|n t)?{_END})"
 )
 _DEPENDS = rf"{_LINK}(?:which|who|that|where|when|if|as|because|since|so|unless|until|after) "
 _AWAITS_MAIN_CLAUSE = rf"^(?:(?:{_CONTRAST}|and) )?(?:if|when|as|because|since|once|after|unless) "
@@ -53,15 +57,12 @@ _NOTE = (
     rf"|the [a-z]+ (?:{_VERDICT}){_END})"
 )
 _AWAITS_NOUN = rf"(?:^|{_END}(?:an?|the|with|and|of|had|has) ){_DEGREE}[^ ]+ ?,? ?$"
-_OWN_SUBJECT = (
-    rf"^(?:(?:{_CONTRAST}|and|while|yet)[ ,]+)*(?:i|we|you|my|our|the|this|that|there|overall|if|a"
-    rf"|all|still|would|will|highly|definitely){_END}"
-)
 _ONLY_SUBJECT = r"^(?:the|our|my|this) [a-z]+[ ,]*$"
 _FRAGMENT = (
-    rf"^(?:(?:{_CONTRAST}|and|yet)[ ,]+)*(?:(?:it|they|he|she)[' ]|(?:is|was|are|were|not)[n ]"
-    rf"|{_DEGREE}[a-z]+[^a-z]*$|(?:very|too|quite|rather|a bit|a little|slightly) )"
+    rf"^(?:(?:{_CONTRAST}|and|yet)[ ,]+)*(?:(?:it|its|they|theyre|both|he|she)[' ]|(?:{_VERB}|not) "
+    rf"|{_DEGREE}[a-z]+[^a-z]*$|(?:very|too|quite|rather|overly|a bit|a little|slightly) )"
 )
+_SUBJECT = rf"^(.*?)(?:{_END}(?:is|was|are|were|seem(?:s|ed)?|looks|feels)(?:n'?t|n t)?{_END}|$)"
 _EMPTY_ANSWER = (
     r"(?i)^(?:absolutely |really |there (?:is|was) )?(?:nothing|none|nil|n/?a)"
     r"(?: (?:really|much|at all|in particular|to \w+(?: about)?))*\W*$"
@@ -73,7 +74,7 @@ def split_clauses(fields: pl.DataFrame) -> pl.DataFrame:
 
     `fields` needs `text`, and may have `title`, `body`, `liked` and `disliked`. The columns are
     `record` (from 1), `box` (one of those four), `clause`, `quote` (the review's words, enough to
-    stand alone), `leans` (it may have no subject but that of the clause before, as in "but slow")
+    stand alone), `subject` (for a fragment such as "but slow", what the clause before was about)
     and `turns` (it is set against the clause before).
     """
     pieces = _pieces(_sentences(_passages(fields)))
@@ -87,25 +88,25 @@ def split_clauses(fields: pl.DataFrame) -> pl.DataFrame:
     with_context = pl.col("clause").shift() + pl.col("clause")
     is_short = with_context.str.len_chars() <= _LONGEST
     quote = pl.when(is_fragment & is_short).then(with_context).otherwise("clause")
-    leans = is_fragment | (goes_on & ~words.str.contains(_OWN_SUBJECT))
+    subject = words.shift().str.extract(_SUBJECT).str.replace_all(f"{_END}(?:{_VERDICT}){_END}", "")
     concedes = words.str.contains(r"^(?:although|even though|though|while) ") & pl.col("opens")
     turns = (words.str.contains(rf"^(?:{_TURN})") & ~concedes) | (goes_on & concedes.shift())
+
     is_empty_answer = pl.col("box").is_in(BOXES[2:]) & pl.col("clause").str.contains(_EMPTY_ANSWER)
+    has_previous = (pl.col("record") == pl.col("record").shift()).fill_null(False)
     return (
         clauses.select(
             "record",
             "box",
             _trimmed(pl.col("clause")),
             quote=_trimmed(quote),
-            leans=leans,
+            subject=pl.when(is_fragment).then(subject),
             turns=turns,
         )
-        .filter(pl.col("clause").str.contains(r"[\p{L}\p{Extended_Pictographic}]"))
-        .filter(~is_empty_answer)
-        .with_columns(
-            pl.col("leans", "turns")
-            & (pl.col("record") == pl.col("record").shift()).fill_null(False)
+        .filter(
+            pl.col("clause").str.contains(r"[\p{L}\p{Extended_Pictographic}]"), ~is_empty_answer
         )
+        .with_columns(pl.when(has_previous).then("subject"), pl.col("turns") & has_previous)
     )
 
 
@@ -116,16 +117,16 @@ def _passages(fields: pl.DataFrame) -> pl.DataFrame:
     title, body = pl.col("title"), pl.col("body")
     # Some sites make a missing title from the first words of the review.
     is_excerpt = body.str.starts_with(title.str.strip_chars_end(". ")).fill_null(False)
-    only_text = pl.all_horizontal(pl.col(BOXES).is_null()) | pl.lit("body" not in fields.columns)
-    has_boxes = pl.any_horizontal(pl.col("liked", "disliked").is_not_null())
-    whole = only_text & ~has_boxes
+    # Where there are boxes, `text` is made from them, and may hold words that the reader added.
+    if "body" not in fields.columns:
+        is_boxed = pl.any_horizontal(pl.col("liked", "disliked").is_not_null())
+        boxes = boxes.with_columns(
+            title=pl.when(is_boxed).then(title), body=pl.when(~is_boxed).then("text")
+        )
     return (
         boxes.with_row_index("record", 1)
         .filter(pl.col("text").is_not_null())
-        .with_columns(
-            title=pl.when(~is_excerpt & ~whole).then(title),
-            body=pl.when(whole).then("text").otherwise(body),
-        )
+        .with_columns(title=pl.when(~is_excerpt).then(title))
         .unpivot(BOXES, index="record", variable_name="box", value_name="passage")
         .drop_nulls()
         .sort("record", maintain_order=True)
@@ -133,8 +134,14 @@ def _passages(fields: pl.DataFrame) -> pl.DataFrame:
 
 
 def _sentences(passages: pl.DataFrame) -> pl.DataFrame:
+    passage = pl.col("passage")
+    unpunctuated = pl.when(~passage.str.contains(r"[.,!?]")).then(passage)
+    by_capitals = unpunctuated.str.replace_all(_BEFORE_NAME, f"${{1}}{_KEEP}").str.replace_all(
+        _CAPITAL, f"${{1}}{_CUT}${{2}}"
+    )
     marked = (
-        pl.col("passage")
+        pl.coalesce(by_capitals.str.replace_all(_KEEP, " "), passage)
+        .str.replace_all(_CAPITAL_OPENER, f"${{1}}{_CUT}${{2}}")
         .str.replace_all(_ABBREVIATION, f"${{1}}${{2}}{_KEEP}")
         .str.replace_all(_SENTENCE_END, f"${{0}}{_CUT}")
         .str.replace_all(_UNSPACED_END, f"${{1}}{_CUT}${{2}}")
@@ -156,7 +163,7 @@ def _pieces(sentences: pl.DataFrame) -> pl.DataFrame:
     """Cut after punctuation and before conjunctions. `opens` marks a sentence's first piece."""
     marked = (
         pl.col("sentence")
-        .str.replace_all(r"[,;] | -+ |—|[，；]", f"${{0}}{_CUT}")
+        .str.replace_all(r"[,;] |-+ |—|[，；]", f"${{0}}{_CUT}")
         .str.replace_all(rf"(?i) ((?:{_CONTRAST}|and|while|&) )", f" {_CUT}${{1}}")
         .str.replace_all("但|不过|可是|แต่", f"{_CUT}${{0}}")
         .str.replace_all(_KEEP, " ", literal=True)

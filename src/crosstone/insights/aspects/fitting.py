@@ -9,18 +9,18 @@ from crosstone.arrays import Bools
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hub import ENCODER
 from crosstone.encoders.memo import remembering
-from crosstone.errors import CrosstoneError
 from crosstone.insights.aspects.discovery import discover
-from crosstone.insights.aspects.evidence import NEGATIVE, sentiments_of
+from crosstone.insights.aspects.evidence import sentiments_of
 from crosstone.insights.aspects.keywords import mentions
-from crosstone.insights.aspects.lexicon import schemes
+from crosstone.insights.aspects.lexicon import claim_topics, schemes
 from crosstone.insights.aspects.matching import Matcher
-from crosstone.insights.aspects.meanings import ELSEWHERE, interpret
+from crosstone.insights.aspects.meanings import NOBODY, interpret
 from crosstone.insights.aspects.model import AspectModel
 from crosstone.insights.aspects.nouns import name_of_whole
 from crosstone.insights.aspects.sample import Encoded, draw_clauses, encode_clauses
 from crosstone.insights.aspects.spec import Aspect, Spec, read_spec
 from crosstone.model.student import Student
+from crosstone.model.voices import NEGATIVE
 
 _SAMPLE_CLAUSES = 12_000
 # A sample of this many clauses teaches a student, which leaves this share to the encoder.
@@ -54,11 +54,10 @@ def fit_aspects(
 
     given = read_spec(spec)
     clauses = draw_clauses(fields, _SAMPLE_CLAUSES, seed)
-    if clauses.is_empty():
-        raise CrosstoneError("No review has any words to find aspects in.")
+    texts, languages = clauses["clause"].to_list(), clauses["language"].to_list()
     with remembering():
         sentiment = adapt_to_clauses(
-            clauses["clause"].to_list(), effort=effort, encoder=encoder, teacher=teacher, seed=seed
+            texts, languages, effort=effort, encoder=encoder, teacher=teacher, seed=seed
         )
         groups = encode_clauses(clauses, FrozenEncoder(encoder))
         read = pl.concat([group.clauses for group in groups])
@@ -78,17 +77,19 @@ def fit_matcher(
     least = max(min(3, 1 + reviews // 15), round(_LEAST_SHARE * reviews))
     whole = name_of_whole([aspect.name for aspect in given], groups[0].clauses)
     if not given:
-        # Complaints are what a reader can act on, so they count double.
-        found = discover(groups, 1.0 + is_complaint, [], least, _MOST_DISCOVERED)
+        # Complaints are what a reader can act on, so other mentions count half.
+        found = discover(groups, np.where(is_complaint, 1, 0.5), [], least, _MOST_DISCOVERED)
         if not found or (len(found) < _LEAST_DISCOVERED and reviews < _FEW_REVIEWS):
-            found = list(dict.fromkeys([*found, *map(Aspect, schemes()["general"])]))
+            covered = set(claim_topics([aspect.name for aspect in found]))
+            general = schemes()["general"]
+            found += [Aspect(name) for name in general if not covered & set(claim_topics([name]))]
         return found, _matcher(groups, [], found, None)
 
     matcher = _matcher(groups, given, [], whole)
     is_left = replace(matcher, whole=None).chances(clauses).max(axis=1) <= 0.5
     meanings = interpret(given, [], whole, groups[0].encoder)
     taken = [
-        t.name for t, owner in zip(meanings.topics, meanings.owners, strict=True) if owner >= 0
+        t.name for t, owner in zip(meanings.topics, meanings.owners, strict=True) if owner != NOBODY
     ]
     taken += [aspect.name for aspect in given]
     found = discover(groups, 1.0 * (is_complaint & is_left), taken, max(3, least), _MOST_EXTRA)
@@ -99,7 +100,7 @@ def _matcher(
     groups: list[Encoded], given: list[Aspect], found: list[Aspect], whole: int | None
 ) -> Matcher:
     meanings = interpret(given, found, whole, groups[0].encoder)
-    keywords = [meanings.keywords(owner) for owner in [*range(len(given) + len(found)), ELSEWHERE]]
+    keywords = [meanings.keywords(owner) for owner in range(len(given) + len(found))]
     english, *foreign = (group.prototypes(meanings.topics) for group in groups)
     return Matcher(keywords, meanings.owners, english, next(iter(foreign), None), whole, len(given))
 

@@ -7,7 +7,6 @@ import polars as pl
 
 from crosstone.arrays import Bools, Floats, Ints, softmax
 from crosstone.insights.aspects.keywords import mentions
-from crosstone.insights.aspects.meanings import UNSPECIFIC
 from crosstone.insights.aspects.prototypes import Prototypes
 from crosstone.model.student import Student
 from crosstone.storage import Stored
@@ -23,9 +22,9 @@ _INHERITED, _OF_THE_WHOLE = 0.85, 0.8
 
 @dataclass(frozen=True)
 class Matcher:
-    """Shares have a column for each aspect, then one for other topics and one for none."""
+    """Shares have a column for each aspect, and a last one for everything else."""
 
-    #: A list for each aspect, then one for all other topics.
+    #: A list for each aspect.
     keywords: list[list[str]]
     #: For each topic of the prototypes, its column.
     owners: Ints
@@ -42,21 +41,29 @@ class Matcher:
         """For each clause and aspect, the chance of a match. It is one above a half."""
         mentioned = mentions(clauses["clause"], self.keywords)
         shares = self.shares(clauses, mentioned)
-        own = np.clip(shares[:, :-2], 1e-9, 1 - 1e-6)
-        scores = np.log(own / (1 - own)) + _KEYWORD * mentioned[:, :-1] + _BIAS
+        own = np.clip(shares[:, :-1], 1e-9, 1 - 1e-6)
+        scores = np.log(own / (1 - own)) + _KEYWORD * mentioned + _BIAS
         scores += _FOREIGN * clauses["foreign"].to_numpy()[:, None]
         chances: Floats = 1 / (1 + np.exp(-_CALIBRATION * scores))
 
-        # In "the staff were kind but slow", "slow" says nothing of what it is about.
-        is_adrift = (chances.max(axis=1) <= 0.5) & (shares[:, UNSPECIFIC] > 0.3)
-        heirs = np.flatnonzero(clauses["leans"].to_numpy() & is_adrift & ~mentioned.any(axis=1))
-        chances[heirs] = np.maximum(chances[heirs], _INHERITED * chances[heirs - 1])
-
         if self.whole is not None:
             chances[:, self.whole] = 0
+        self._inherit(chances, clauses["subject"], mentioned)
+        if self.whole is not None:
             is_left = (chances[:, : self.given].max(axis=1) <= 0.5) & shares.any(axis=1)
             chances[:, self.whole] = _OF_THE_WHOLE * is_left
         return chances
+
+    def _inherit(self, chances: Floats, subjects: pl.Series, mentioned: Bools) -> None:
+        """Give a fragment with no aspect that of its subject.
+
+        After "the staff were kind", "but slow" is about the staff. After "the room was clean",
+        "but small" is about the room, and not about its cleanliness.
+        """
+        has_none = chances.max(axis=1) <= 0.5
+        heirs = np.flatnonzero(subjects.is_not_null().to_numpy() & has_none)
+        passes_on = mentions(subjects.gather(heirs), self.keywords) | ~mentioned[heirs - 1]
+        chances[heirs] = _INHERITED * chances[heirs - 1] * passes_on
 
     def shares(self, clauses: pl.DataFrame, mentioned: Bools) -> Floats:
         """All zero for a clause in a language that the prototypes can't read."""

@@ -12,8 +12,8 @@ from crosstone.insights.aspects import lexicon
 from crosstone.insights.aspects.lexicon import BACKGROUND, OVERALL, Topic, name_key
 from crosstone.insights.aspects.spec import Aspect
 
-#: Owners of the topics that belong to no aspect, counted from the end of a row of shares.
-ELSEWHERE, UNSPECIFIC = -2, -1
+#: The owner of a topic that belongs to no aspect: the last column of a row of shares.
+NOBODY = -1
 
 _TEMPLATES = ("{}", "The {} was excellent", "The {} is poor", "Good {}", "Problems with the {}")
 _LITTLE_WORDS = {"the", "for", "our", "with", "use", "other", "service", *lexicon.VAGUE}
@@ -46,8 +46,7 @@ def interpret(
     claims = {topic: len(given) + i for topic, i in later.items()} | lexicon.claim_topics(names)
 
     topics = list(lexicon.topics().values())
-    unclaimed = {OVERALL: UNSPECIFIC, BACKGROUND: UNSPECIFIC}
-    owners = [claims.get(topic.name, unclaimed.get(topic.name, ELSEWHERE)) for topic in topics]
+    owners = [claims.get(topic.name, NOBODY) for topic in topics]
     for position, aspect in enumerate([*given, *found]):
         is_new = position not in claims.values()
         if is_new or position in unknown or aspect != Aspect(aspect.name):
@@ -61,6 +60,15 @@ def interpret(
             )
             owners.append(position)
     return Meanings(topics, np.array(owners))
+
+
+def spelled_out(aspect: Aspect) -> Aspect:
+    """A bare name with its topic's keywords and examples, so that it survives being renamed."""
+    topic = lexicon.topics().get(aspect.name)
+    is_bare = topic and aspect == Aspect(aspect.name)
+    return (
+        Aspect(aspect.name, "", topic.keywords, topic.examples[:4]) if topic and is_bare else aspect
+    )
 
 
 def _phrases(aspect: Aspect) -> tuple[str, ...]:

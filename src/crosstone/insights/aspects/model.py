@@ -8,11 +8,12 @@ import polars as pl
 
 from crosstone.encoders.memo import remembering
 from crosstone.files import PathLike
-from crosstone.insights.aspects.evidence import NEUTRAL, clauses_of, sentiments_of
+from crosstone.insights.aspects.evidence import clauses_of, sentiments_of
 from crosstone.insights.aspects.matching import Matcher
+from crosstone.insights.aspects.meanings import spelled_out
 from crosstone.insights.aspects.spec import Aspect, write_spec
-from crosstone.methods.fitted import Model
 from crosstone.model.adapted import AdaptedModel
+from crosstone.model.voices import NEUTRAL
 from crosstone.progress import progress
 from crosstone.reviews import SENTIMENTS
 from crosstone.storage import Stored
@@ -23,7 +24,9 @@ _CHUNK_CHARS = 2_000_000
 class AspectModel:
     """Safe to share between threads. A review's opinions never depend on its batch."""
 
-    def __init__(self, aspects: Sequence[Aspect], matcher: Matcher, sentiment: Model) -> None:
+    def __init__(
+        self, aspects: Sequence[Aspect], matcher: Matcher, sentiment: AdaptedModel
+    ) -> None:
         self._aspects, self._matcher = list(aspects), matcher
         #: The model that gives each clause its sentiment.
         self.sentiment = sentiment
@@ -73,7 +76,7 @@ class AspectModel:
 
     def write_file(self, path: PathLike) -> None:
         """Write the aspects as TOML, to edit and pass back as `spec`."""
-        write_spec(self._aspects, path)
+        write_spec(list(map(spelled_out, self._aspects)), path)
 
     def to_stored(self) -> Stored:
         """Examples are left out, since users copy them from reviews."""

@@ -14,6 +14,7 @@ from crosstone.insights.aspects.evidence import clauses_of
 from crosstone.insights.aspects.keywords import mentions
 from crosstone.insights.aspects.lexicon import Topic
 from crosstone.insights.aspects.prototypes import Prototypes
+from crosstone.model.legibility import MULTILINGUAL_LANGUAGES
 
 _CLAUSES_PER_REVIEW, _LONG_CLAUSE = 60, 120
 # The multilingual encoder is large and slow: a stray review doesn't call for it.
@@ -57,7 +58,7 @@ def draw_clauses(fields: pl.DataFrame, most: int, seed: int) -> pl.DataFrame:
 
 def encode_clauses(clauses: pl.DataFrame, encoder: FrozenEncoder) -> list[Encoded]:
     """The English clauses and, where a file has enough of them, the others."""
-    foreign = clauses.filter("foreign")
+    foreign = clauses.filter("foreign", pl.col("language").is_in(MULTILINGUAL_LANGUAGES))
     groups = [Encoded.of(clauses.filter(~pl.col("foreign")), encoder)]
     if len(foreign) > _LEAST_FOREIGN_SHARE * len(clauses):
         # Offline, the English reviews still get their aspects.

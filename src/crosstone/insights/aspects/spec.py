@@ -6,13 +6,13 @@ import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike, replacing
 from crosstone.insights.aspects.lexicon import name_key, schemes
+from crosstone.reviews.formats.decoding import text_file
 
 Spec: TypeAlias = PathLike | Sequence[str] | None
 
@@ -62,14 +62,17 @@ def read_spec(spec: Spec) -> list[Aspect]:
 
 
 def write_spec(aspects: Sequence[Aspect], path: PathLike) -> None:
-    # JSON's strings and lists are also TOML's.
-    toml = partial(json.dumps, ensure_ascii=False)
     lines = [_HEADER]
     for aspect in aspects:
         entries = {key: value for key, value in vars(aspect).items() if value and key != "name"}
-        lines += [f"[{toml(aspect.name)}]", *(f"{k} = {toml(v)}" for k, v in entries.items()), ""]
+        lines += [f"[{_toml(aspect.name)}]", *(f"{k} = {_toml(v)}" for k, v in entries.items()), ""]
     with replacing(path) as draft:
         draft.write_text("\n".join(lines), encoding="utf-8")
+
+
+def _toml(value: str | Sequence[str]) -> str:
+    """JSON's strings and lists are TOML's too, but for one control character."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def _is_path(spec: str) -> bool:
@@ -79,8 +82,6 @@ def _is_path(spec: str) -> bool:
 
 
 def _read_file(path: Path) -> list[Aspect]:
-    import chardet
-
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -88,7 +89,8 @@ def _read_file(path: Path) -> list[Aspect]:
         raise CrosstoneError(f"Can't read the aspects file {path}: {error.strerror}.") from error
     if len(data) > MAX_FILE_BYTES:
         raise CrosstoneError(f"The aspects file {path} is over the limit of 1 MB.")
-    text = data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace")
+    with text_file(iter([data]), path).open() as decoded:
+        text = decoded.read()
     if path.suffix.lower() == ".txt" and "[" not in text:
         lines = (line.partition(":") for line in text.splitlines() if line.strip())
         return [Aspect(name.strip(), description.strip()) for name, _, description in lines]

@@ -1,0 +1,122 @@
+from itertools import product
+
+import polars as pl
+import pytest
+
+from crosstone.errors import CrosstoneError
+from crosstone.insights.aspects import AspectModel, fit_aspects, fitting
+from crosstone.storage import write_stored
+
+POSITIVE, NEGATIVE = "positive", "negative"
+
+
+def reviews(texts):
+    return pl.DataFrame({"text": texts}, {"text": pl.String})
+
+
+def saved_bytes(model, folder):
+    write_stored(model.to_stored(), folder)
+    return b"".join(path.read_bytes() for path in folder.iterdir()).lower()
+
+
+@pytest.fixture(scope="module")
+def tent_reviews():
+    sentences = [
+        "The zipper is {bad}.",
+        "The poles are {bad}.",
+        "The price was {good}.",
+        "This tent is {good}.",
+        "Zorblatt was {good}, and the Zorblatt is who to ask for. Great Zorblatt!",
+        "thanks to quillon, quillon was {good}.",
+    ]
+    bad = ["useless", "awful", "terrible", "hopeless", "dreadful", "a joke", "rubbish", "very poor"]
+    good = ["great", "superb", "excellent", "lovely", "wonderful", "perfect", "amazing", "so good"]
+    pairs = product(sentences, zip(bad, good, strict=True))
+    return reviews([sentence.format(bad=b, good=g) for sentence, (b, g) in pairs])
+
+
+def test_discovered_aspects_can_be_edited_and_passed_back(hotel_fields, tmp_path, verdicts):
+    model = fit_aspects(hotel_fields)
+    assert model.discovered == model.names
+    assert {"staff", "noise", "cleanliness", "breakfast", "location"} <= set(model.names)
+
+    path = tmp_path / "aspects.toml"
+    model.write_file(path)
+    again = fit_aspects(hotel_fields, path)
+    assert again.names[: len(model.names)] == model.names
+    first, second = (
+        set(m.opinions(hotel_fields)["aspect", "quote"].rows()) for m in (model, again)
+    )
+    assert len(first & second) > 0.95 * len(first)
+
+    path.write_text(path.read_text("utf-8").replace('["noise"]', '["Priority 1"]'), "utf-8")
+    renamed = fit_aspects(hotel_fields, path)
+    assert verdicts(renamed, "It was far too noisy.") == {("Priority 1", NEGATIVE)}
+
+
+def test_a_files_own_nouns_are_discovered_and_peoples_names_are_not(tent_reviews, tmp_path):
+    model = fit_aspects(tent_reviews)
+    assert {"zipper", "poles", "value"} == set(model.names)
+    saved = saved_bytes(model, tmp_path / "model")
+    assert b"zorblatt" not in saved
+    assert b"quillon" not in saved
+
+
+def test_new_names_synonyms_and_the_thing_reviewed(tent_reviews, verdicts):
+    model = fit_aspects(tent_reviews, ["Tent", "zippers", "expense"])
+    assert verdicts(model, "The zip jammed and is useless") == {("zippers", NEGATIVE)}
+    assert verdicts(model, "A real bargain") == {("expense", POSITIVE)}
+    assert verdicts(model, "I love it") == {("Tent", POSITIVE)}
+
+
+def test_examples_define_an_aspect_and_are_not_saved(hotel_fields, tmp_path, verdicts):
+    (tmp_path / "own.toml").write_text(
+        '[K9]\ndescription = "bringing dogs and other pets"\n'
+        'examples = ["Our spaniel Wurzelmop was made welcome", "No animals allowed"]'
+    )
+    model = fit_aspects(hotel_fields[:40], tmp_path / "own.toml")
+    assert ("K9", POSITIVE) in verdicts(model, "A great place to bring your puppy.")
+    assert "K9" not in dict(verdicts(model, "Breakfast was great. The bed was hard."))
+    assert b"wurzelmop" not in saved_bytes(model, tmp_path / "model")
+
+
+@pytest.mark.parametrize("text", ["The staff were rude.", "Meh.", "👍"])
+def test_one_review_falls_back_on_the_general_scheme(text, verdicts):
+    model = fit_aspects(reviews([text]))
+    assert {"value", "delivery"} <= set(model.names)
+    assert len({"staff", "service"} & set(model.names)) == 1
+    assert verdicts(model, "Far too expensive.") == {("value", NEGATIVE)}
+
+
+def test_a_file_without_words_has_no_opinions():
+    fields = reviews([None, "10/10"])
+    assert fit_aspects(fields).opinions(fields).is_empty()
+
+
+def test_a_bad_spec_fails_before_any_work():
+    with pytest.raises(CrosstoneError, match="twice"):
+        fit_aspects(reviews(["Good"]), "a,a", encoder="no such model")
+
+
+def test_other_languages_get_aspects():
+    texts = [
+        "Die Mitarbeiter waren sehr freundlich, aber das Zimmer war furchtbar schmutzig.",
+        "La ubicación es perfecta, muy cerca del centro de la ciudad.",
+        "C'est beaucoup trop cher pour ce que c'est.",
+    ]
+    opinions = fit_aspects(reviews(texts), "hotels-paper").opinions(reviews(texts))
+    assert opinions["record", "aspect", "sentiment"].rows() == [
+        (1, "staff", POSITIVE),
+        (1, "cleanliness", NEGATIVE),
+        (2, "location", POSITIVE),
+        (3, "value", NEGATIVE),
+    ]
+
+
+def test_a_student_matches_most_of_what_the_encoder_does(hotel_fields, four_aspects, monkeypatch):
+    monkeypatch.setitem(fitting._STUDENT_FROM, "balanced", 100)
+    stored = fit_aspects(hotel_fields, "hotels-paper").to_stored()
+    assert "student" in stored.parts["matcher"].parts
+    models = four_aspects, AspectModel.from_stored(stored)
+    exact, quick = (set(m.opinions(hotel_fields)["aspect", "quote"].rows()) for m in models)
+    assert len(exact & quick) > 0.85 * len(exact | quick)

@@ -1,0 +1,112 @@
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+from crosstone.insights.aspects import AspectModel, review_columns
+from crosstone.storage import read_stored, write_stored
+
+POSITIVE, NEGATIVE = "positive", "negative"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("lovely staff but the room was filthy", {"staff": POSITIVE, "cleanliness": NEGATIVE}),
+        ("Great location, rude receptionist", {"location": POSITIVE, "staff": NEGATIVE}),
+        ("Dirty and overpriced.", {"cleanliness": NEGATIVE, "value": NEGATIVE}),
+        ("They could not have looked after us better.", {"staff": POSITIVE}),
+        ("The room was spotless.", {"cleanliness": POSITIVE}),
+        ("The swimming pool was freezing.", {}),
+        ("We had a wonderful time.", {}),
+    ],
+)
+def test_each_clause_has_its_own_aspects_and_sentiment(four_aspects, verdicts, text, expected):
+    found = {
+        pair for pair in verdicts(four_aspects, text) if pair[0] not in four_aspects.discovered
+    }
+    assert found == set(expected.items())
+
+
+def test_a_fragment_takes_the_aspect_before_it(four_aspects, verdicts):
+    found = verdicts(four_aspects, "The staff were friendly but useless")
+    assert found == {("staff", POSITIVE), ("staff", NEGATIVE)}
+    found = verdicts(four_aspects, "The room was clean but awful")
+    assert ("cleanliness", NEGATIVE) not in found
+
+
+def test_boxes_give_bare_words_their_sentiment(four_aspects, verdicts):
+    found = verdicts(four_aspects, liked="The location", disliked="The staff")
+    assert found == {("location", POSITIVE), ("staff", NEGATIVE)}
+    found = verdicts(four_aspects, disliked="Nothing! The staff were absolutely wonderful.")
+    assert found == {("staff", POSITIVE)}
+
+
+def test_frequent_complaints_outside_the_list_get_their_own_aspect(four_aspects):
+    assert four_aspects.names[:4] == ["staff", "cleanliness", "value", "location"]
+    assert four_aspects.names[4:] == four_aspects.discovered
+    assert "noise" in four_aspects.discovered
+
+
+def test_records_count_from_one_and_skip_unscored_rows(four_aspects):
+    fields = pl.DataFrame({"text": [None, "Terrible, never again.", "123", "Rude staff."]})
+    opinions = four_aspects.opinions(fields)
+    assert opinions["record", "aspect", "sentiment", "quote"].rows() == [
+        (2, None, NEGATIVE, "Terrible, never again."),
+        (4, "staff", NEGATIVE, "Rude staff."),
+    ]
+    assert opinions["confidence"].is_between(0.5, 1).all()
+    assert four_aspects.opinions(fields.clear()).schema == opinions.schema
+
+
+def test_a_model_fitted_on_english_guesses_no_aspect_in_other_languages(four_aspects):
+    fields = pl.DataFrame({"text": ["Great location."], "language": ["fr"]})
+    assert four_aspects.opinions(fields)["aspect"].drop_nulls().is_empty()
+
+
+def test_opinions_do_not_depend_on_the_batch(four_aspects, hotel_fields, monkeypatch):
+    together = four_aspects.opinions(hotel_fields[:30])
+    monkeypatch.setattr("crosstone.insights.aspects.model._CHUNK_CHARS", 1)
+    assert four_aspects.opinions(hotel_fields[:30]).equals(together)
+
+
+def test_a_saved_model_agrees_and_needs_no_training_library(four_aspects, hotel_fields, tmp_path):
+    write_stored(four_aspects.to_stored(), tmp_path / "model")
+    loaded = AspectModel.from_stored(read_stored(tmp_path / "model"))
+    assert loaded.discovered == four_aspects.discovered
+    assert loaded.opinions(hotel_fields).equals(four_aspects.opinions(hotel_fields))
+
+    script = """
+import sys, polars
+from crosstone.insights.aspects import AspectModel
+from crosstone.storage import read_stored
+model = AspectModel.from_stored(read_stored(sys.argv[1]))
+print(*model.opinions(polars.DataFrame({"text": ["Rude staff."]}))["aspect"])
+print(*{"torch", "transformers", "sklearn"} & set(sys.modules))
+"""
+    command = [sys.executable, "-c", script, tmp_path / "model"]
+    assert subprocess.check_output(command, text=True).split() == ["staff"]
+
+
+def test_mixed_needs_confident_praise_and_a_confident_complaint():
+    rows = [
+        (1, "staff", POSITIVE, 0.9),
+        (1, "cleanliness", NEGATIVE, 0.9),
+        (1, "staff", "neutral", 0.9),
+        (1, "staff", POSITIVE, 0.8),
+        (3, "staff", POSITIVE, 0.9),
+        (3, "value", NEGATIVE, 0.4),
+        (4, None, POSITIVE, 0.99),
+        (4, None, NEGATIVE, 0.99),
+        (5, "value", "neutral", 0.9),
+    ]
+    opinions = pl.DataFrame(rows, ["record", "aspect", "sentiment", "confidence"], orient="row")
+    assert review_columns(opinions, 5).rows() == [
+        (True, "staff: positive; cleanliness: negative"),
+        (False, None),
+        (False, "staff: positive; value: negative"),
+        (True, None),
+        (False, "value: neutral"),
+    ]
+    assert review_columns(opinions.clear(), 1).rows() == [(False, None)]
