@@ -205,3 +205,11 @@ def test_unsure_complaints_in_happy_reviews_are_not_what_to_fix():
     assert find(evidence).fix_first == ["scent", "delivery"]
     assert find(unsure).fix_first == ["delivery"]
     assert set(find(unsure).quotes["aspect"]) == {"delivery"}
+
+
+@pytest.mark.parametrize("year", [1, 1970, 9999])
+def test_placeholder_dates_make_no_change(year):
+    evidence = hotel()
+    date = pl.when(sentiment="negative").then(pl.date(year, 1, 1)).otherwise("date")
+    reviews = evidence.reviews.with_columns(date=date)
+    assert find(dataclasses.replace(evidence, reviews=reviews)).changes.is_empty()

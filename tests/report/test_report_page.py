@@ -1,9 +1,13 @@
 import dataclasses
+import re
 import shutil
 from contextlib import contextmanager
+from datetime import date
 
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from made_up import HOSTILE, crowd, evidence_of, hostile, hotel, own_classes, reviews_of
 
 from crosstone.insights.findings import find
@@ -207,3 +211,29 @@ def test_the_example_tells_its_story(opened, example_analysis):
         listed(page)
         page.click(".fix a:text('Noise')")
         assert page.locator("#list .review:has(mark)").count() == 10
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["positive", "negative", "neutral", None]),
+            st.none() | st.dates() | st.dates(date(2024, 1, 1), date(2024, 3, 1)),
+            st.sampled_from([None, "", "A", "https://example.com/?a"]),
+            st.sampled_from([None, "bed", "view"]),
+            st.sampled_from([1, 9, 30]),
+        ),
+        min_size=1,
+        max_size=8,
+    )
+)
+def test_any_mix_of_dates_groups_and_gaps_renders(kinds):
+    rows = [kind for *kind, copies in kinds for _ in range(copies)]
+    sentiments, dates, groups, aspects = zip(*rows, strict=True)
+    texts = [sentiment and f"Review {row}" for row, sentiment in enumerate(sentiments)]
+    reviews = reviews_of(text=texts, sentiment=sentiments, date=dates, group=groups)
+    said = enumerate(zip(aspects, sentiments, texts, strict=True), 1)
+    evidence = evidence_of(reviews, [(record, *rest) for record, rest in said if rest[1]])
+    page = html_of(evidence).partition('<script id="data"')[0]
+    assert f"What {reviews['sentiment'].count()} review" in page
+    assert not re.search(r"\bnan\b|\binf\b|>None<", page)

@@ -16,6 +16,7 @@ from crosstone.report import phrases
 _UNITS = {"1d": "day", "1w": "week", "1mo": "month", "1q": "quarter", "1y": "year"}
 _MOST_BARS = 32
 _FEWEST_BARS = 3
+_STRAY_YEARS = 10
 # A share of fewer reviews than this is drawn pale, and doesn't set the scale.
 _SOLID = 8
 _TOPS = (0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1)
@@ -62,8 +63,10 @@ class Timeline:
         """Periods long enough to hold a fair number of reviews, or None if there are too few."""
         dates = findings.tally.reviews["date"]
         known = dates.drop_nulls().sort()
-        # A stray date in the far future must not squeeze all the others into one bar.
-        known = known.head(len(known) - len(known) // 500)
+        if known.is_empty():
+            return None
+        # A mistyped year, far in the future, must not push all the others off the chart.
+        known = known.filter(known.dt.year() <= known[len(known) * 9 // 10].year + _STRAY_YEARS)
         for every in list(_UNITS)[list(_UNITS).index(resolution(dates)) :]:
             if (starts := _period_starts(known, every)) is not None:
                 break

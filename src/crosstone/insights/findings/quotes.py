@@ -20,9 +20,9 @@ def choose_quotes(opinions: pl.DataFrame) -> pl.DataFrame:
     surest = pl.col("confidence").rank("ordinal", descending=True).over(kind)
     candidates = opinions.filter(surest <= _CANDIDATES).drop_nulls("quote").sort(*kind, "record")
     # A clause about several things illustrates none well, nor does one against its review.
-    alone = pl.col("aspect").n_unique().over("record", "quote") == 1
+    weak = pl.lit(_about_more(candidates, opinions)) | pl.col("against")
     candidates = candidates.with_columns(
-        pl.col("confidence") * pl.when(alone & ~pl.col("against")).then(1).otherwise(0.75)
+        pl.col("confidence") * pl.when(weak).then(0.7).otherwise(1)
     )
     everywhere = Counter(word for quote in candidates["quote"] for word in _words(quote))
     rows = [
@@ -31,6 +31,14 @@ def choose_quotes(opinions: pl.DataFrame) -> pl.DataFrame:
         for record, quote in _typical(part, everywhere, candidates.height)
     ]
     return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+
+
+def _about_more(candidates: pl.DataFrame, opinions: pl.DataFrame) -> pl.Series:
+    """Whether each quote also holds an opinion on another aspect."""
+    holds = pl.col("quote").str.contains(pl.col("quote_right"), literal=True)
+    pairs = candidates.with_row_index().join(opinions, on="record")
+    shared = pairs.filter(holds, pl.col("aspect") != pl.col("aspect_right"))["index"]
+    return pl.int_range(candidates.height, dtype=shared.dtype, eager=True).is_in(shared.implode())
 
 
 def _typical(part: pl.DataFrame, everywhere: Counter[str], total: int) -> Iterator[tuple[int, str]]:
@@ -49,7 +57,7 @@ def _typical(part: pl.DataFrame, everywhere: Counter[str], total: int) -> Iterat
 
     def merit(candidate: tuple[int, str, set[str], float]) -> float:
         _, _, words, quality = candidate
-        return quality * math.cbrt(0.1 + math.fsum(weight[word] for word in words))
+        return quality * math.sqrt(0.05 + math.fsum(weight[word] for word in words))
 
     for _ in range(_QUOTES):
         if not pool:

@@ -8,6 +8,9 @@ import polars as pl
 from crosstone.arrays import Ints
 from crosstone.insights.findings.evidence import Evidence
 
+# Databases write a missing date as one in the year 1, 1900, 1970 or 9999.
+_REAL_YEARS = (1971, 2100)
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -35,13 +38,13 @@ class Tally:
 
     @classmethod
     def of(cls, evidence: Evidence, repeats: pl.Series) -> "Tally":
-        record = pl.col("record").cast(pl.Int64)
+        record, date = pl.col("record").cast(pl.Int64), pl.col("date").cast(pl.Date)
         reviews = (
             evidence.reviews.select(
                 record,
                 pl.col("sentiment", "stars", "group", "place").cast(pl.String),
                 pl.col("confidence", "rating").cast(pl.Float64),
-                pl.col("date").cast(pl.Date),
+                pl.when(date.dt.year().is_between(*_REAL_YEARS)).then(date),
                 length=pl.col("text").cast(pl.String).str.len_bytes().cast(pl.Int64),
             )
             .filter(~repeats & pl.col("sentiment").is_not_null())
