@@ -34,16 +34,18 @@ class Effort:
 
     def for_clauses(self, count: int) -> "Effort":
         """Clauses outnumber reviews ten to one, so the more there are, the less each may cost."""
-        large = 6_000
+        student_rows = self.student_rows and 6 * self.student_rows
+        # Behind a student, the teacher would take half the time and change few answers.
+        is_large = student_rows is not None and count >= student_rows
         return replace(
             self,
             taught_share=0.5,
-            taught_chars=25_000 if count < large else 100_000,
-            student_rows=self.student_rows and large,
-            teacher_allowance=max(self.teacher_allowance, 0.004),
+            taught_chars=100_000 if is_large else 25_000,
+            student_rows=student_rows,
+            teacher_allowance=1 if is_large else max(self.teacher_allowance, 0.004),
             encoder_allowance=max(self.encoder_allowance, 0.03),
-            small_file_margin=float(np.interp(count, [1_000, 3_000], [3.5, 1.2])),
-            small_file_rows=large,
+            small_file_margin=float(np.interp(count, [1_000, 3_000, 9_000], [3.5, 1.1, 0.7])),
+            small_file_rows=count + 1,
             # Much of a review is narration, and its complaints are what people look for.
             share_floor=0.4,
             least_neutral=0.08,

@@ -41,9 +41,9 @@ class Weights:
     The starter set is harder than real reviews, so these values were set on public data.
     """
 
-    alone: float = 1.3
+    alone: float = 1.1
     encoder: float = 0.45
-    teacher: float = 1.05
+    teacher: float = 0.8
 
 
 @dataclass(frozen=True)

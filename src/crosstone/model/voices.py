@@ -24,7 +24,7 @@ PROMPT = "Review: {}\nIs this review positive or negative?"
 _ANSWERS = "positive negative neutral mixed good bad great terrible yes no"
 # The teacher never answers "neutral", but its logits for common tokens show when it would like to.
 _COMMON_TOKENS = range(3, 1027)
-_COMPONENTS = 32
+_COMPONENTS, _PENALTY = 24, 450
 
 
 def _opinionated(logits: Floats) -> Floats:
@@ -79,11 +79,16 @@ class TeacherVoice:
         return cls(teacher, stored.settings["prompt"], tokens, Linear.from_stored(head))
 
 
+def answer_tokens(teacher: Teacher) -> list[int]:
+    """The tokens whose logits are read: "positive", "negative", and then the others."""
+    return [*teacher.first_tokens(_ANSWERS.split()), *_COMMON_TOKENS]
+
+
 @cache
 def teacher_voice(ref: ModelRef) -> TeacherVoice:
     """Learn from the starter set what the teacher's logits say about all three classes."""
     teacher, starter = Teacher(ref), starter_set()
-    tokens = [*teacher.first_tokens(_ANSWERS.split()), *_COMMON_TOKENS]
+    tokens = answer_tokens(teacher)
     with remembering_starter():
         logits = teacher.ask(PROMPT, spelled_out(starter.texts), tokens).pooled()
     centre = logits.mean(axis=0)
@@ -93,6 +98,6 @@ def teacher_voice(ref: ModelRef) -> TeacherVoice:
     vote = np.zeros(len(centre))
     vote[:2] = 1, -1
     projection = np.column_stack([whitening, vote])
-    fitted = fit_linear(centred @ projection, balanced_targets(starter.labels, 3), penalty=500)
+    fitted = fit_linear(centred @ projection, balanced_targets(starter.labels, 3), penalty=_PENALTY)
     weights = projection @ fitted.weights
     return TeacherVoice(teacher, PROMPT, tokens, Linear(weights, fitted.bias - centre @ weights))

@@ -24,7 +24,7 @@ _ATTRIBUTES = r"(?:\s[^<>=]{0,40}=[^<>]{0,1000})?\s?/?>"
 _BREAK_TAG = re.compile(rf"</?(?:br|p|div|li|ul|ol|h[1-6]|hr|tr|blockquote){_ATTRIBUTES}", re.I)
 _INLINE_TAG = re.compile(rf"</?(?:a|b|i|u|em|strong|span|font|small|td|table){_ATTRIBUTES}", re.I)
 _MOJIBAKE = re.compile(
-    "[\xc2\xc3\xd0\xd1][\x80-\xbf\u0152-\u2122]|\xe2[\x80\u20ac]|\xf0[\x9f\u0178]"
+    "[\xc2\xc3\xce-\xd1\xd7-\xd9][\x80-\xbf\u0152-\u2122]|\xe2[\x80\u20ac]|\xf0[\x9f\u0178]"
 )
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"

@@ -1,0 +1,67 @@
+"""Whether the recipe knows how good it is, with no labels; and its three classes on tweets."""
+
+from statistics import fmean
+
+from crosstone.bench.harness import Bench, Table
+from crosstone.bench.targets import BOARD, as_bare_file
+from crosstone.reviews import SENTIMENTS
+
+#: The recipe's constants were chosen on these, and on the first three airlines.
+DEVELOPMENT = (
+    *(f"fdu16/{name}" for name in ("apparel", "baby", "software", "music", "toys_games")),
+    *(f"memd/{name}" for name in ("books", "restaurant", "hotel")),
+    "oats/food",
+    "sentences/imdb",
+    "sentences/amazon",
+    "hotel_reviews/booking",
+    "hotel_reviews/hotels_com",
+)
+UNSEEN = (*BOARD, "fdu16/sports_outdoors", "sentences/yelp", "tweets/american")
+AIRLINES = ("delta", "southwest", "us_airways", "american", "united", "virgin_america")
+
+
+def run(bench: Bench) -> list[Table]:
+    results = {name: as_bare_file(bench, name) for name in (*UNSEEN, *DEVELOPMENT)}
+    groups = {"Unseen": UNSEEN, "Used in development": DEVELOPMENT, "All": tuple(results)}
+    airlines = {
+        name: as_bare_file(bench, f"tweets/{name}", classes=SENTIMENTS) for name in AIRLINES
+    }
+    f1 = [result["macro_f1"] for result in airlines.values()]
+    return [
+        Table(
+            "Estimates with no labels",
+            [
+                "Targets",
+                "Accuracy: mean miss",
+                "Accuracy covered, %",
+                "Calibration error",
+                "Positive share: mean miss",
+                "Share covered, %",
+            ],
+            [_summary(name, [results[t] for t in targets]) for name, targets in groups.items()],
+            "Misses are in points, and intervals are 90%.",
+        ),
+        Table(
+            "Each target",
+            ["Target", "Accuracy", "Expected", "Low", "High", "Positive share", "Estimated"],
+            [
+                [
+                    name,
+                    *(r[k] for k in ("accuracy", "polarity", "low", "high", "true_share", "share")),
+                ]
+                for name, r in results.items()
+            ],
+        ),
+        Table("Three-class macro-F1 on tweets", [*AIRLINES, "Mean"], [[*f1, fmean(f1)]]),
+    ]
+
+
+def _summary(name: str, results: list[dict[str, float]]) -> list[object]:
+    return [
+        f"{name} ({len(results)})",
+        fmean(abs(r["polarity"] - r["accuracy"]) for r in results),
+        100 * fmean(r["low"] <= r["accuracy"] <= r["high"] for r in results),
+        f"{fmean(r['calibration_error'] for r in results):.3f}",
+        fmean(abs(r["share"] - r["true_share"]) for r in results),
+        100 * fmean(r["share_low"] <= r["true_share"] <= r["share_high"] for r in results),
+    ]
