@@ -1,6 +1,7 @@
 """Choosing the vectors that the networks read."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from crosstone.methods.asm.words import LEAST_REVIEWS
 #: With fewer words of text than this, trained vectors add more noise than knowledge.
 WORDS_TO_TRAIN_ON = 300_000
 _LEAST_VOCABULARY = 10
+_FILE_SUFFIXES = (".txt", ".vec", ".bin", ".gz")
 
 
 def make_reader(vectors: PathLike, encoder: PathLike, corpus: Corpus, seed: int) -> Reader:
@@ -23,6 +25,8 @@ def make_reader(vectors: PathLike, encoder: PathLike, corpus: Corpus, seed: int)
     choice, model = os.fspath(vectors), os.fspath(encoder)
     if choice == "contextual":
         return ContextualReader(FrozenEncoder(model))
+    if Path(choice).suffix in _FILE_SUFFIXES and not Path(choice).exists():
+        raise CrosstoneError(f"There is no file {choice}. Check the path of the word vectors.")
     is_ample = sum(map(len, corpus.reviews)) >= WORDS_TO_TRAIN_ON
     can_train = len(corpus.common) >= _LEAST_VOCABULARY
     if choice == "trained" and not can_train:

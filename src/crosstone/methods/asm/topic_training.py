@@ -23,16 +23,21 @@ from crosstone.methods.symasym.adam import Adam
 from crosstone.methods.task import as_texts
 from crosstone.progress import progress
 
-PRIOR = 0.01
+PRIOR, DIVERGENCE_WEIGHT = 0.01, 0.3
 HIDDEN, DROPOUT, BATCH = 100, 0.25, 200
 LEARNING_RATE = 0.01
 WARM_UP_EPOCHS, PATIENCE = 100, 10
-STEPS, MOST_WORDS = 1500, 2000
+STEPS, MOST_WORDS = 1000, 2000
 #: Reviews and words that each topic needs. With fewer, the model has fewer topics.
 REVIEWS_PER_TOPIC, WORDS_PER_TOPIC = 20, 3
 _COMMONEST_SHARE = 0.5
+_FILLERS = (
+    "actually came come did didnt does doesnt doing dont going got im ive just know let like lot "
+    "make makes maybe really said say thing things think want way went"
+)
+_STOP_WORDS = ENGLISH_STOP_WORDS | set(_FILLERS.split())
 _WARM_UP_SHARE = 0.75
-_STARTING_REVIEWS, _STARTING_ROUNDS, _STARTING_LENGTH = 5000, 30, 3
+_STARTING_REVIEWS, _STARTING_ROUNDS, _STARTING_LENGTH = 5000, 30, 8
 
 
 class TooLittleTextError(CrosstoneError):
@@ -81,7 +86,7 @@ def topic_words(common: Mapping[str, float]) -> list[str]:
         word
         for word, share in common.items()
         if share <= _COMMONEST_SHARE and word.isalpha() and len(word) > 1
-        if word not in ENGLISH_STOP_WORDS
+        if word not in _STOP_WORDS
     ][:MOST_WORDS]
 
 
@@ -128,7 +133,8 @@ def _starting_topics(
     shares = normalised(usage.T @ members / np.maximum(members.sum(axis=0), 1) + 1e-12)
     suitability = np.hstack([np.zeros((len(shares), shared)), shares.repeat(specific, axis=1)])
     weights = factors.components_[linear_sum_assignment(suitability.T, maximize=True)[1]]
-    return (_STARTING_LENGTH * unit_length(np.sqrt(weights))).astype(np.float32)
+    # The power keeps a few frequent words from making up the whole topic.
+    return (_STARTING_LENGTH * unit_length(weights ** (2 / 3))).astype(np.float32)
 
 
 class _Autoencoder(nn.Module):
@@ -145,6 +151,8 @@ class _Autoencoder(nn.Module):
         self.visible = torch.cat([torch.arange(shared).expand(domains, -1), own], dim=1)
         self.alpha_norm = nn.BatchNorm1d(shared + specific)
         self.word_norm = nn.BatchNorm1d(words)
+        # With a learned scale here, the shared topics dissolve into unrelated words.
+        self.word_norm.weight.requires_grad = False
 
     def forward(self, counts: Tensor, domains: Tensor) -> tuple[Tensor, Tensor]:
         """The mean reconstruction loss and divergence from the prior."""
@@ -164,14 +172,15 @@ class _Autoencoder(nn.Module):
         place = torch.empty(self.encoder.out_features, dtype=torch.long)
         place[self.visible] = torch.arange(self.visible.shape[1])
         norm: Any = self.alpha_norm
-        scale = (norm.running_var + norm.eps).rsqrt()[place]
+        word_norm: Any = self.word_norm
+        scale = (norm.weight * (norm.running_var + norm.eps).rsqrt())[place]
         centred = self.encoder.bias - norm.running_mean[place]
         tensors = {
             "hidden": self.hidden.weight.T,
             "hidden_bias": self.hidden.bias,
             "encoder": self.encoder.weight * scale[:, None],
             "encoder_bias": centred * scale + norm.bias[place],
-            "decoder": self.decoder.weight.T,
+            "decoder": self.decoder.weight.T - word_norm.running_mean,
         }
         return {name: tensor.detach().contiguous().numpy() for name, tensor in tensors.items()}
 
@@ -195,7 +204,7 @@ def _optimise(
         rows = epoch[step % batches]
         batch = torch.from_numpy(counts[rows].toarray())
         reconstruction, divergence = network(batch, torch.from_numpy(domains[rows]))
-        loss = reconstruction + min(1, step / warm_up) * divergence
+        loss = reconstruction + DIVERGENCE_WEIGHT * min(1, step / warm_up) * divergence
         loss.backward()
         optimiser.step(LEARNING_RATE)
         total += loss.item()
