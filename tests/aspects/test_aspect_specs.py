@@ -96,6 +96,8 @@ def test_the_lexicon_knows_every_name_that_it_refers_to():
         (["wifi", "Food & Drinks"], "drinks", 1),
         (["delivery speed"], "delivery", 0),
         (["room cleanliness"], "room", None),
+        (["screen size"], "screen", 0),
+        (["educational value"], "value", None),
         (["food price", "drink price"], "value", None),
     ],
 )

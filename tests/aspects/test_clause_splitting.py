@@ -39,6 +39,13 @@ def test_cuts_fall_between_opinions(expected):
     assert clauses("".join(parts))["clause"].to_list() == parts[::2]
 
 
+@pytest.mark.parametrize(
+    "reply", ["Dear Sam, we are sorry.", " Thank you for your kind review. We regret the noise."]
+)
+def test_an_owners_reply_glued_to_the_review_is_left_out(reply):
+    assert clauses(f"I loved Dear John.{reply}")["clause"].to_list() == ["I loved Dear John."]
+
+
 def test_a_fragment_is_quoted_with_its_subject():
     last = clauses("The staff were kind but slow").row(-1, named=True)
     assert (last["clause"], last["quote"]) == ("slow", "The staff were kind but slow")

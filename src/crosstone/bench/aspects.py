@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from crosstone.arrays import Bools, Ints, unit_length
+from crosstone.arrays import Bools, Floats, Ints, unit_length
 from crosstone.bench.harness import Bench, Row, Table, distinct_sample
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.insights.aspects import fit_aspects, review_columns
@@ -76,7 +76,10 @@ def _four_names(bench: Bench, name: str) -> list[float]:
     fields = _fields(rows)
     opinions = fit_aspects(fields, _FOUR).opinions(fields).filter(pl.col("aspect").is_in(_FOUR))
     confidence = np.zeros((len(rows), len(_FOUR)))
-    cells = (opinions["record"] - 1).to_numpy(), [_FOUR.index(a) for a in opinions["aspect"]]
+    cells = (
+        (opinions["record"] - 1).to_numpy(),
+        np.array(list(map(_FOUR.index, opinions["aspect"]))),
+    )
     np.maximum.at(confidence, cells, opinions["confidence"].to_numpy())
     found = confidence > 0
 
@@ -86,11 +89,11 @@ def _four_names(bench: Bench, name: str) -> list[float]:
     )
     is_other = ~categories.list.eval(pl.element().str.contains(_PAPER_CATEGORY)).list.any()
     encoder = FrozenEncoder()
-    on_one = gold.any(axis=1)
-    likeness = encoder.encode(fields["text"].filter(on_one).to_list()) @ encoder.encode(_FOUR).T
+    on_one = np.flatnonzero(gold.any(axis=1))
+    likeness = encoder.encode(fields["text"].gather(on_one).to_list()) @ encoder.encode(_FOUR).T
     guesses = found[on_one], (found & _is_top(confidence))[on_one], _is_top(likeness)
     return [
-        int(on_one.sum()),
+        len(on_one),
         *(_macro_f1(guess, gold[on_one]) for guess in guesses),
         100 * found[is_other.to_numpy()].any(axis=1).mean(),
     ]
@@ -161,8 +164,8 @@ def _fields(rows: Sequence[Row]) -> pl.DataFrame:
     return pl.DataFrame({"text": clean_texts(row["text"] for row in rows)})
 
 
-def _is_top(scores: Any) -> Bools:
-    return np.eye(scores.shape[1], dtype=bool)[scores.argmax(axis=1)]
+def _is_top(scores: Floats) -> Bools:
+    return np.asarray(scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1]))
 
 
 def _macro_f1(found: Bools, gold: Bools) -> float:

@@ -14,7 +14,7 @@ class Effort:
     #: The most reviews, and characters, of the target that adaptation reads.
     sample_rows: int = 8_000
     sample_chars: int = 5_000_000
-    #: The least sure share of that sample which the teacher sees while adapting, and a cap.
+    #: While adapting, the teacher sees this least sure share of as many rows as its cap allows.
     taught_share: float = 0.3
     taught_chars: int = 500_000
     #: A smaller sample can't teach a student enough. None: never have one.
@@ -22,7 +22,7 @@ class Effort:
     #: The accuracy that may be lost by not asking the teacher, and by not asking the encoder.
     #: 0 always asks that stage, and 1 never does.
     teacher_allowance: float = 0.001
-    encoder_allowance: float = 0.002
+    encoder_allowance: float = 0.0015
     #: Where the sample is too small to measure that, the teacher is asked below this margin.
     small_file_margin: float = 4.0
     #: This much of the class shares is held equal, so a rare complaint in a happy file is found.

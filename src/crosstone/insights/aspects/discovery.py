@@ -40,7 +40,7 @@ def discover(
         for aspect, rows in candidates.items()
         if _reviews(records, rows * weights) >= least or aspect.name in taken
     }
-    nouns = _noun_clusters(groups[0], list(common.values()), least)
+    nouns = _noun_clusters(groups[0], common, least)
     common |= {noun: np.pad(rows, (0, len(records) - len(rows))) for noun, rows in nouns.items()}
     taken_keys = set(map(lexicon.name_key, taken))
     open_ = {a: rows for a, rows in common.items() if lexicon.name_key(a.name) not in taken_keys}
@@ -101,22 +101,25 @@ def _suit_the_trade(topics: Sequence[Topic], signs: Bools, group: Encoded, least
     needed = max(least * len(records), _TRADE_REVIEWS * len(set(records)), 1)
     is_ours = counts >= max(needed, _OF_MAIN_TRADE * counts.max())
     belongs = _by_trade(topics)
-    suits: Bools = ~belongs.any(axis=1) | belongs[:, is_ours].any(axis=1)
-    return suits
+    return np.asarray(~belongs.any(axis=1) | belongs[:, is_ours].any(axis=1))
 
 
 def _by_trade(topics: Sequence[Topic]) -> Bools:
     return np.array([[topic.name in own for _, own in lexicon.trades()] for topic in topics])
 
 
-def _noun_clusters(english: Encoded, known: Sequence[Bools], least: int) -> dict[Aspect, Bools]:
+def _noun_clusters(english: Encoded, known: dict[Aspect, Bools], least: int) -> dict[Aspect, Bools]:
     """Nouns that no `known` topic explains, grouped by the mean vectors of their clauses."""
+    names = {lexicon.name_key(aspect.name) for aspect in known}
     nouns = frequent_nouns(english.clauses, least)[:_MOST_NOUNS]
+    nouns = [noun for noun in nouns if lexicon.name_key(noun) not in names]
     if not nouns:
         return {}
     centred = unit_length(english.vectors - english.vectors.mean(axis=0))
     mentioned = mentions(english.clauses["clause"], [[lexicon.name_key(n), n] for n in nouns])
-    clusters: list[tuple[list[str], Bools]] = [([], rows[: len(centred)]) for rows in known]
+    clusters: list[tuple[list[str], Bools]] = [
+        ([], rows[: len(centred)]) for rows in known.values()
+    ]
     for noun, rows in zip(nouns, mentioned.T, strict=True):
         means = unit_length(np.array([rows, *(members for _, members in clusters)]) @ centred)
         likeness = means[1:] @ means[0]

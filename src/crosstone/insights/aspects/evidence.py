@@ -1,12 +1,17 @@
 """Clauses as the aspect model sees them: with their language, and their setting as evidence."""
 
+import copy
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
-from crosstone.arrays import Floats, normalised
+from crosstone.arrays import Bools, Floats, normalised
 from crosstone.model.adapted import AdaptedModel
+from crosstone.model.cascade import NEVER_ASK
 from crosstone.model.legibility import ENGLISH_ROUTE
 from crosstone.model.voices import NEGATIVE, NEUTRAL, POSITIVE
+from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.clauses import split_clauses
 from crosstone.reviews.language import ENGLISH, detect_languages
 
@@ -36,13 +41,22 @@ def clauses_of(fields: pl.DataFrame) -> pl.DataFrame:
     return clauses.with_columns(language=spoken, foreign=~spoken.is_in(ENGLISH_ROUTE))
 
 
-def sentiments_of(clauses: pl.DataFrame, model: AdaptedModel) -> Floats:
-    """Probabilities in the order of `SENTIMENTS`, or NaN for a clause that can't be read."""
-    said = clauses.select("clause", "language")
-    distinct = said.unique(maintain_order=True).with_row_index()
-    rows = said.join(distinct, on=said.columns, how="left", maintain_order="left")["index"]
-    scores = model.scores_in(distinct["clause"].to_list(), distinct["language"].to_list())
-    return _in_contrast(_in_boxes(scores.probabilities[rows.to_numpy()], clauses), clauses)
+def sentiments_of(clauses: pl.DataFrame, model: AdaptedModel, matters: Bools | bool) -> Floats:
+    """Probabilities in the order of `SENTIMENTS`, or NaN for a clause that can't be read.
+
+    If the model has a student, it alone answers the clauses outside `matters`.
+    """
+    hasty = copy.copy(model)
+    hasty.english = model.english and replace(model.english, ask_encoder_below=NEVER_ASK)
+    matters = np.broadcast_to(matters, len(clauses))
+    probabilities = np.empty((len(clauses), len(SENTIMENTS)))
+    for rows, reader in ((matters, model), (~matters, hasty)):
+        said = clauses.filter(rows).select("clause", "language")
+        distinct = said.unique(maintain_order=True).with_row_index()
+        copies = said.join(distinct, on=said.columns, how="left", maintain_order="left")["index"]
+        scores = reader.scores_in(distinct["clause"].to_list(), distinct["language"].to_list())
+        probabilities[rows] = scores.probabilities[copies.to_numpy()]
+    return _in_contrast(_in_boxes(probabilities, clauses), clauses)
 
 
 def _in_boxes(probabilities: Floats, clauses: pl.DataFrame) -> Floats:

@@ -11,10 +11,9 @@ from crosstone.encoders.hub import ENCODER
 from crosstone.encoders.memo import remembering
 from crosstone.insights.aspects.discovery import discover
 from crosstone.insights.aspects.evidence import sentiments_of
-from crosstone.insights.aspects.keywords import mentions
 from crosstone.insights.aspects.lexicon import claim_topics, schemes
 from crosstone.insights.aspects.matching import Matcher
-from crosstone.insights.aspects.meanings import NOBODY, interpret
+from crosstone.insights.aspects.meanings import Meanings, interpret
 from crosstone.insights.aspects.model import AspectModel
 from crosstone.insights.aspects.nouns import name_of_whole
 from crosstone.insights.aspects.sample import Encoded, draw_clauses, encode_clauses
@@ -23,9 +22,6 @@ from crosstone.model.student import Student
 from crosstone.model.voices import NEGATIVE
 
 _SAMPLE_CLAUSES = 12_000
-# A sample of this many clauses teaches a student, which leaves this share to the encoder.
-_STUDENT_FROM = {"fast": 6_000, "balanced": 10_000, "best": float("inf")}
-_ENCODER_SHARE = {"fast": 0.0, "balanced": 0.05}
 
 _MOST_DISCOVERED, _MOST_EXTRA = 14, 5
 # An aspect needs this share of the reviews, and an extra one this share as complaints.
@@ -61,14 +57,17 @@ def fit_aspects(
         )
         groups = encode_clauses(clauses, FrozenEncoder(encoder))
         read = pl.concat([group.clauses for group in groups])
-        is_complaint = sentiments_of(read, sentiment)[:, NEGATIVE] > 0.6
-        aspects, matcher = fit_matcher(groups, given, is_complaint)
-        if len(groups[0].clauses) >= _STUDENT_FROM[effort]:
-            matcher = _with_student(matcher, groups[0].clauses, _ENCODER_SHARE[effort])
+        is_complaint = sentiments_of(read, sentiment, matters=False)[:, NEGATIVE] > 0.6
+        aspects, matcher = _fit_matcher(groups, given, is_complaint)
+        # A file that is large enough for one student is large enough for two.
+        if sentiment.english and sentiment.english.student:
+            distinct = groups[0].clauses.unique("clause", maintain_order=True)
+            student = Student.fit(distinct["clause"].to_list(), matcher.shares(distinct))
+            matcher = replace(matcher, student=student)
     return AspectModel(aspects, matcher, sentiment)
 
 
-def fit_matcher(
+def _fit_matcher(
     groups: list[Encoded], given: list[Aspect], is_complaint: Bools
 ) -> tuple[list[Aspect], Matcher]:
     """The `given` aspects followed by discovered ones, and what matches clauses to them."""
@@ -76,6 +75,8 @@ def fit_matcher(
     reviews = clauses["record"].n_unique()
     least = max(min(3, 1 + reviews // 15), round(_LEAST_SHARE * reviews))
     whole = name_of_whole([aspect.name for aspect in given], groups[0].clauses)
+    # Where most reviews are not in English, the names of the aspects may not be either.
+    encoder = max(groups, key=lambda group: len(group.clauses)).encoder
     if not given:
         # Complaints are what a reader can act on, so other mentions count half.
         found = discover(groups, np.where(is_complaint, 1, 0.5), [], least, _MOST_DISCOVERED)
@@ -83,33 +84,19 @@ def fit_matcher(
             covered = set(claim_topics([aspect.name for aspect in found]))
             general = schemes()["general"]
             found += [Aspect(name) for name in general if not covered & set(claim_topics([name]))]
-        return found, _matcher(groups, [], found, None)
+        return found, _matcher(groups, interpret([], found, None, encoder), None, 0)
 
-    matcher = _matcher(groups, given, [], whole)
+    meanings = interpret(given, [], whole, encoder)
+    matcher = _matcher(groups, meanings, whole, len(given))
     is_left = replace(matcher, whole=None).chances(clauses).max(axis=1) <= 0.5
-    meanings = interpret(given, [], whole, groups[0].encoder)
-    taken = [
-        t.name for t, owner in zip(meanings.topics, meanings.owners, strict=True) if owner != NOBODY
-    ]
-    taken += [aspect.name for aspect in given]
+    taken = [*meanings.claimed(), *(aspect.name for aspect in given)]
     found = discover(groups, 1.0 * (is_complaint & is_left), taken, max(3, least), _MOST_EXTRA)
-    return [*given, *found], _matcher(groups, given, found, whole) if found else matcher
+    if found:
+        matcher = _matcher(groups, interpret(given, found, whole, encoder), whole, len(given))
+    return [*given, *found], matcher
 
 
-def _matcher(
-    groups: list[Encoded], given: list[Aspect], found: list[Aspect], whole: int | None
-) -> Matcher:
-    meanings = interpret(given, found, whole, groups[0].encoder)
-    keywords = [meanings.keywords(owner) for owner in range(len(given) + len(found))]
+def _matcher(groups: list[Encoded], meanings: Meanings, whole: int | None, given: int) -> Matcher:
+    keywords = [meanings.keywords(owner) for owner in range(meanings.owners.max() + 1)]
     english, *foreign = (group.prototypes(meanings.topics) for group in groups)
-    return Matcher(keywords, meanings.owners, english, next(iter(foreign), None), whole, len(given))
-
-
-def _with_student(matcher: Matcher, english: pl.DataFrame, encoder_share: float) -> Matcher:
-    clauses = english.unique("clause", maintain_order=True)
-    texts, mentioned = clauses["clause"].to_list(), mentions(clauses["clause"], matcher.keywords)
-    student = Student.fit(texts, matcher.shares(clauses, mentioned))
-    taught = replace(matcher, student=student)
-    sureness = np.where(mentioned.any(axis=1), 1, taught.shares(clauses, mentioned).max(axis=1))
-    doubt = float(np.quantile(sureness, encoder_share)) if encoder_share else 0.0
-    return replace(taught, doubt=doubt)
+    return Matcher(keywords, meanings.owners, english, next(iter(foreign), None), whole, given)

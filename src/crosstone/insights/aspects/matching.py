@@ -33,14 +33,13 @@ class Matcher:
     #: The aspect that names the thing reviewed, which takes what the first `given` leave.
     whole: int | None = None
     given: int = 0
+    #: On a large file, it stands in for the English prototypes and their encoder.
     student: Student | None = None
-    #: The encoder reads a clause without keywords if the student's top share is below this.
-    doubt: float = 0.0
 
     def chances(self, clauses: pl.DataFrame) -> Floats:
         """For each clause and aspect, the chance of a match. It is one above a half."""
         mentioned = mentions(clauses["clause"], self.keywords)
-        shares = self.shares(clauses, mentioned)
+        shares = self.shares(clauses)
         own = np.clip(shares[:, :-1], 1e-9, 1 - 1e-6)
         scores = np.log(own / (1 - own)) + _KEYWORD * mentioned + _BIAS
         scores += _FOREIGN * clauses["foreign"].to_numpy()[:, None]
@@ -65,23 +64,21 @@ class Matcher:
         passes_on = mentions(subjects.gather(heirs), self.keywords) | ~mentioned[heirs - 1]
         chances[heirs] = _INHERITED * chances[heirs - 1] * passes_on
 
-    def shares(self, clauses: pl.DataFrame, mentioned: Bools) -> Floats:
+    def shares(self, clauses: pl.DataFrame) -> Floats:
         """All zero for a clause in a language that the prototypes can't read."""
-        texts, is_foreign = clauses["clause"], clauses["foreign"].to_numpy()
-        shares = np.zeros((len(texts), len(self.keywords) + 1))
-        is_open = ~is_foreign
-        if self.student:
-            shares[is_open] = softmax(self.student.logits(texts.filter(is_open).to_list()))
-            is_open = is_open & ~mentioned.any(axis=1) & (shares.max(axis=1) < self.doubt)
+        shares = np.zeros((len(clauses), len(self.keywords) + 1))
         columns = np.eye(shares.shape[1])[self.owners]
-        for prototypes, rows in ((self.english, is_open), (self.foreign, is_foreign)):
-            if prototypes and rows.any():
-                vectors = prototypes.encoder.encode(texts.filter(rows).to_list())
-                shares[rows] = prototypes.shares(vectors) @ columns
+        is_foreign = clauses["foreign"].to_numpy()
+        for prototypes, rows in ((self.english, ~is_foreign), (self.foreign, is_foreign)):
+            texts = clauses["clause"].filter(rows).to_list()
+            if self.student and prototypes is self.english:
+                shares[rows] = softmax(self.student.logits(texts))
+            elif prototypes and texts:
+                shares[rows] = prototypes.shares(prototypes.encoder.encode(texts)) @ columns
         return shares
 
     def to_stored(self) -> Stored:
-        settings = {key: getattr(self, key) for key in ("keywords", "whole", "given", "doubt")}
+        settings = {key: getattr(self, key) for key in ("keywords", "whole", "given")}
         parts = {"english": self.english, "foreign": self.foreign, "student": self.student}
         stored = {name: part.to_stored() for name, part in parts.items() if part}
         return Stored(settings, {"owners": self.owners}, stored)

@@ -8,6 +8,7 @@ import numpy as np
 
 from crosstone.arrays import Floats, Ints, unit_length
 from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.encoders.hub import MULTILINGUAL_ENCODER
 from crosstone.insights.aspects import lexicon
 from crosstone.insights.aspects.lexicon import BACKGROUND, OVERALL, Topic, name_key
 from crosstone.insights.aspects.spec import Aspect
@@ -16,10 +17,10 @@ from crosstone.insights.aspects.spec import Aspect
 NOBODY = -1
 
 _TEMPLATES = ("{}", "The {} was excellent", "The {} is poor", "Good {}", "Problems with the {}")
-_LITTLE_WORDS = {"the", "for", "our", "with", "use", "other", "service", *lexicon.VAGUE}
+_LITTLE_WORDS = {"for", "our", "with", "use", "other", "service", *lexicon.VAGUE}
 _SUFFIX = r"(?<=[a-z]{5})(?:ing|ations?|ions?|ity|ness|ments?|ance|ence)$"
 # Cosines between centred vectors. Below these, a neighbour is related but not the same thing.
-_SAME_WORD, _SAME_SENSE, _SAME_EXAMPLES = 0.55, 0.2, 0.55
+_TRANSLATION, _SAME_WORD, _SAME_SENSE, _SAME_EXAMPLES = 0.7, 0.55, 0.2, 0.48
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,12 @@ class Meanings:
     owners: Ints
 
     def keywords(self, owner: int) -> list[str]:
-        owned = (topic for topic, own in zip(self.topics, self.owners, strict=True) if own == owner)
+        owned = (self.topics[i] for i in np.flatnonzero(self.owners == owner))
         return list(dict.fromkeys(keyword for topic in owned for keyword in topic.keywords))
+
+    def claimed(self) -> list[str]:
+        """The names of the topics that have an owner."""
+        return [self.topics[i].name for i in np.flatnonzero(self.owners != NOBODY)]
 
 
 def interpret(
@@ -49,15 +54,12 @@ def interpret(
     owners = [claims.get(topic.name, NOBODY) for topic in topics]
     for position, aspect in enumerate([*given, *found]):
         is_new = position not in claims.values()
-        if is_new or position in unknown or aspect != Aspect(aspect.name):
-            by_name = _name_keywords(aspect.name) if is_new or position in unknown else []
-            # An aspect that is given by keywords alone keeps to them.
-            is_sketch = is_new and (
-                not aspect.keywords or bool(aspect.description or aspect.examples)
-            )
-            topics.append(
-                Topic("", (*aspect.keywords, *by_name), _phrases(aspect), is_sketch=is_sketch)
-            )
+        by_name = is_new or position in unknown
+        if by_name or aspect != Aspect(aspect.name):
+            keywords = (*aspect.keywords, *(_name_keywords(aspect.name) if by_name else ()))
+            keeps_to_keywords = aspect.keywords and not _told(aspect)
+            is_sketch = is_new and not keeps_to_keywords
+            topics.append(Topic("", keywords, _phrases(aspect), is_sketch=is_sketch))
             owners.append(position)
     return Meanings(topics, np.array(owners))
 
@@ -65,10 +67,13 @@ def interpret(
 def spelled_out(aspect: Aspect) -> Aspect:
     """A bare name with its topic's keywords and examples, so that it survives being renamed."""
     topic = lexicon.topics().get(aspect.name)
-    is_bare = topic and aspect == Aspect(aspect.name)
-    return (
-        Aspect(aspect.name, "", topic.keywords, topic.examples[:4]) if topic and is_bare else aspect
-    )
+    if topic and aspect == Aspect(aspect.name):
+        return Aspect(aspect.name, "", topic.keywords, topic.examples[:4])
+    return aspect
+
+
+def _told(aspect: Aspect) -> tuple[str, ...]:
+    return tuple(filter(None, (aspect.description, *aspect.examples)))
 
 
 def _phrases(aspect: Aspect) -> tuple[str, ...]:
@@ -96,21 +101,24 @@ def _synonyms(aspects: Sequence[Aspect], encoder: FrozenEncoder) -> list[str | N
     topics = [topic for topic in lexicon.topics().values() if topic.name != BACKGROUND]
     spellings = [(topic.name, *topic.aliases) for topic in topics]
     words, names = _centred(spellings, [(aspect.name,) for aspect in aspects], encoder)
-    examples, phrases = _centred(
-        [t.examples for t in topics], list(map(_phrases, aspects)), encoder
-    )
+    told = [_told(aspect) or _phrases(aspect) for aspect in aspects]
+    examples, phrases = _centred([topic.examples for topic in topics], told, encoder)
     senses = unit_length(np.stack([vectors.sum(axis=0) for vectors in examples]))
 
     synonyms: list[str | None] = []
     for aspect, name, own in zip(aspects, names, phrases, strict=True):
         by_word = np.array([(vectors @ name[0]).max() for vectors in words])
         by_sense = senses @ unit_length(own.sum(axis=0))
-        is_same = (by_word >= _SAME_WORD) & (by_sense >= _SAME_SENSE)
-        if aspect.description or aspect.examples:
+        is_same = by_word >= _TRANSLATION
+        if encoder.ref.name != MULTILINGUAL_ENCODER:
+            is_same |= (by_word >= _SAME_WORD) & (by_sense >= _SAME_SENSE)
+        # "Educational value" sounds like value, and is something else.
+        is_same &= [not name_key(aspect.name).endswith(f" {topic.name}") for topic in topics]
+        if _told(aspect):
             # A name that is one of a topic's keywords, as towels are the bathroom's, is narrower.
             is_wider = np.array([name_key(aspect.name) in topic.keywords for topic in topics])
             is_same |= (by_sense >= _SAME_EXAMPLES) & ~is_wider
-        best = int(((by_word + by_sense) * is_same).argmax())
+        best = int(((by_word + by_sense / 4) * is_same).argmax())
         synonyms.append(topics[best].name if is_same[best] else None)
     return synonyms
 

@@ -1,7 +1,7 @@
 """A fitted set of aspects, which turns reviews into opinions."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import polars as pl
@@ -53,8 +53,8 @@ class AspectModel:
         return pl.concat(found)
 
     def _opinions(self, clauses: pl.DataFrame) -> pl.DataFrame:
-        sentiments = sentiments_of(clauses, self.sentiment)
         chances = self._matcher.chances(clauses)
+        sentiments = sentiments_of(clauses, self.sentiment, matters=chances.max(axis=1) > 0.5)
         likeliest, certainty = sentiments.argmax(axis=1), sentiments.max(axis=1)
         is_polar = likeliest != NEUTRAL
         if self._matcher.whole is not None:
@@ -80,7 +80,7 @@ class AspectModel:
 
     def to_stored(self) -> Stored:
         """Examples are left out, since users copy them from reviews."""
-        aspects = [asdict(aspect) | {"examples": []} for aspect in self._aspects]
+        aspects = [asdict(replace(aspect, examples=())) for aspect in self._aspects]
         parts = {"matcher": self._matcher.to_stored(), "sentiment": self.sentiment.to_stored()}
         return Stored({"aspects": aspects}, parts=parts)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from crosstone.insights.aspects.lexicon import name_key
+from crosstone.insights.aspects.lexicon import WHOLES, name_key
 from crosstone.model.student import LEAST_TEXTS
 from crosstone.reviews.clauses import VERDICTS
 
@@ -27,7 +27,7 @@ _EMPTY_WORDS = frozenset(
     )
 )
 _DETERMINED, _CAPITALISED = 0.15, 0.35
-_OF_THIS = 0.1
+_OF_THIS, _OF_THIS_USUAL = 0.35, 0.07
 
 
 def frequent_nouns(clauses: pl.DataFrame, least: int) -> list[str]:
@@ -56,7 +56,7 @@ def frequent_nouns(clauses: pl.DataFrame, least: int) -> list[str]:
         pl.col("judged") >= 3,
         pl.col("determined") >= _DETERMINED,
         pl.col("capitalised") <= _CAPITALISED,
-        ~pl.col("key").is_in([*_EMPTY_WORDS, *things_reviewed(clauses)]),
+        ~pl.col("key").is_in([*_EMPTY_WORDS, *WHOLES, *things_reviewed(clauses)]),
         pl.col("key").str.len_chars() > 2,
     )
     return nouns.sort("reviews", "key", descending=True)["spelling"].to_list()
@@ -67,13 +67,16 @@ def things_reviewed(clauses: pl.DataFrame) -> list[str]:
     pointed = _word_pairs(clauses).filter(pl.col("before").is_in(["this", "these"]))
     named = pointed.filter(~pl.col("key").is_in(_EMPTY_WORDS), pl.col("key").str.len_chars() > 2)
     counts = named["key"].value_counts().sort("count", "key", descending=True)
-    return counts.filter(pl.col("count") >= max(3, _OF_THIS * len(named)))["key"].to_list()
+    # Among cameras, "this lens" is common too, and yet the lens is a part.
+    share = pl.when(pl.col("key").is_in(WHOLES)).then(_OF_THIS_USUAL).otherwise(_OF_THIS)
+    things = counts.filter(pl.col("count") >= (share * len(named)).clip(3))["key"].to_list()
+    return [*things, "product", "item"]
 
 
 def name_of_whole(names: Sequence[str], clauses: pl.DataFrame) -> int | None:
     """The position of the name that is the thing reviewed itself, as "hotel" is for hotels."""
     keys = list(map(name_key, names))
-    wholes = [key for key in [*things_reviewed(clauses), "product", "item"] if key in keys]
+    wholes = [key for key in things_reviewed(clauses) if key in keys]
     return keys.index(wholes[0]) if wholes and len(keys) > 1 else None
 
 

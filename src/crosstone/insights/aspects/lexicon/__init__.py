@@ -11,8 +11,12 @@ from importlib.resources import files
 OVERALL, BACKGROUND = "overall", "background"
 
 _AREAS = ("common", "places", "products", "works")
-# "Food quality" and "delivery speed" are about food and delivery.
-VAGUE = {"quality", "speed", "time", "experience", "general", "issue", "problem", "option", "level"}
+# "Food quality", "screen size" and "customer comfort" are about food, the screen and comfort.
+VAGUE = {"quality", "speed", "time", "size", "experience", "general", "overall", "issue", "problem"}
+VAGUE |= {"option", "level", "customer", "guest", "process", "of", "the"}
+#: Usual names for the very thing that is reviewed.
+WHOLES = {"product", "item", "hotel", "restaurant", "laptop", "phone", "app", "book", "movie"}
+WHOLES |= {"film", "game", "course", "airline", "shop", "store"}
 
 
 @dataclass(frozen=True)
@@ -87,11 +91,8 @@ def _meanings(name: str) -> dict[str, int]:
     """Topics by their distance from a name: its own, a synonym's, a word's, and their parts."""
     found = _named(name_key(name))
     if not found:
-        # Each of "food and drinks" counts, but only the last word of "room cleanliness".
         for conjunct in conjuncts(name):
-            words = name_key(conjunct).split()
-            head = [word for word in words if word not in VAGUE][-1:]
-            meanings = _named(" ".join(words)) or _named("".join(head))
+            meanings = _named(name_key(conjunct)) or _compound(name_key(conjunct).split())
             found |= {topic: distance + 2 for topic, distance in meanings.items()}
     pending = list(found)
     for topic in pending:
@@ -99,6 +100,12 @@ def _meanings(name: str) -> dict[str, int]:
         found |= dict.fromkeys(parts, found[topic] + 4)
         pending += parts
     return found
+
+
+def _compound(words: list[str]) -> dict[str, int]:
+    """The last word counts in "room cleanliness", but not in "educational value"."""
+    meanings = [_named(word) for word in words if word not in VAGUE | WHOLES]
+    return meanings[-1] if meanings and all(meanings) else {}
 
 
 def _named(key: str) -> dict[str, int]:
