@@ -73,7 +73,7 @@ def test_formulas_and_markup_stay_text(path):
 
 def test_nothing_that_identifies_a_reviewer_is_forwarded(path):
     signed = "Dirty room. Write to zelda.q@example.org or ring +44 7700 900123. Zelda Quorn"
-    texts = [signed, *(f"Stay {row} was bad." for row in range(29))]
+    texts = [signed, *(f"Stay {row} was bad.Dear Yorick, we are sorry." for row in range(29))]
     reviews = reviews_of(
         text=texts, sentiment=["negative"] * 30, stars=["positive"] * 30, rating=[5] * 30
     )
@@ -96,6 +96,7 @@ def test_nothing_that_identifies_a_reviewer_is_forwarded(path):
         everything = b"".join(map(archive.read, archive.namelist())).decode()
     for output in (everything, render_page(evidence, find(evidence))):
         assert "Write to [e-mail removed] or ring [number removed]. [name removed]" in output
+        assert "Stay 0 was bad. [reply removed]" in output
         for secret in ("zelda", "quorn", "900123", "bk7731", "xavier", "yorick", "example.org"):
             assert secret not in output.lower()
     assert column(book["Reviews"], "Room type")[1].value == "Suite"

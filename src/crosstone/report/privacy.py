@@ -7,6 +7,7 @@ import polars as pl
 
 from crosstone.insights.findings import Evidence
 from crosstone.reviews.cells import as_text, without_nesting
+from crosstone.reviews.clauses import OWNER_REPLY
 
 _DIGITS = r"\d(?:\)?[ \xa0]?[.\-/‐-–]?[ \xa0]?\(?\d){6,40}"
 _MAYBE_CONTACT = rf"[@＠]|[(\[]at[)\]]|{_DIGITS}"
@@ -39,8 +40,8 @@ _LONGEST_CATEGORY = 50
 
 
 def masked(texts: pl.Series) -> pl.Series:
-    """Remove e-mail addresses and phone numbers."""
-    texts = texts.cast(pl.String)
+    """Remove e-mail addresses, phone numbers, and an owner's reply, which names the guest."""
+    texts = texts.cast(pl.String).str.replace(OWNER_REPLY, "${1} [reply removed]")
     rows = texts.str.contains(_MAYBE_CONTACT).arg_true()
     return _replaced(texts, rows, [_without_contacts(text) for text in texts.gather(rows)])
 

@@ -198,7 +198,7 @@ def trust(evidence: Evidence, findings: Findings) -> Trust:
     kind = "positive and negative reviews" if evidence.polar else "reviews"
     meaning = (
         f"of {kind} are expected to be read correctly "
-        f"(likely between {percent(expected['low'])} and {percent(expected['high'])})."
+        f"(likely between {percent(expected['low'])} and {expected['high']:.0%})."
     )
     return Trust(percent(accuracy), meaning, checks, cautions)
 

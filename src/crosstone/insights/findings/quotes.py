@@ -36,9 +36,10 @@ def choose_quotes(opinions: pl.DataFrame) -> pl.DataFrame:
 def _about_more(candidates: pl.DataFrame, opinions: pl.DataFrame) -> pl.Series:
     """Whether each quote also holds an opinion on another aspect."""
     holds = pl.col("quote").str.contains(pl.col("quote_right"), literal=True)
-    pairs = candidates.with_row_index().join(opinions, on="record")
+    numbered = candidates.with_row_index()
+    pairs = numbered.join(opinions, on="record")
     shared = pairs.filter(holds, pl.col("aspect") != pl.col("aspect_right"))["index"]
-    return pl.int_range(candidates.height, dtype=shared.dtype, eager=True).is_in(shared.implode())
+    return numbered["index"].is_in(shared.implode())
 
 
 def _typical(part: pl.DataFrame, everywhere: Counter[str], total: int) -> Iterator[tuple[int, str]]:
