@@ -15,6 +15,7 @@ from crosstone.storage import Stored
 #: Thresholds that no margin reaches, and that every margin does.
 ALWAYS_ASK, NEVER_ASK = 1e9, -1.0
 _CHUNK = 4096
+_EXCERPT_CHARS = 700
 
 
 def margins(logits: Floats, polar: bool) -> Floats:
@@ -55,15 +56,20 @@ class Cascade:
             unsure = unsure[margins(logits, self.voice.polar) < self.ask_encoder_below]
         for start in range(0, len(unsure), _CHUNK):
             rows = unsure[start : start + _CHUNK]
-            vectors = self.voice.vectors(texts[rows])
+            passages = np.array([self._passage(text) for text in texts[rows]], object)
+            vectors = self.voice.vectors(passages)
             features = np.hstack([self.voice.head.logits(vectors), vectors])
             logits[rows], stages[rows] = self.alone(features), "encoder"
             if self.teacher and self.blended:
                 asked = teachable[rows] & (margins(logits[rows], True) < self.ask_teacher_below)
-                votes = self.teacher.logits(texts[rows[asked]])
+                votes = self.teacher.logits(passages[asked])
                 logits[rows[asked]] = self.blended(np.hstack([features[asked], votes]))
                 stages[rows[asked]] = "teacher"
         return softmax(logits), stages
+
+    def _passage(self, text: str) -> str:
+        """A student has read all of a long review, and hands on only its telling sentences."""
+        return self.student.excerpt(text, _EXCERPT_CHARS) if self.student else text
 
     def to_stored(self) -> Stored:
         parts = {name: part.to_stored() for name in _PARTS if (part := getattr(self, name))}

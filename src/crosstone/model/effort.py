@@ -22,7 +22,7 @@ class Effort:
     #: The accuracy that may be lost by not asking the teacher, and by not asking the encoder.
     #: 0 always asks that stage, and 1 never does.
     teacher_allowance: float = 0.001
-    encoder_allowance: float = 0.0015
+    encoder_allowance: float = 0.001
     #: Where the sample is too small to measure that, the teacher is asked below this margin.
     small_file_margin: float = 4.0
     #: This much of the class shares is held equal, so a rare complaint in a happy file is found.

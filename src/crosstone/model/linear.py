@@ -9,6 +9,9 @@ import numpy as np
 from crosstone.arrays import Floats, softmax
 from crosstone.storage import Stored
 
+# How many rows' worth of evidence it takes to move a scale far from its usual value.
+_SCALE_PRIOR = 6.0
+
 
 @dataclass(frozen=True)
 class Linear:
@@ -58,6 +61,19 @@ def fit_linear(
     with _threads().limit(limits=1, user_api="blas"):
         best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
     return Linear(best[:-classes].reshape(-1, classes), best[-classes:])
+
+
+def fit_scales(voices: list[Floats], targets: Floats, prior: list[float]) -> list[float]:
+    """A non-negative factor for each voice's logits, which stays near `prior` on few rows."""
+    from scipy.optimize import minimize
+
+    stacked = np.stack(voices, axis=-1)
+
+    def loss(scales: Floats) -> float:
+        fit = (targets * np.log(softmax(stacked @ scales) + 1e-30)).sum()
+        return float(_SCALE_PRIOR * ((scales - prior) ** 2).sum() / 2 - fit)
+
+    return list(minimize(loss, prior, method="L-BFGS-B", bounds=[(0, None)] * len(prior)).x)
 
 
 @cache

@@ -10,7 +10,7 @@ from crosstone.methods.shift import estimate_shares
 from crosstone.methods.symasym.head import Head
 from crosstone.methods.symasym.settings import Settings
 from crosstone.model.legibility import TEACHER_LANGUAGES, among, spelled_out
-from crosstone.model.linear import Linear, balanced_targets, fit_linear
+from crosstone.model.linear import Linear, balanced_targets, fit_linear, fit_scales
 from crosstone.model.sampling import shuffled_distinct, within
 from crosstone.model.sources import STARTER, Sources, remembering_starter, starter_set
 from crosstone.model.voices import NEGATIVE, NEUTRAL, POSITIVE, TeacherVoice
@@ -30,8 +30,6 @@ _ALL = slice(None)
 _PROBE_SHARPNESS = 3.0
 _SHARE_DAMPING, _SHARE_TRUST = 10, 0.4
 _HELD_OUT_ROWS, _HELD_OUT_CHARS = 200, 40_000
-# How many rows' worth of evidence it takes to move a weight far from its usual value.
-_WEIGHT_PRIOR = 6.0
 
 
 @dataclass(frozen=True)
@@ -127,13 +125,13 @@ class SourceSet:
         present = np.unique(labels)
         logits = self.head(self.vectors[held], seed, keep).logits(self.vectors[held])[:, present]
         targets = balanced_targets(labels, self.classes)[:, present]
-        (alone,) = _fit_scales([logits], targets, [usual.alone])
+        (alone,) = fit_scales([logits], targets, [usual.alone])
         readable = among(detect_languages(self.rows.texts[held].tolist()), TEACHER_LANGUAGES)
         if not teacher or not readable.any():
             return replace(usual, alone=alone)
         votes = teacher.logits(self.rows.texts[held[readable]])[:, present]
         prior = [usual.encoder, usual.teacher]
-        both = _fit_scales([logits[readable], votes], targets[readable], prior)
+        both = fit_scales([logits[readable], votes], targets[readable], prior)
         return Weights(alone, *both)
 
 
@@ -148,16 +146,3 @@ def means_sentiment(own: Sources, general: SourceSet, seed: int) -> bool:
     higher = lean[polar.labels == POSITIVE, None] > lean[polar.labels == NEGATIVE]
     # Real sentiment ranks at 0.9 or more; the margin allows for the noise of a few rows.
     return bool(higher.mean() > 0.85 - 0.6 / np.sqrt(min(higher.shape)))
-
-
-def _fit_scales(voices: list[Floats], targets: Floats, prior: list[float]) -> list[float]:
-    """A non-negative factor for each voice's logits, which stays near `prior` on few rows."""
-    from scipy.optimize import minimize
-
-    stacked = np.stack(voices, axis=-1)
-
-    def loss(scales: Floats) -> float:
-        fit = (targets * np.log(softmax(stacked @ scales) + 1e-30)).sum()
-        return float(_WEIGHT_PRIOR * ((scales - prior) ** 2).sum() / 2 - fit)
-
-    return list(minimize(loss, prior, method="L-BFGS-B", bounds=[(0, None)] * len(prior)).x)

@@ -1,5 +1,6 @@
 """A linear model over hashed words and word pairs, distilled from a slower model's answers."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -25,6 +26,7 @@ _NEGATORS = split_words(
 ).keys
 _NEGATION_REACH = 3
 _CHUNK = 256
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
 def _features(texts: Sequence[str]) -> Any:
@@ -78,6 +80,9 @@ class Student:
         weights = fitted.weights * scale[:, None]
         return cls(buckets, weights.astype(np.float32), fitted.bias.astype(np.float32))
 
+    def scaled(self, factor: float) -> "Student":
+        return Student(self.buckets, self.weights * float(factor), self.bias * float(factor))
+
     @cached_property
     def _lookup(self) -> tuple[Ints, Floats]:
         """Each bucket's row of weights. Row 0 is zero, for buckets that weren't kept."""
@@ -95,6 +100,18 @@ class Student:
             known = sparse.csr_array(entries, shape=(hashed.shape[0], len(weights)))
             logits[start : start + _CHUNK] = known @ weights + self.bias
         return logits
+
+    def excerpt(self, text: str, length: int) -> str:
+        """The opening sentence and the most telling others, in about `length` characters."""
+        if len(text) <= length:
+            return text
+        sentences = [piece for piece in _SENTENCE_END.split(text) if piece]
+        telling = np.ptp(self.logits(sentences) - self.bias, axis=1)
+        telling[0] = np.inf
+        ranked = np.argsort(-telling, kind="stable")
+        fitting = np.cumsum([len(sentences[i]) for i in ranked]) <= length
+        # Two at least, so that a long opening can't crowd out the verdict.
+        return " ".join(sentences[i] for i in sorted(ranked[: max(2, fitting.sum())]))
 
     def to_stored(self) -> Stored:
         return Stored(arrays={"buckets": self.buckets, "weights": self.weights, "bias": self.bias})

@@ -11,7 +11,7 @@ from crosstone.methods.shift import estimate_shares
 from crosstone.model import supervision
 from crosstone.model.cascade import ALWAYS_ASK, NEVER_ASK, Cascade, margins
 from crosstone.model.effort import Effort
-from crosstone.model.linear import Linear, fit_linear
+from crosstone.model.linear import Linear, fit_linear, fit_scales
 from crosstone.model.sampling import within
 from crosstone.model.source_fit import Weights
 from crosstone.model.student import Student
@@ -68,10 +68,11 @@ def fit_cascade(
     centred = ((vectors - centre) / spread).astype(np.float32)
 
     logits = weights.alone * heard
-    asked = np.zeros(0, np.intp)
+    examined = _examined(target, teachable, effort)
     if teacher:
         doubt = margins(logits + _share_logits(logits, voice.polar, effort), voice.polar)
-        asked = _least_sure(target, doubt, teachable, effort)
+        wanted = max(int(len(examined) * effort.taught_share), _LEAST_TAUGHT)
+        asked = examined[np.argsort(doubt[examined])[:wanted]]
         votes = teacher.logits(target.texts[asked])
         logits[asked] = weights.encoder * heard[asked] + weights.teacher * votes
     shares = _share_logits(logits, voice.polar, effort)
@@ -107,11 +108,11 @@ def fit_cascade(
             for fold in range(_FOLDS):
                 unseen[folds == fold] += self_train(folds != fold)(centred[folds == fold])
             allowance = effort.teacher_allowance
-            threshold = _threshold(unseen[teachable], beliefs[teachable], voice.polar, allowance)
+            threshold = _threshold(unseen[examined], beliefs[examined], voice.polar, allowance)
         blended = stage(weights.encoder, _SELF_TRAINING_IN_BLEND, weights.teacher * rescale)
         cascade = replace(cascade, teacher=teacher, blended=blended, ask_teacher_below=threshold)
     if effort.student_rows and len(target) >= effort.student_rows:
-        cascade = _with_student(cascade, target.texts.tolist(), beliefs, effort.encoder_allowance)
+        cascade = _with_student(cascade, target.texts, beliefs, effort.encoder_allowance)
     return cascade
 
 
@@ -127,22 +128,26 @@ def _share_logits(logits: Floats, polar: bool, effort: Effort) -> Floats:
     return np.asarray(added)
 
 
-def _least_sure(target: Target, doubt: Floats, teachable: Bools, effort: Effort) -> Ints:
+def _examined(target: Target, teachable: Bools, effort: Effort) -> Ints:
+    """A random part of the target, small enough that the teacher can see its least sure share."""
     rows = np.flatnonzero(teachable)
-    wanted = max(int(len(rows) * effort.taught_share), _LEAST_TAUGHT)
-    return within(rows[np.argsort(doubt[rows])], target.texts, wanted, effort.taught_chars)
+    return within(rows, target.texts, len(rows), int(effort.taught_chars / effort.taught_share))
 
 
-def _with_student(cascade: Cascade, texts: list[str], beliefs: Floats, allowance: float) -> Cascade:
+def _with_student(
+    cascade: Cascade, texts: NDArray[Any], beliefs: Floats, allowance: float
+) -> Cascade:
+    """Trial students, each tried on rows it didn't see, set the real one's scale and threshold."""
+    folds, unseen = np.arange(len(texts)) % _FOLDS, np.zeros_like(beliefs)
+    for fold in range(_FOLDS):
+        trial = Student.fit(texts[folds != fold].tolist(), beliefs[folds != fold])
+        unseen[folds == fold] = trial.logits(texts[folds == fold].tolist())
+    (scale,) = fit_scales([unseen], beliefs, [1.0])
     threshold = NEVER_ASK
     if allowance < 1:
-        folds, unseen = np.arange(len(texts)) % _FOLDS, np.zeros_like(beliefs)
-        column = np.array(texts, object)
-        for fold in range(_FOLDS):
-            trial = Student.fit(column[folds != fold].tolist(), beliefs[folds != fold])
-            unseen[folds == fold] = trial.logits(column[folds == fold].tolist())
-        threshold = _threshold(unseen, beliefs, cascade.voice.polar, allowance)
-    return replace(cascade, student=Student.fit(texts, beliefs), ask_encoder_below=threshold)
+        threshold = _threshold(unseen * scale, beliefs, cascade.voice.polar, allowance)
+    student = Student.fit(texts.tolist(), beliefs).scaled(scale)
+    return replace(cascade, student=student, ask_encoder_below=threshold)
 
 
 def _threshold(unseen: Floats, beliefs: Floats, polar: bool, allowance: float) -> float:
