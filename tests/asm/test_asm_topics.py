@@ -68,6 +68,11 @@ def test_little_text_gets_fewer_topics_or_the_minimum():
             fit_topics(texts)
 
 
+def test_texts_without_a_domain_are_refused():
+    with pytest.raises(CrosstoneError, match="maps each domain"):
+        fit_topics(planted()["books"])
+
+
 def test_groups_cut_the_targets_ranking_evenly():
     alpha = np.array([[1.0, 6, 3, 5, 2, 4]])
     groups = group_topics(alpha, 3)

@@ -47,7 +47,7 @@ class Plan:
 
 
 _SHORT = Plan(
-    static=Share(4, None),
+    static=Share(3, None),
     contextual=Share(3, 400),
     adapter=Share(1, 400),
     bert=Share(1, 200, ENDS),
@@ -64,7 +64,9 @@ _FULL = Plan(
     setfit_steps=400,
 )
 _ONE_FOLD = Share(1, 50, (10,), DOMAINS[:1])
-_QUICK = Plan(Share(1, 400, ENDS), Share(1, 50, (10,)), *[_ONE_FOLD] * 3, setfit_steps=2)
+_QUICK = Plan(
+    Share(1, 400, ENDS), Share(1, 50, (10,)), _ONE_FOLD, _ONE_FOLD, _ONE_FOLD, setfit_steps=2
+)
 
 
 def plan_of(bench: Bench) -> Plan:

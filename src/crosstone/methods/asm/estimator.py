@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from crosstone.arrays import Ints
+from crosstone.arrays import Floats, Ints
 from crosstone.encoders.hub import ENCODER
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
@@ -46,7 +46,7 @@ class ASM(Estimator):
         selection is random and weighting equal.
     top
         The unlabelled reviews that a group takes from each domain: by default 200, or 20 with
-        contextual vectors.
+        contextual vectors, and fewer if there are many domains.
     topic_steps
         The most batches that the topic model trains on.
     random_state
@@ -93,15 +93,16 @@ class ASM(Estimator):
                 topics = train_topics(corpus, *sizes, seed)
             except TooLittleTextError as error:
                 about["note"] = f"The networks count alike and read random reviews. {error}"
-        scores = generator.random((len(corpus.texts), self.groups))
+        scores: Floats = generator.random((len(corpus.texts), self.groups))
         if topics:
             alpha = shared_alpha(topics, corpus)
             groups = group_topics(alpha[corpus.rows_of(target)], self.groups)
             by_topic = group_scores(alpha, groups)
             scores = by_topic if self.selection == "topics" else scores[:, : by_topic.shape[1]]
-        selection = select(corpus, scores, self.top or reader.top, reader)
+        affordable = max(1, reader.most_reviews // (scores.shape[1] * len(corpus.names)))
+        selection = select(corpus, scores, self.top or min(reader.top, affordable), reader)
 
-        rows = _some_of_each(task.labels, reader.most_labelled, generator)
+        rows = _some_of_each(task.labels, reader.most_reviews, generator)
         labelled = read(reader, [task.texts[row] for row in rows])
         networks = train_networks(labelled, task.labels[rows], len(task.classes), selection, seed)
         weighted = groups if self.weighting == "topics" else None
@@ -110,6 +111,8 @@ class ASM(Estimator):
             "labelled": len(rows),
             "shared_topics": topics.shared_count if topics else 0,
             "groups": scores.shape[1],
+            "selection": self.selection if topics else "random",
+            "weighting": self.weighting if topics else "equal",
         }
         return model
 

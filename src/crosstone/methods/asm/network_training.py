@@ -18,6 +18,7 @@ LEARNING_RATE = 0.01
 LABELLED_BATCH, UNLABELLED_BATCH = 200, 32
 WIDTH = 128
 _STEPS_PER_ROOT_LABEL, _LEAST_STEPS, _MOST_STEPS = 5, 30, 400
+_SETTLING_SHARE = 2 / 3
 _FEW_LABELS = 40
 _WORDS_KEPT, _LEAST_SHARE_KEPT, _MOST_SHARE_KEPT = 20, 0.3, 0.9
 
@@ -38,7 +39,8 @@ def train_networks(
     network = TopicAttention(groups, projection.shape[1], classes, domains, generator)
     optimiser = Adam(network.parameters())
     steps = round(_STEPS_PER_ROOT_LABEL * math.sqrt(len(labels)))
-    for _ in progress("Training", range(min(max(steps, _LEAST_STEPS), _MOST_STEPS)), unit="steps"):
+    steps = min(max(steps, _LEAST_STEPS), _MOST_STEPS)
+    for step in progress("Training", range(steps), unit="steps"):
         rows = np.tile(generator.permutation(len(labels))[:LABELLED_BATCH], (groups, 1))
         others = generator.choice(selection.members, UNLABELLED_BATCH, axis=1)
         with torch.set_grad_enabled(True):
@@ -49,7 +51,8 @@ def train_networks(
                 selection.domains[others],
             )
         torch.autograd.backward(list(losses.values()))
-        optimiser.step(LEARNING_RATE)
+        # At a steady rate the adversaries never settle, and the last step decides the result.
+        optimiser.step(LEARNING_RATE * min(1, (1 - step / steps) / _SETTLING_SHARE))
     return network.fitted(centre, projection)
 
 

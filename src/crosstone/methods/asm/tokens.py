@@ -28,8 +28,8 @@ class Tokens:
 class Reader(Protocol):
     #: The unlabelled reviews that a group takes from each domain, by default.
     top: int
-    #: The most labelled reviews to train on, and the most characters to read at once in scoring.
-    most_labelled: int
+    #: The most reviews of one kind to hold in training, and characters to read at once in scoring.
+    most_reviews: int
     chunk: int
 
     def spell(self, texts: Sequence[str]) -> tuple[list[list[str]], list[list[int]], Floats]:
@@ -46,7 +46,7 @@ def read(reader: Reader, texts: Sequence[str]) -> Tokens:
 class StaticReader:
     """A word's vector joins what each table has for it. A word that none knows is left out."""
 
-    top, most_labelled, chunk = 200, 50_000, 5_000_000
+    top, most_reviews, chunk = 200, 50_000, 5_000_000
 
     def __init__(self, tables: Sequence[WordVectors]) -> None:
         self.tables = tables
@@ -68,7 +68,7 @@ class ContextualReader:
     """Every occurrence of a token has a vector of its own."""
 
     # A review's vectors take some 300 kB.
-    top, most_labelled, chunk = 20, 1_500, 200_000
+    top, most_reviews, chunk = 20, 1_500, 200_000
 
     def __init__(self, encoder: FrozenEncoder) -> None:
         self.encoder = encoder

@@ -56,6 +56,8 @@ def fit_topics(
 
     A single domain has only shared topics. Little text gets fewer topics.
     """
+    if not isinstance(texts, Mapping):
+        raise CrosstoneError('`texts` maps each domain to its reviews: pass {"hotels": reviews}.')
     seed = seed_of(random_state)
     corpus = Corpus({name: as_texts(own) for name, own in texts.items()}, seed)
     return train_topics(corpus, shared, specific, steps, seed)

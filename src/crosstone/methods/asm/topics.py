@@ -78,7 +78,7 @@ class TopicModel:
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "TopicModel":
-        return cls(**stored.settings, **stored.arrays)
+        return cls(stored.settings["words"], stored.settings["owners"], **stored.arrays)
 
 
 def group_scores(alpha: Floats, groups: Ints) -> Floats:

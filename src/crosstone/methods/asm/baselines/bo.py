@@ -53,7 +53,7 @@ def fit_bo(task: Task, terms: Terms, target: Counts, seed: int) -> BOModel:
         )
 
     features = _features(counts, target)
-    mix = np.ones(features.shape[1])
+    mix: Floats = np.ones(features.shape[1])
     if len(held_out):
         mock = _features(counts[others], counts[held_out])
         mix = _maximise(

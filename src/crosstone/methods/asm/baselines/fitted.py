@@ -70,7 +70,7 @@ class TermModel(Model):
     @classmethod
     def _from_stored(cls, stored: Stored, classes: tuple[str, ...]) -> Self:
         terms = stored.parts["terms"]
-        return cls(classes, Terms(**terms.settings, **terms.arrays), stored.arrays)
+        return cls(classes, Terms(terms.settings["words"], **terms.arrays), stored.arrays)
 
 
 class BOModel(TermModel):
