@@ -1,6 +1,8 @@
 """What checked rows and stars are worth. No row is scored with a label that the model saw."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -22,8 +24,7 @@ _TARGETS = (
 
 
 def run(bench: Bench) -> list[Table]:
-    tables = []
-    for title, protocol, note in (
+    protocols: list[tuple[str, Callable[[Bench, str], Any], str]] = [
         (
             "Errors left after checking 50 rows",
             _checking,
@@ -34,7 +35,9 @@ def run(bench: Bench) -> list[Table]:
             _stars,
             "The labels of half the rows stand in for stars, and the other half is scored.",
         ),
-    ):
+    ]
+    tables = []
+    for title, protocol, note in protocols:
         results = [bench.cell(f"labels {title} {t}", partial(protocol, bench, t)) for t in _TARGETS]
         figures = np.array([list(result.values()) for result in results], float)
         rows = [[name, *line] for name, line in zip(_TARGETS, figures.tolist(), strict=True)]
@@ -66,7 +69,11 @@ def _stars(bench: Bench, name: str) -> dict[str, float]:
     true = np.array(column(rows[half:], "label"), object)
     random = np.random.default_rng(0)
     careless = np.where(random.random(len(true)) < 0.3, random.permutation(true), true)
-    kinds = {"No stars": [None] * len(true), "Stars": true, "30% of them random": careless}
+    kinds: dict[str, Any] = {
+        "No stars": [None] * len(true),
+        "Stars": true,
+        "30% of them random": careless,
+    }
     accuracy = {}
     for kind, stars in kinds.items():
         model = SentimentAdapter().fit(target=texts, target_stars=[*[None] * half, *stars]).model_

@@ -57,7 +57,7 @@ class FrozenEncoder:
             by_text[owner].append(state[len(opening) : len(opening) + len(piece)])
         spell = self.network.tokenizer.id_to_token
         return [
-            ([spell(i) for i in own], np.concatenate(vectors))
+            ([str(spell(i)) for i in own], np.concatenate(vectors))
             for own, vectors in zip(ids, by_text, strict=True)
         ]
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from crosstone.arrays import Floats
+from crosstone.errors import CrosstoneError
 
 
 class Memo:
@@ -50,9 +51,14 @@ def remembering(path: Path | None = None) -> Iterator[None]:
     if path is None and active_memo.get():
         yield
         return
-    with closing(Memo(path)) as memo:
-        token = active_memo.set(memo)
-        try:
-            yield
-        finally:
-            active_memo.reset(token)
+    try:
+        with closing(Memo(path)) as memo:
+            token = active_memo.set(memo)
+            try:
+                yield
+            finally:
+                active_memo.reset(token)
+    except sqlite3.Error as error:
+        raise CrosstoneError(
+            f"Can't use the cache {path}: {error}. Free some space, or delete that file."
+        ) from error

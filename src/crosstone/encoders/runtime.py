@@ -7,6 +7,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -147,9 +148,10 @@ class Network:
             results = memo.recall(keys)
         missing = [i for i, result in enumerate(results) if result is None]
         batches = self._batches(sequences, missing)
-        outputs = self._pool.map(lambda rows: compute([sequences[i] for i in rows]), batches)
+        outputs: Any = self._pool.map(lambda rows: compute([sequences[i] for i in rows]), batches)
         unsaved: list[int] = []
-        with progress(description, total=len(missing), unit="passages") as bar:
+        # Closing cancels the batches still waiting, so that Ctrl-C stops the work at once.
+        with closing(outputs), progress(description, total=len(missing), unit="passages") as bar:
             for rows, output in zip(batches, outputs, strict=True):
                 for row, result in zip(rows, output, strict=True):
                     results[row] = result

@@ -9,9 +9,10 @@ import polars as pl
 from crosstone.encoders import hub
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike, protect_inputs
-from crosstone.jobs.inputs import distinct_names, read_checked, read_target
+from crosstone.jobs.checking import read_checked
+from crosstone.jobs.inputs import distinct_names, read_target
 from crosstone.methods.fitted import Model
-from crosstone.methods.task import Task, make_task
+from crosstone.methods.task import make_task
 from crosstone.model.effort import effort_named
 from crosstone.model.recipe import Recipe
 from crosstone.reviews import Labelled, Overrides, read_labelled, read_reviews
@@ -64,21 +65,16 @@ def adapt_files(
     if method == DEFAULT_METHOD:
         model: Model = adapt_default(recipe, fields, labelled, checked)
     else:
-        columns = _columns(labelled)
-        for name, values in columns.items():
-            extra = {
-                "texts": checked["text"],
-                "labels": checked["label"],
-                "domains": [_TARGET] * checked.height,
-            }
-            values += list(extra.get(name, [None] * checked.height))
-        if not columns["texts"]:
-            raise CrosstoneError(
-                f"The method {method} learns from labelled files: give a --source."
-            )
+        if checked.height:
+            texts, names = checked["text"].to_list(), checked["label"].to_list()
+            labelled[_TARGET] = Labelled(_TARGET, texts, names, None, None, False, checked)
+        if not labelled:
+            raise CrosstoneError(f"The method {method} needs labelled files: give a --source.")
         more = [read_reviews(given).fields["text"] for given in unlabelled]
         estimator = _estimator(method, choices).fit(
-            **columns, target=fields["text"], unlabelled=dict(zip(labelled, more, strict=False))
+            **_columns(labelled),
+            target=fields["text"],
+            unlabelled=dict(zip(labelled, more, strict=False)),
         )
         model = estimator.model_
     model.save(out)
@@ -94,8 +90,11 @@ def adapt_default(
     recipe: Recipe, fields: pl.DataFrame, sources: dict[str, Labelled], checked: pl.DataFrame
 ) -> Model:
     """Learn from `fields`' stars and the `checked` rows too, so leave out what must stay unseen."""
-    task: Task = make_task(**_columns(sources), least_classes=2 if sources else 0)
-    rated = fields.select("text", "stars").drop_nulls("text")
+    task = make_task(**_columns(sources), least_classes=2 if sources else 0)
+    # The recipe reads only a sample, so a huge file needn't be copied into Python strings.
+    key = pl.col("text").hash(recipe.seed)
+    rated = fields.select("text", "stars").drop_nulls("text").filter(key.is_first_distinct())
+    rated = rated.bottom_k(recipe.effort.sample_rows, by=key)
     rows = pl.concat([checked.select("text", "label"), rated], how="diagonal")
     texts, labels, stars = (rows[name].to_list() for name in ("text", "label", "stars"))
     return recipe.adapt(task, texts, labels, stars, neutral=True)

@@ -1,7 +1,6 @@
 """The main job: from review exports to sentiment, aspects, findings and how far to trust them."""
 
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -12,25 +11,23 @@ from crosstone.encoders.memo import remembering
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.insights.aspects import AspectModel, Spec, check_spec, fit_aspects, review_columns
-from crosstone.insights.checks import RANDOM, UNSURE, rows_to_check
+from crosstone.insights.checks import rows_to_check
 from crosstone.insights.findings import Evidence, find, repeated
 from crosstone.insights.trust import POLAR, assess
 from crosstone.jobs.adaptation import Choices, adapt_default, read_sources
-from crosstone.jobs.inputs import read_checked, read_target, several
+from crosstone.jobs.checking import corrected, hold_out, read_checked
+from crosstone.jobs.inputs import read_target, several
 from crosstone.jobs.outputs import plan_outputs
 from crosstone.jobs.result import Analysis
 from crosstone.jobs.scorer import STAGE, Scorer
-from crosstone.methods.fitted import Model, probability_column
+from crosstone.methods.fitted import Model
 from crosstone.model.loading import load
-from crosstone.model.sampling import shuffled_distinct
 from crosstone.progress import progress
-from crosstone.reviews import SENTIMENTS, Overrides
+from crosstone.reviews import Overrides
 
 _CHUNK_ROWS = 20_000
 # Up to here, what adaptation computed is kept in memory for scoring.
 _REMEMBERED_CHARS = 15_000_000
-# One in this many of the rows with stars or labels is kept from learning, to measure accuracy.
-_HELD_OUT_EVERY = 3
 _NO_OPINIONS = {
     "record": pl.Int64,
     "aspect": pl.String,
@@ -75,26 +72,24 @@ def analyze(
         )
     inputs, reused = [*files, *source_files], [*label_files, aspects, model]
     if out is not None:
-        plan_outputs(Path(out), inputs, reused)
+        plan_outputs(Path(out).expanduser(), inputs, reused)
     if isinstance(reading.get("text"), str | int):
         reading["text"] = [reading["text"]]
     target = read_target(files, Overrides(**reading))
-    fields, checked = target.fields, read_checked(label_files, target.fields)
+    checked = read_checked(label_files, target.fields)
+    fields, checked = hold_out(target.fields, checked, seed, learning=model is None)
     labelled = read_sources(source_files)
 
     with ExitStack() as stack:
         if fields["text"].str.len_bytes().cast(pl.Int64).sum() <= _REMEMBERED_CHARS:
             stack.enter_context(remembering())
         if model is None:
-            fields, checked = _hold_out(fields, checked, seed)
             seen = fields.with_columns(
                 stars=pl.when(pl.col("held_out_stars").is_null()).then("stars")
             )
             fitted = adapt_default(recipe, seen, labelled, checked.filter(~pl.col("held_out")))
         else:
-            fields = fields.with_columns(held_out_stars="stars")
-            checked = checked.with_columns(held_out=pl.col("reason").ne_missing(UNSURE))
-            fitted = load(model) if not isinstance(model, Model) else model
+            fitted = _own_copy(model)
         scored = _score(fitted, fields)
         fields = fields.drop("note").hstack(scored)
         aspect_model = _aspects(fitted, fields, aspects, choices)
@@ -109,7 +104,7 @@ def analyze(
     counted = fields.filter(~repeated(fields))
     trust = assess(counted, fitted.classes)
     trust["stages"] = dict(Counter(scored[STAGE].drop_nulls()))
-    fields = _corrected(fields.hstack(review_columns(opinions, fields.height)), fitted.classes)
+    fields = corrected(fields.hstack(review_columns(opinions, fields.height)), fitted.classes)
     to_check = rows_to_check(fields, fitted.classes, seed)
     discovered = aspect_model.discovered if aspect_model else []
     evidence = Evidence(
@@ -121,24 +116,12 @@ def analyze(
     return analysis
 
 
-def _hold_out(
-    fields: pl.DataFrame, checked: pl.DataFrame, seed: int
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Set aside stars and labels that will measure the model, by text so that no copy leaks."""
-
-    def drawn(texts: pl.Series) -> pl.Expr:
-        order = shuffled_distinct(texts.fill_null("").to_list(), seed + 1)
-        return pl.col("text").is_in(texts.gather(order[::_HELD_OUT_EVERY]).implode())
-
-    # With the user's own classes there is no starter set, and every label is needed for learning.
-    can_spare = pl.col("label").is_in([*SENTIMENTS, "mixed"]).all() & pl.col("record").is_not_null()
-    unmarked = pl.col("reason").is_null() & drawn(checked["text"])
-    checked = checked.with_columns(
-        held_out=can_spare & (pl.col("reason").eq_missing(RANDOM) | unmarked)
+def _own_copy(model: Any) -> Model:
+    """From a folder, a loaded model or a fitted estimator, whose aspects must stay as they are."""
+    fitted = getattr(model, "model_", model)
+    return (
+        type(fitted).from_stored(fitted.to_stored()) if isinstance(fitted, Model) else load(model)
     )
-    rated = fields["text"].filter(fields["stars"].is_not_null())
-    unseen = drawn(rated) & ~pl.col("text").is_in(checked["text"].implode())
-    return fields.with_columns(held_out_stars=pl.when(unseen).then("stars")), checked
 
 
 def _score(model: Model, fields: pl.DataFrame) -> pl.DataFrame:
@@ -181,25 +164,3 @@ def _aspects(
     )
     model.attachments["aspects"] = aspects.to_stored()
     return aspects
-
-
-def _corrected(fields: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:
-    """A row that a person checked shows their label."""
-    given = pl.col("given")
-    known = given.is_in(classes).fill_null(False)
-    certain = {
-        "sentiment": given,
-        "confidence": pl.lit(1.0),
-        "note": pl.lit("checked by you"),
-        **{probability_column(name): (given == name).cast(pl.Float64) for name in classes},
-    }
-    return fields.with_columns(
-        *(
-            pl.when(known).then(value).otherwise(name).alias(name)
-            for name, value in certain.items()
-        ),
-        mixed=pl.when(pl.col("text").is_not_null()).then(
-            pl.col("mixed") | given.eq_missing("mixed")
-        ),
-        checked=given.is_not_null(),
-    )

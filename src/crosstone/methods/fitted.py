@@ -49,14 +49,14 @@ class Scores:
 
     def frame(self) -> pl.DataFrame:
         """`sentiment`, `confidence`, `p_<class>`, `language` and `note`, as in reviews.csv."""
-        scored = ~np.isnan(self.probabilities[:, 0])
         likeliest = np.array(self.classes, object)[self.probabilities.argmax(axis=1)]
+        likeliest[np.isnan(self.probabilities[:, 0])] = None
         numbers = {"confidence": self.probabilities.max(axis=1)}
         for column in reversed(range(len(self.classes))):
             numbers[probability_column(self.classes[column])] = self.probabilities[:, column]
         return pl.DataFrame(
             [
-                pl.Series("sentiment", np.where(scored, likeliest, None).tolist(), pl.String),  # type: ignore[call-overload]
+                pl.Series("sentiment", likeliest.tolist(), pl.String),
                 *(pl.Series(name, p.round(6), nan_to_null=True) for name, p in numbers.items()),
                 pl.Series("language", self.languages.tolist(), pl.String),
                 pl.Series("note", self.notes.tolist(), pl.String),
@@ -120,7 +120,7 @@ class Model(ABC):
     def predict(self, texts: Iterable[Any]) -> NDArray[Any]:
         """The likeliest class, or None for a text that can't be scored."""
         probabilities = self.predict_proba(texts)
-        labels = self.classes_[probabilities.argmax(axis=1)]
+        labels: NDArray[Any] = self.classes_[probabilities.argmax(axis=1)]
         if (unscored := np.isnan(probabilities[:, 0])).any():
             labels = labels.astype(object)
             labels[unscored] = None

@@ -35,7 +35,8 @@ def as_texts(texts: Iterable[Any], name: str = "texts") -> list[str]:
     """Cleaned strings from a list, array, series or one-column frame; missing ones become ""."""
     if isinstance(texts, str | bytes):
         raise CrosstoneError(f"`{name}` must be a list of texts, not one string.")
-    if len(shape := getattr(texts, "shape", ())) == 2:
+    shape: tuple[int, ...] = getattr(texts, "shape", ())
+    if len(shape) == 2:
         if shape[1] != 1:
             raise CrosstoneError(f"`{name}` has {shape[1]} columns: pass the one with the text.")
         texts = np.asarray(texts)[:, 0]
@@ -55,7 +56,9 @@ def make_task(
     """Rows with no text are dropped; rows with no label join their domain's unlabelled text."""
     cleaned = as_texts(texts)
     given = as_column(labels, "labels", len(cleaned))
-    names = [str(d) if d is not None else "source" for d in as_column(domains, "domains", len(given))]
+    names = [
+        str(d) if d is not None else "source" for d in as_column(domains, "domains", len(given))
+    ]
     subjects = as_column(aspects, "aspects", len(given))
     flags = as_column(implicit, "implicit", len(given))
     canonical = canonical_labels(given)

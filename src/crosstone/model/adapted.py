@@ -60,14 +60,10 @@ class AdaptedModel(Model):
         scores.languages[:] = languages
         is_english = among(languages, ENGLISH_ROUTE) & bool(self.english)
         is_other = among(languages, self.languages) & ~is_english & bool(self.multilingual)
-        for row in np.flatnonzero(~is_english & ~is_other):
+        for row in np.flatnonzero(~is_english & ~is_other).tolist():
             scores.notes[row] = unreadable_note(languages[row], languages[row] in self.languages)
         if self.english and is_english.any():
-            rows = np.flatnonzero(is_english)
-            self._answer(self.english, texts, rows, scores)
-            rows = rows[garbled([texts[row] for row in rows], self.english.voice.encoder)]
-            scores.probabilities[rows] *= _GARBLED_TRUST
-            scores.probabilities[rows] += (1 - _GARBLED_TRUST) / len(self.classes)
+            self._answer(self.english, texts, np.flatnonzero(is_english), scores)
         if self.multilingual and is_other.any():
             if self._can_load(self.multilingual):
                 self._answer(self.multilingual, texts, np.flatnonzero(is_other), scores)
@@ -82,6 +78,9 @@ class AdaptedModel(Model):
             # The cascade always knows three sentiments; the caller may want two, or another order.
             wanted = [SENTIMENTS.index(name) for name in self.classes]
             probabilities = normalised(probabilities[:, wanted] + 1e-12)
+        doubtful = garbled([texts[row] for row in rows], cascade.voice.encoder)
+        probabilities[doubtful] *= _GARBLED_TRUST
+        probabilities[doubtful] += (1 - _GARBLED_TRUST) / len(self.classes)
         scores.probabilities[rows], scores.stages[rows] = probabilities, stages
 
     def _can_load(self, cascade: Cascade) -> bool:

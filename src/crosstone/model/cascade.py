@@ -48,7 +48,7 @@ class Cascade:
 
     def answer(self, texts: NDArray[Any], teachable: Bools) -> tuple[Floats, NDArray[np.object_]]:
         """Probabilities, and the stage that gave each. The teacher sees only `teachable` texts."""
-        logits = np.zeros((len(texts), len(self.alone.bias)))
+        logits: Floats = np.zeros((len(texts), len(self.alone.bias)))
         stages = np.full(len(texts), "student", object)
         unsure = np.arange(len(texts))
         if self.student:

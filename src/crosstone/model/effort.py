@@ -27,8 +27,8 @@ class Effort:
     small_file_margin: float = 4.0
     #: This much of the class shares is held equal, so a rare complaint in a happy file is found.
     share_floor: float = 0.2
-    #: Added to the estimated share of neutral texts.
-    least_neutral: float = 0.01
+    #: Added to the estimated share of neutral texts, for the same reason.
+    least_neutral: float = 0.06
     #: Below this many rows, the sample says too little about where the teacher helps.
     small_file_rows: int = 1_000
 

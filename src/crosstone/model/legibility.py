@@ -47,19 +47,24 @@ def _spell_out(text: str) -> str:
     if not text.isascii() and _PICTURE.search(text):
         import emoji
 
-        def name(picture: str, facts: dict[str, str]) -> str:
-            return f" ({re.sub('_[a-z-]+_skin_tone|:', '', facts['en']).replace('_', ' ')}) "
-
-        text = " ".join(emoji.replace_emoji(text, name).split())
+        text = " ".join(emoji.replace_emoji(text, _emoji_words).split())
     return text.lower() if text.isupper() else text
 
 
+def _emoji_words(_picture: str, facts: dict[str, str]) -> str:
+    name = re.sub("_[a-z-]+_skin_tone|:", "", facts["en"])
+    # Faces and hands are named for their feeling, but hearts only for their look.
+    if "heart" in name and "broken" not in name:
+        name = "love it"
+    return f" ({name.replace('_', ' ')}) "
+
+
 def garbled(texts: Sequence[str], encoder: FrozenEncoder) -> Bools:
-    """Short English-looking texts with no familiar word, which the tokenizer breaks into bits."""
+    """Short ASCII texts with no familiar word, which the tokenizer breaks into bits."""
     found = np.zeros(len(texts), bool)
     short = np.array([i for i, t in enumerate(texts) if len(t) < _SHORT and t.isascii()], np.intp)
     for row in short[familiar_share([texts[i] for i in short]) < 0.2]:
         words = _LETTERS.findall(texts[row].lower())
         pieces = len(encoder.network.token_ids([" ".join(words)])[0])
-        found[row] = pieces >= max(2 * len(words), 0.35 * sum(map(len, words)))
+        found[row] = pieces >= max(2 * len(words), 0.38 * sum(map(len, words)))
     return found

@@ -29,9 +29,9 @@ from crosstone.model.supervision import UNKNOWN
 from crosstone.model.target_fit import Target, fit_cascade
 from crosstone.model.voices import EncoderVoice, TeacherVoice, teacher_voice
 from crosstone.reviews import SENTIMENTS
+from crosstone.reviews.labels import SENTIMENT_LABELS
 from crosstone.reviews.language import detect_languages
 
-MIXED = "mixed"
 # Fewer foreign reviews than this teach nothing, and go to the ready-made multilingual head.
 _LEAST_FOREIGN = 20
 _CLAUSES = 12_000
@@ -59,7 +59,7 @@ class Recipe:
         """Adapt to clean `texts`. Their `labels` and `stars` are class names, or None."""
         checked = {label for label in labels if label is not None}
         named = set(task.classes) | checked
-        polar = named <= {*SENTIMENTS, MIXED}
+        polar = named <= SENTIMENT_LABELS
         if polar:
             keeps_order = set(task.classes) == named <= set(SENTIMENTS) and len(named) > 1
             complete = keeps_order and (not neutral or len(named) == len(SENTIMENTS))
@@ -121,9 +121,9 @@ class Recipe:
         """Every checked row, and a bounded random sample of the others."""
         checked = np.flatnonzero(labels != UNKNOWN)
         order = shuffled_distinct(texts, self.seed)
-        seen = {texts[row]: row for row in checked if texts[row]}
+        seen = {texts[row]: row for row in checked.tolist() if texts[row]}
         rest = [row for row in order[: self.effort.sample_rows] if texts[row] not in seen]
-        rows = np.array([*seen.values(), *rest], np.intp)
+        rows: Ints = np.array([*seen.values(), *rest], np.intp)
         rows = within(rows, texts, self.effort.sample_rows, self.effort.sample_chars)
         target = Target.unlabelled([texts[row] for row in rows])
         return replace(target, labels=labels[rows], stars=stars[rows])
@@ -131,7 +131,7 @@ class Recipe:
     def bounded(self, own: Sources) -> Sources:
         """An equal part of the limit for each source, drawn in turn from its classes."""
         names = sorted(set(own.domains))
-        kept = [np.zeros(0, np.intp)]
+        kept: list[Ints] = [np.zeros(0, np.intp)]
         for name in names:
             rows = np.flatnonzero(own.domains == name)
             rows = rows[shuffled_distinct(own.texts[rows], self.seed)]

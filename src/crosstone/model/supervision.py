@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crosstone.arrays import Floats, Ints, normalised, softmax
+from crosstone.arrays import Bools, Floats, Ints, normalised, softmax
 from crosstone.model.linear import Linear, fit_linear
 from crosstone.model.voices import NEGATIVE, NEUTRAL, POSITIVE
 
@@ -44,7 +44,7 @@ def correction(logits: Floats, vectors: Floats, explains: Floats) -> Linear:
     targets = normalised(softmax(logits / 4) * explains)
     folds = np.arange(len(logits)) % _FOLDS
 
-    def fit(rows: Floats, penalty: float) -> Linear:
+    def fit(rows: Bools, penalty: float) -> Linear:
         return fit_linear(
             features[rows], targets[rows], penalty, offset=logits[rows], bias_penalty=penalty
         )

@@ -162,5 +162,5 @@ def _threshold(unseen: Floats, beliefs: Floats, polar: bool, allowance: float) -
         lean, said = (x[:, POSITIVE] - x[:, NEGATIVE] for x in (beliefs, unseen))
         lost = np.maximum(lost / 2, np.abs(lean) * (lean * said < 0))
     surest_first = np.argsort(-margin)
-    kept = np.searchsorted(np.cumsum(lost[surest_first]), allowance * len(unseen))
+    kept = int(np.searchsorted(np.cumsum(lost[surest_first]), allowance * len(unseen)))
     return float(margin[surest_first[min(kept, len(unseen) - 1)]])

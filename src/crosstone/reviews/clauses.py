@@ -31,12 +31,14 @@ _BEFORE_NAME = rf"({_END}(?:the|an?|in|at|to|of|from|by|on|near|for|with|and|or|
 _CAPITAL = r"([a-z0-9] )([A-Z][a-z])"
 _CAPITAL_OPENER = r"([a-z] )((?:The|We|Our|It|They|There|This) [a-z])"
 _CONTRAST = (
-    "but|however|although|even though|though|whereas|except|albeit|apart from|aside from"
-    "|unfortunately|until it|until i|aber|jedoch|allerdings|mais|cependant|pero|aunque|sin embargo"
-    "|però|porém|maar|tetapi|tapi|namun|но"
+    "but|however|although|even though|even tho|though|whereas|except|albeit|apart from|aside from"
+    "|despite|unfortunately|shame about|until it|until i|just wish|(?:just|if) a (?:little|bit)"
+    "|aber|jedoch|allerdings|mais|cependant|pero|aunque|sin embargo|però|porém|maar|tetapi|tapi"
+    "|namun|но"
 )
+_CONCESSION = r"^(?:although|even though|though|while|despite|other than|apart from|aside from) "
 _NO_CONTRAST = rf"(?i){_END}(nothing|anything|everything|help|all|choice|option|least) (but) "
-_TURN = rf"(?:{_CONTRAST})[ ,]|但|不过|可是|แต่"
+_TURN = rf"\(? ?(?:{_CONTRAST})[ ,]|但|不过|可是|แต่"
 
 _VERB = (
     r"(?:is|was|are|were|has|had|have|does|did|do|would|could|will|can|wo|ca)(?:n'?t|n t)?"
@@ -66,8 +68,9 @@ _NOTE = (
 _AWAITS_NOUN = rf"(?:^|{_END}(?:an?|the|with|and|of|had|has) ){_DEGREE}[^ ]+ ?,? ?$"
 _ONLY_SUBJECT = r"^(?:the|our|my|this) [a-z]+[ ,]*$"
 _FRAGMENT = (
-    rf"^(?:(?:{_CONTRAST}|and|yet)[ ,]+)*(?:(?:it|its|they|theyre|both|he|she)[' ]|(?:{_VERB}|not) "
-    rf"|{_DEGREE}[a-z]+[^a-z]*$|(?:very|too|quite|rather|overly|a bit|a little|slightly) )"
+    rf"^[( ]*(?:(?:{_CONTRAST}|and|yet)[ ,]+)*(?:(?:it|its|they|theyre|both|he|she)[' ]"
+    rf"|(?:{_VERB}|not|very|too|quite|rather|overly|a bit|a little|slightly) "
+    rf"|{_DEGREE}[a-z]+[^a-z]*$)"
 )
 _SUBJECT = rf"^(.*?)(?:{_END}(?:is|was|are|were|seem(?:s|ed)?|looks|feels)(?:n'?t|n t)?{_END}|$)"
 _EMPTY_ANSWER = (
@@ -96,7 +99,7 @@ def split_clauses(fields: pl.DataFrame) -> pl.DataFrame:
     is_short = with_context.str.len_chars() <= _LONGEST
     quote = pl.when(is_fragment & is_short).then(with_context).otherwise("clause")
     subject = words.shift().str.extract(_SUBJECT).str.replace_all(f"{_END}(?:{_VERDICT}){_END}", "")
-    concedes = words.str.contains(r"^(?:although|even though|though|while) ") & pl.col("opens")
+    concedes = words.str.contains(_CONCESSION) & pl.col("opens")
     turns = (words.str.contains(rf"^(?:{_TURN})") & ~concedes) | (goes_on & concedes.shift())
 
     is_empty_answer = pl.col("box").is_in(BOXES[2:]) & pl.col("clause").str.contains(_EMPTY_ANSWER)
@@ -171,7 +174,7 @@ def _pieces(sentences: pl.DataFrame) -> pl.DataFrame:
     marked = (
         pl.col("sentence")
         .str.replace_all(r"[,;] |-+ |—|[，；]", f"${{0}}{_CUT}")
-        .str.replace_all(rf"(?i) ((?:{_CONTRAST}|and|while|&) )", f" {_CUT}${{1}}")
+        .str.replace_all(rf"(?i) (\(? ?(?:{_CONTRAST}|and|while|&) )", f" {_CUT}${{1}}")
         .str.replace_all("但|不过|可是|แต่", f"{_CUT}${{0}}")
         .str.replace_all(_KEEP, " ", literal=True)
     )
@@ -190,7 +193,9 @@ def _starts_clause() -> pl.Expr:
     is_note = words.str.contains(_NOTE)
     has_verb = words.str.contains(rf"{_END}(?:{_VERB}){_END}|'(?:s|m|re|ve) ")
     new_subject = words.str.contains(_HAS_SUBJECT) & ~words.str.contains(_DEPENDS)
-    follows_statement = _earlier_in_sentence(has_verb | is_note | new_subject)
+    follows_statement = _earlier_in_sentence(
+        has_verb | is_note | new_subject | words.str.contains(_CONCESSION)
+    )
     new_note = is_note & ~before.str.contains(_AWAITS_NOUN)
     is_aside = words.str.contains(rf"{_LINK}(?:i|we) [a-z]+[^a-z]*$")
     new_statement = new_subject & follows_statement & ~is_aside
@@ -203,7 +208,10 @@ def _starts_clause() -> pl.Expr:
         | new_note
     )
     # A link goes with the clause that it introduces.
-    introduces = is_link & (starts & ~opens).shift(-1, fill_value=False)
+    interrupts = (
+        follows_statement & words.str.starts_with("however") & (~opens).shift(-1, fill_value=False)
+    )
+    introduces = is_link & (interrupts | (starts & ~opens).shift(-1, fill_value=False))
     return opens | ((starts | introduces) & ~is_link.shift(fill_value=False))
 
 

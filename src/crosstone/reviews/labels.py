@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from crosstone.reviews.scales import Rating, infer_scale, parse_rating, sentiment_of
 
 SENTIMENTS = ("negative", "neutral", "positive")
+#: A review may be labelled mixed, which is a flag beside the sentiments and not a class.
+SENTIMENT_LABELS = frozenset({*SENTIMENTS, "mixed"})
 
 _SPELLINGS = {
     "positive": "positive pos + true positif positiv positivo positiva positief pozytywny "

@@ -19,7 +19,10 @@ _OPENING_CHARS = 300
 _SLOT_BITS = 21
 _PLAINLY_ENGLISH = 0.55
 # A few words say little, so the detector's answer is weighed by what reviews are written in.
-_COMMON = "ar bg cs da de el es fa fi fr he hi hr hu id it ja ko ms nl no pl pt ro ru sk sv th tr uk vi zh"
+_COMMON = (
+    "ar bg cs da de el es fa fi fr he hi hr hu id it ja ko ms nl no pl pt ro ru sk sv th tr "
+    "uk vi zh"
+)
 _RARE_PRIOR = 0.03
 _SPOKEN_AS = {"wuu": "zh", "yue": "zh", "arz": "ar", "ary": "ar", "nn": "no", "pcm": ENGLISH}
 _NOT_PROSE = re.compile(r"https?://\S+|[@#]\w+|\b(?:Dis)?[Ll]iked:|[\d_]+|[^\w\s'.,\u0300-\u1cff]")

@@ -1,0 +1,154 @@
+import json
+import shutil
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import crosstone
+from crosstone import CrosstoneError
+from crosstone.encoders.memo import remembering
+from crosstone.model.sources import starter_set
+
+OURS = "sentiment confidence p_positive p_neutral p_negative mixed aspects language note"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def encode_each_text_once(tmp_path_factory):
+    with remembering(tmp_path_factory.mktemp("memo") / "memo.sqlite"):
+        yield
+
+
+@pytest.fixture
+def small(example, tmp_path):
+    path = tmp_path / "small.csv"
+    pl.read_csv(example, infer_schema=False).head(30).drop("Rating").write_csv(path)
+    return path
+
+
+def read(path):
+    return pl.read_csv(path, infer_schema=False)
+
+
+def test_the_example_gives_every_output(example_analysis, example):
+    folder, given = example_analysis.folder, read(example)
+    assert {path.name for path in folder.iterdir()} == {
+        *("reviews.csv", "aspects.csv", "aspects.toml", "to-check.csv"),
+        *("summary.json", "report.html", "reviews.xlsx", "model"),
+    }
+    reviews = read(folder / "reviews.csv")
+    assert reviews.columns == given.columns + OURS.split()
+    assert reviews["Review ID"].to_list() == given["Review ID"].to_list()
+    assert reviews.filter(pl.col("sentiment").is_null())["note"].to_list() == ["no text"] * 3
+    for stars, label in (("5", "positive"), ("1", "negative")):
+        assert (reviews.filter(Rating=stars)["sentiment"] == label).mean() > 0.85
+    assert 10 < (reviews["mixed"] == "true").sum() < 150
+    opinions = read(folder / "aspects.csv")
+    assert opinions.columns == ["record", "aspect", "sentiment", "confidence", "quote"]
+    summary = json.loads((folder / "summary.json").read_bytes())
+    assert summary["reading"]["group"] == "Hotel"
+    assert sum(summary["shares"].values()) == pytest.approx(1, abs=1e-3)
+    expected = summary["expected_accuracy"]
+    assert expected["baseline"] < expected["low"] < expected["polarity"] < expected["high"]
+    assert expected["basis"] == "stars"
+    assert 30 < summary["stars"]["rows"] < 80
+    assert "<iframe" in example_analysis._repr_html_()
+
+
+def test_the_saved_model_repeats_the_analysis_whatever_the_stars(example_analysis, example):
+    upside_down = read(example).with_columns(Rating=6 - pl.col("Rating").cast(int))
+    again = crosstone.analyze(upside_down, model=example_analysis.folder / "model")
+    columns = ["p_positive", "aspects", "mixed"]
+    assert again.reviews.select(columns).equals(example_analysis.reviews.select(columns))
+    assert again.summary["expected_accuracy"]["polarity"] < 0.2
+
+
+def test_the_labelling_loop_keeps_and_uses_the_answers(small, tmp_path):
+    out = tmp_path / "out"
+    first = crosstone.analyze(small, out=out)
+    assert set(first.to_check["reason"]) == {"unsure", "random"}
+    filled = first.to_check.with_columns(label=pl.col("predicted").str.to_uppercase())
+    row = filled.filter(reason="unsure", predicted="positive")["record"][0]
+    filled = filled.with_columns(label=pl.when(record=row).then(pl.lit("neg")).otherwise("label"))
+    filled.write_csv(out / "to-check.csv", separator=";")
+    answers = (out / "to-check.csv").read_bytes()
+
+    second = crosstone.analyze(small, out=out, labels=out / "to-check.csv")
+    assert second.summary["expected_accuracy"]["basis"] == "checked rows"
+    assert second.reviews.select("sentiment", "note").row(row - 1) == ("negative", "checked by you")
+    assert second.paths["to-check.csv"].name == "to-check-2.csv"
+    first.save(out)
+    assert (out / "to-check.csv").read_bytes() == answers
+
+
+def test_a_mistyped_answer_or_file_name_is_named(small):
+    answers = pl.DataFrame(
+        {"text": ["Fine", "Bad"], "predicted": "positive", "label": ["pos", "ngative"]}
+    )
+    with pytest.raises(CrosstoneError, match="ngative"):
+        crosstone.analyze(small, labels=answers)
+    with pytest.raises(CrosstoneError, match=r"absent\.csv"):
+        crosstone.analyze(["absent.csv", "gone.csv"])
+
+
+def test_sources_are_compared_one_held_out_at_a_time(small):
+    starter = starter_set()
+    sources = [
+        pl.DataFrame(
+            {"text": [f"{t} So." for t in rows.texts], "label": (rows.labels - 1).tolist()}
+        )
+        for rows in (starter[starter.domains == f"{name}.tsv"] for name in ("cafes", "gadgets"))
+    ]
+    about = crosstone.analyze(small, sources=sources).summary["model"]
+    assert [line["source"] for line in about["sources"]] == ["frame (1)", "frame (2)"]
+    assert all(line["adapted"] > 0.7 and abs(line["gain"]) < 0.2 for line in about["sources"])
+    assert abs(about["adaptation_gain"]) < 0.2
+
+
+def test_own_classes_name_the_columns(small):
+    texts = [f"The {w} was {v}." for w in ("breakfast", "bed") for v in ("fine", "cold", "big")]
+    source = pl.DataFrame({"text": texts, "label": ["food"] * 3 + ["sleep"] * 3})
+    result = crosstone.analyze(small, sources=source, out=small.with_name("out"))
+    assert {"p_food", "p_sleep"} <= set(result.reviews.columns)
+    assert set(result.summary["shares"]) == {"food", "sleep"}
+
+
+def test_several_files_become_groups_and_keep_their_columns(small, example_model):
+    other = pd.DataFrame({"comment": ["Dreadful, rude staff.", None], "sentiment": ["a", "b"]})
+    result = crosstone.analyze([small, other], model=example_model)
+    assert result.summary["reading"]["records"] == 32
+    assert result.reviews.select("file", "input_sentiment", "sentiment").rows()[-2:] == [
+        ("frame", "a", "negative"),
+        ("frame", "b", None),
+    ]
+
+
+@pytest.mark.parametrize("texts", [["Lovely place!"], ["Lovely place!", "Dirty and loud."]])
+def test_one_or_two_reviews(texts, tmp_path):
+    result = crosstone.analyze(texts, out=tmp_path)
+    assert result.reviews["sentiment"].to_list() == ["positive", "negative"][: len(texts)]
+    low, high = result.summary["share_intervals"]["positive"]
+    assert high - low > 0.5
+
+
+def test_no_input_and_no_stranger_is_overwritten(small, tmp_path):
+    mine = shutil.copy(small, tmp_path / "reviews.csv")
+    with pytest.raises(CrosstoneError, match="would overwrite the input"):
+        crosstone.analyze(mine, out=tmp_path)
+    with pytest.raises(CrosstoneError, match="not part of an earlier analysis"):
+        crosstone.analyze(small, out=tmp_path)
+    assert mine.read_bytes() == small.read_bytes()
+
+
+def test_a_full_disk_leaves_the_earlier_outputs_whole(example_analysis, tmp_path, monkeypatch):
+    out = shutil.copytree(example_analysis.folder, tmp_path / "out")
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    result = crosstone.analyze(["Lovely staff."], model=example_analysis.model)
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("crosstone.storage.safetensors.numpy.save", full)
+    with pytest.raises(OSError, match="No space"):
+        result.save(out)
+    assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before

@@ -1,0 +1,49 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from crosstone.insights.trust import assess
+from crosstone.model.metrics import measure
+from crosstone.reviews import SENTIMENTS
+
+
+def scored(seed, rows=2000, known=0, flipped=0.0, column="held_out_label"):
+    """A calibrated model's answers, with labels of which a share is then flipped."""
+    random = np.random.default_rng(seed)
+    positive = random.beta(0.15, 0.08, rows)
+    truth = (random.random(rows) < positive) ^ (random.random(rows) < flipped)
+    labels = [("negative", "positive")[int(t)] if i < known else None for i, t in enumerate(truth)]
+    nothing = pl.lit(None, pl.String)
+    frame = pl.DataFrame({"p_positive": positive, "p_neutral": 0.0, "p_negative": 1 - positive})
+    frame = frame.with_columns(held_out_label=nothing, held_out_stars=nothing)
+    frame = frame.with_columns(pl.Series(column, labels, pl.String))
+    return assess(frame, SENTIMENTS), np.mean((positive > 0.5) == truth), truth.mean()
+
+
+@pytest.mark.parametrize("rows", [100, 2000])
+def test_intervals_cover_a_calibrated_model(rows):
+    runs = [scored(seed, rows) for seed in range(40)]
+    accuracy = [(t["expected_accuracy"], truth) for t, truth, _ in runs]
+    assert np.mean([e["low"] <= truth <= e["high"] for e, truth in accuracy]) >= 0.85
+    shares = [(t["share_intervals"]["positive"], share) for t, _, share in runs]
+    assert np.mean([low <= share <= high for (low, high), share in shares]) >= 0.85
+    assert accuracy[0][0]["basis"] == "confidence"
+    assert accuracy[0][0]["baseline"] == pytest.approx(runs[0][2], abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("column", "basis"), [("held_out_label", "checked rows"), ("held_out_stars", "stars")]
+)
+def test_held_out_rows_expose_labels_that_ask_another_question(column, basis):
+    trust, accuracy, _ = scored(0, known=150, flipped=0.25, column=column)
+    assert trust["expected_accuracy"]["basis"] == basis
+    assert trust["expected_accuracy"]["polarity"] == pytest.approx(accuracy, abs=0.06)
+
+
+def test_measures_against_a_worked_example():
+    probabilities = np.array([[0.9, 0, 0.1], [0.1, 0.5, 0.4], [0.3, 0, 0.7], [0.3, 0, 0.7]])
+    measures = measure(probabilities, SENTIMENTS, ["negative", "positive", "positive", "negative"])
+    assert measures["accuracy"] == 0.75
+    assert measures["macro_f1"] == pytest.approx((2 / 3 + 4 / 5) / 2)
+    assert measures["confusion"]["negative"] == {"negative": 1, "positive": 1}
+    assert measures["calibration_error"] == pytest.approx((0.1 + 0.2 + 0.4) / 4)
