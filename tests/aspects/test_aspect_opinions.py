@@ -18,6 +18,7 @@ POSITIVE, NEGATIVE = "positive", "negative"
         ("Dirty and overpriced.", {"cleanliness": NEGATIVE, "value": NEGATIVE}),
         ("They could not have looked after us better.", {"staff": POSITIVE}),
         ("The room was spotless.", {"cleanliness": POSITIVE}),
+        ("Penny was a great host.", {"staff": POSITIVE}),
         ("The swimming pool was freezing.", {}),
         ("We had a wonderful time.", {}),
     ],

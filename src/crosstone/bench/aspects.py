@@ -14,7 +14,11 @@ from crosstone.insights.aspects import fit_aspects, review_columns
 from crosstone.reviews import clean_texts
 
 _FOUR = ("staff", "cleanliness", "value", "location")
-_PLATFORMS = ("tripadvisor", "airbnb", "mixed_sites", "tripadvisor_semeval15")
+_PLATFORMS = [
+    f"hotel_sentences/{name}"
+    for name in ("tripadvisor", "airbnb", "mixed_sites", "tripadvisor_semeval15")
+]
+_POOLED = "all four together"
 _TRANSLATED = ("mabsa/hotel_de", "mabsa/hotel_es", "mabsa/hotel_zh")
 _DOMAINS = (
     *(f"memd/{name}" for name in ("books", "clothing", "hotel", "laptop", "restaurant")),
@@ -33,7 +37,6 @@ def run(bench: Bench) -> list[Table]:
             for name in names[: 1 if bench.quick else None]
         ]
 
-    hotels = rows(_four_names, [f"hotel_sentences/{name}" for name in _PLATFORMS])
     return [
         Table(
             "Given only the names staff, cleanliness, value and location",
@@ -45,7 +48,7 @@ def run(bench: Bench) -> list[Table]:
                 "Nearest name",
                 "Others given one, %",
             ],
-            [*_with_mean(hotels), *([] if bench.quick else rows(_four_names, _TRANSLATED))],
+            rows(_four_names, [*_PLATFORMS, _POOLED, *_TRANSLATED]),
             "Macro-F1 counts every aspect found in a sentence. Nearest name is by e5 vector.",
         ),
         Table(
@@ -71,17 +74,11 @@ def run(bench: Bench) -> list[Table]:
 
 
 def _four_names(bench: Bench, name: str) -> list[float]:
-    size = 200 if bench.quick else 800 if name in _TRANSLATED else None
-    rows = distinct_sample(bench.load(name), size)
-    fields = _fields(rows)
-    opinions = fit_aspects(fields, _FOUR).opinions(fields).filter(pl.col("aspect").is_in(_FOUR))
-    confidence = np.zeros((len(rows), len(_FOUR)))
-    cells = (
-        (opinions["record"] - 1).to_numpy(),
-        np.array(list(map(_FOUR.index, opinions["aspect"]))),
+    rows = [row for part in _parts(name) for row in _hotel_rows(bench, part)]
+    confidence = np.concatenate(
+        [bench.cell(f"aspects found {p}", partial(_confidences, bench, p)) for p in _parts(name)]
     )
-    np.maximum.at(confidence, cells, opinions["confidence"].to_numpy())
-    found = confidence > 0
+    fields, found = _fields(rows), confidence > 0
 
     gold = np.array([[row["paper_aspect"] == aspect for aspect in _FOUR] for row in rows])
     categories = pl.Series(
@@ -97,6 +94,27 @@ def _four_names(bench: Bench, name: str) -> list[float]:
         *(_macro_f1(guess, gold[on_one]) for guess in guesses),
         100 * found[is_other.to_numpy()].any(axis=1).mean(),
     ]
+
+
+def _parts(name: str) -> Sequence[str]:
+    return _PLATFORMS if name == _POOLED else [name]
+
+
+def _hotel_rows(bench: Bench, name: str) -> list[Row]:
+    size = 200 if bench.quick else 800 if name in _TRANSLATED else None
+    return distinct_sample(bench.load(name), size)
+
+
+def _confidences(bench: Bench, name: str) -> Floats:
+    """For each sentence and each of the four, the confidence of its surest opinion, or 0."""
+    fields = _fields(_hotel_rows(bench, name))
+    opinions = fit_aspects(fields, _FOUR).opinions(fields).filter(pl.col("aspect").is_in(_FOUR))
+    confidence = np.zeros((len(fields), len(_FOUR)))
+    for record, aspect, sureness in opinions.sort("confidence")[
+        "record", "aspect", "confidence"
+    ].rows():
+        confidence[record - 1, _FOUR.index(aspect)] = sureness
+    return confidence
 
 
 def _pairs(bench: Bench, name: str) -> list[float]:

@@ -82,7 +82,7 @@ def _by_keyword(english: Encoded, topics: Sequence[Topic]) -> Bools:
     cosines = guess.cosines(english.vectors)
     confirmed = mentioned & (cosines >= np.sort(cosines, axis=1)[:, [-_NEAREST_TOPICS]])
     is_present = confirmed.sum(axis=0) >= _RIGHT_SENSE * mentioned.sum(axis=0)
-    trade_words = mentions(english.clauses["clause"], [words for words, _ in lexicon.trades()])
+    trade_words = mentions(english.clauses["clause"], [t.words for t in lexicon.trades().values()])
     about: Bools = confirmed & is_present & _suit_the_trade(topics, trade_words, english, 0.015)
     return about
 
@@ -105,7 +105,9 @@ def _suit_the_trade(topics: Sequence[Topic], signs: Bools, group: Encoded, least
 
 
 def _by_trade(topics: Sequence[Topic]) -> Bools:
-    return np.array([[topic.name in own for _, own in lexicon.trades()] for topic in topics])
+    return np.array(
+        [[topic.name in t.topics for t in lexicon.trades().values()] for topic in topics]
+    )
 
 
 def _noun_clusters(english: Encoded, known: dict[Aspect, Bools], least: int) -> dict[Aspect, Bools]:

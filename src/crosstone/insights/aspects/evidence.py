@@ -17,7 +17,7 @@ from crosstone.reviews.language import ENGLISH, detect_languages
 
 # "Breakfast" under disliked is a complaint, yet "it was all lovely" there is still praise.
 _BOX_ODDS = 15.0
-_CONTRAST_ODDS = 5.0
+_CONTRAST_ODDS = 12.0
 # Words with which a reviewer opens a disliked box of their own.
 _GRIEVANCE = (
     r"(?i)(?:only|one|main|biggest|major|minor|small|slight) (?:\w+ )?(?:complaint|gripe|criticism"

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
-from crosstone.insights.aspects.lexicon import WHOLES, name_key
+from crosstone.insights.aspects.keywords import mentions
+from crosstone.insights.aspects.lexicon import WHOLES, name_key, trades
 from crosstone.model.student import LEAST_TEXTS
 from crosstone.reviews.clauses import VERDICTS
 
@@ -28,6 +30,7 @@ _EMPTY_WORDS = frozenset(
 )
 _DETERMINED, _CAPITALISED = 0.15, 0.35
 _OF_THIS, _OF_THIS_USUAL = 0.35, 0.07
+_LEAD, _TRADE_SHARE = 2.5, 0.03
 
 
 def frequent_nouns(clauses: pl.DataFrame, least: int) -> list[str]:
@@ -76,8 +79,18 @@ def things_reviewed(clauses: pl.DataFrame) -> list[str]:
 def name_of_whole(names: Sequence[str], clauses: pl.DataFrame) -> int | None:
     """The position of the name that is the thing reviewed itself, as "hotel" is for hotels."""
     keys = list(map(name_key, names))
-    wholes = [key for key in things_reviewed(clauses) if key in keys]
+    wholes = [key for key in [*_sold(clauses), *things_reviewed(clauses)] if key in keys]
     return keys.index(wholes[0]) if wholes and len(keys) > 1 else None
+
+
+def _sold(clauses: pl.DataFrame) -> list[str]:
+    """Names for what the file's trade sells, if one trade's words far outnumber the others'."""
+    # Goods of every kind are bought and ordered, so those words don't compete.
+    rivals = [trade for name, trade in trades().items() if name != "goods"]
+    counts = mentions(clauses["clause"], [trade.words for trade in rivals]).sum(axis=0)
+    second, first = np.argsort(counts)[-2:]
+    is_plain = counts[first] >= max(_LEAD * counts[second], _TRADE_SHARE * len(clauses), 3)
+    return list(map(name_key, rivals[first].sells)) if is_plain else []
 
 
 def _word_pairs(clauses: pl.DataFrame) -> pl.DataFrame:

@@ -32,6 +32,15 @@ class Topic:
     is_sketch: bool = False
 
 
+@dataclass(frozen=True)
+class Trade:
+    """A line of business: words that show it, topics that need it, and names for what it sells."""
+
+    words: tuple[str, ...]
+    topics: tuple[str, ...]
+    sells: tuple[str, ...]
+
+
 @cache
 def topics() -> dict[str, Topic]:
     entries = {name: entry for area in _AREAS for name, entry in _read(area).items()}
@@ -53,9 +62,11 @@ def schemes() -> dict[str, list[str]]:
 
 
 @cache
-def trades() -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
-    """For each line of business, words that show it and the topics that need it."""
-    return [(_items(trade["words"]), _items(trade["topics"])) for trade in _read("trades").values()]
+def trades() -> dict[str, Trade]:
+    return {
+        name: Trade(*(_items(entry.get(key, "")) for key in ("words", "topics", "sells")))
+        for name, entry in _read("trades").items()
+    }
 
 
 def name_key(name: str) -> str:
