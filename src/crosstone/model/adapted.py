@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from crosstone.arrays import Floats, Ints, normalised
+from crosstone.arrays import Floats, normalised, softmax
 from crosstone.errors import CrosstoneError
 from crosstone.methods.fitted import Model, Scores
 from crosstone.model.cascade import Cascade
@@ -62,26 +62,35 @@ class AdaptedModel(Model):
         is_other = among(languages, self.languages) & ~is_english & bool(self.multilingual)
         for row in np.flatnonzero(~is_english & ~is_other).tolist():
             scores.notes[row] = unreadable_note(languages[row], languages[row] in self.languages)
-        if self.english and is_english.any():
-            self._answer(self.english, texts, np.flatnonzero(is_english), scores)
-        if self.multilingual and is_other.any():
-            if self._can_load(self.multilingual):
-                self._answer(self.multilingual, texts, np.flatnonzero(is_other), scores)
-            else:
-                scores.notes[is_other] = self._unavailable
+        column, teachable = np.array(texts, object), among(languages, TEACHER_LANGUAGES)
+        teacher = self.english.teacher if self.english else None
+        if teacher and self.multilingual and not self.multilingual.teacher:
+            # Alone, the teacher reads these as well as an unadapted encoder would, and it saves
+            # a stray review from costing a download of 1 GB.
+            strays = is_other & teachable
+            scores.probabilities[strays] = self._as_classes(softmax(teacher.logits(column[strays])))
+            scores.stages[strays] = "teacher"
+            is_other &= ~strays
+        for cascade, rows in ((self.english, is_english), (self.multilingual, is_other)):
+            if not cascade or not rows.any():
+                continue
+            if cascade is self.multilingual and not self._can_load(cascade):
+                scores.notes[rows] = self._unavailable
+                continue
+            probabilities, scores.stages[rows] = cascade.answer(column[rows], teachable[rows])
+            probabilities = self._as_classes(probabilities)
+            doubtful = garbled(column[rows].tolist(), cascade.voice.encoder)
+            probabilities[doubtful] *= _GARBLED_TRUST
+            probabilities[doubtful] += (1 - _GARBLED_TRUST) / len(self.classes)
+            scores.probabilities[rows] = probabilities
         return scores
 
-    def _answer(self, cascade: Cascade, texts: list[str], rows: Ints, scores: Scores) -> None:
-        teachable = among(scores.languages[rows], TEACHER_LANGUAGES)
-        probabilities, stages = cascade.answer(np.array(texts, object)[rows], teachable)
-        if cascade.voice.polar:
-            # The cascade always knows three sentiments; the caller may want two, or another order.
-            wanted = [SENTIMENTS.index(name) for name in self.classes]
-            probabilities = normalised(probabilities[:, wanted] + 1e-12)
-        doubtful = garbled([texts[row] for row in rows], cascade.voice.encoder)
-        probabilities[doubtful] *= _GARBLED_TRUST
-        probabilities[doubtful] += (1 - _GARBLED_TRUST) / len(self.classes)
-        scores.probabilities[rows], scores.stages[rows] = probabilities, stages
+    def _as_classes(self, probabilities: Floats) -> Floats:
+        """A cascade knows all three sentiments; the caller may want two, or another order."""
+        if not set(self.classes) <= set(SENTIMENTS):
+            return probabilities
+        wanted = [SENTIMENTS.index(name) for name in self.classes]
+        return normalised(probabilities[:, wanted] + 1e-12)
 
     def _can_load(self, cascade: Cascade) -> bool:
         """Offline, a few foreign reviews must not stop the English ones."""

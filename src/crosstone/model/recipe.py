@@ -109,7 +109,7 @@ class Recipe:
                 multilingual = self._cascade(in_all_languages, others, polar)
                 sources = in_all_languages if foreign_sources else sources
             elif general and english and english.ask_encoder_below != NEVER_ASK:
-                multilingual = self._ready_made(english)
+                multilingual = self._ready_made()
             model = AdaptedModel(classes, english, multilingual, sorted(MULTILINGUAL_LANGUAGES))
             model.about = {"starter_set": general, "adapted_on": len(target)}
             if self.compare_sources and len(own):
@@ -169,14 +169,13 @@ class Recipe:
         vectors = voice.pool(windows)[: len(target)]
         return fit_cascade(voice, teacher, weights, target, vectors, teachable, effort)
 
-    def _ready_made(self, english: Cascade) -> Cascade:
+    def _ready_made(self) -> Cascade:
         """Needs neither the multilingual encoder nor its download until a review does."""
         voice = multilingual_voice()
         vectors = np.zeros((0, len(voice.head.layers[0][0])))
-        teacher = english.teacher
         nobody = np.zeros(0, bool)
         return fit_cascade(
-            voice, teacher, Weights(), Target.unlabelled([]), vectors, nobody, self.effort
+            voice, None, Weights(), Target.unlabelled([]), vectors, nobody, self.effort
         )
 
 
