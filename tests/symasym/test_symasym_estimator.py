@@ -22,6 +22,7 @@ from crosstone.encoders.hub import ENCODER, source_folder
 from crosstone.encoders.memo import remembering
 from crosstone.methods.symasym import METHODS
 from crosstone.methods.symasym.transformer import Transformer
+from crosstone.methods.symasym.variants import VARIANTS
 
 OPINIONS = {
     "positive": ["wonderful", "excellent", "a delight", "really good", "perfect"],
@@ -53,7 +54,8 @@ def encode_once():
 
 @pytest.fixture(scope="module", params=["frozen", "word-vectors", "fine-tuned"])
 def fitted(request):
-    model = SymAsym(encoding=request.param, settings=TUNING if "tuned" in request.param else None)
+    method = METHODS[f"symasym-{request.param}".removesuffix("-frozen")]
+    model = method(settings=TUNING if request.param == "fine-tuned" else None)
     state = torch.get_rng_state()
     model.fit(TEXTS, LABELS, DOMAINS, TARGET)
     assert torch.equal(state, torch.get_rng_state())
@@ -124,7 +126,7 @@ def test_an_architecture_without_int8_is_fine_tuned_and_saved_whole(tmp_path, mo
         assert tmp_path.name.encode() not in file.read_bytes()
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", VARIANTS)
 def test_every_method_has_the_same_interface(name):
     model = clone(METHODS[name](random_state=1, settings=SHORT))
     aspects = [text.split()[1] for text in TEXTS]

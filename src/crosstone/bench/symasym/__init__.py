@@ -24,7 +24,8 @@ _ORDER = (
 
 def run(bench: Bench) -> list[Table]:
     timing = timing_table(bench)
-    made, everything = [], {}
+    made: list[Table] = []
+    everything: frozen.Results = {}
     for data in DOMAINS:
         results = frozen.run_all(bench, data, "frozen", _frozen_rows, frozen.every_method)
         everything |= results

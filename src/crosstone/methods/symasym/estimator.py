@@ -39,7 +39,7 @@ class SymAsym(Estimator):
     encoding
         "frozen", "fine-tuned" or "word-vectors".
     variant
-        "symasym", "symasym-published" or a baseline: any key of `METHODS`.
+        "symasym", "symasym-published" or a baseline: any key of `VARIANTS`.
     settings
         Values for fields of `Settings`, which the search then leaves alone.
     search
@@ -164,5 +164,7 @@ def _check_choice(what: str, value: object, choices: Collection[str]) -> None:
 
 #: Each takes the arguments of `SymAsym`.
 METHODS: dict[str, Callable[..., Estimator]] = {
-    name: partial(SymAsym, variant=name) for name in VARIANTS
+    **{name: partial(SymAsym, variant=name) for name in VARIANTS},
+    "symasym-fine-tuned": partial(SymAsym, encoding="fine-tuned"),
+    "symasym-word-vectors": partial(SymAsym, encoding="word-vectors"),
 }
