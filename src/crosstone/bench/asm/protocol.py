@@ -48,10 +48,10 @@ class Plan:
 
 _SHORT = Plan(
     static=Share(3, None),
-    contextual=Share(3, 400),
+    contextual=Share(1, 400),
     adapter=Share(1, 400),
-    bert=Share(1, 200, ENDS),
-    setfit=Share(1, 200, (10,)),
+    bert=Share(1, 200, ENDS, DOMAINS[:1]),
+    setfit=Share(1, 200, ENDS, DOMAINS[:1]),
 )
 _FULL = Plan(
     static=Share(10, None),

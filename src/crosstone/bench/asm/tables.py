@@ -74,7 +74,8 @@ def _spread(accuracies: Sequence[float]) -> str | None:
 def _what_ran(plan: Plan) -> str:
     def described(share: Share) -> str:
         tests = f"{share.reviews} reviews a target" if share.reviews else "whole test sets"
-        return f"{share.runs} run{'s' * (share.runs > 1)} of {len(share.targets)} targets, {tests}"
+        targets = "every target" if share.targets == DOMAINS else " and ".join(share.targets)
+        return f"{share.runs} run{'s' * (share.runs > 1)} on {targets}, {tests}"
 
     return (
         "± is the standard deviation over runs, and the paper's figure is in brackets. "
