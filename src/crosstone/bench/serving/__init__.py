@@ -50,7 +50,9 @@ def run(bench: Bench) -> list[Table]:
         f"Ray scores {_RAY_COPIES} copies of the command's file, each in full, on the same cores.",
     )
 
-    ours, theirs = (loads[system][str(_CLIENTS)]["rate"] for system in ("balanced", "pipeline"))
+    ours = loads["balanced"][str(_CLIENTS)]["rate"]
+    # Small mixed batches cost the pipeline more in padding than they save, so take its best.
+    theirs = max(load["rate"] for load in loads["pipeline"].values())
     at_least = {
         "Server ÷ library, `balanced`": (ours / measure(corpus, "balanced").rate, 0.7),
         "Server at `balanced` ÷ served pipeline": (ours / theirs, 5.0),
