@@ -68,7 +68,8 @@ class AdaptedModel(Model):
             # Alone, the teacher reads these as well as an unadapted encoder would, and it saves
             # a stray review from costing a download of 1 GB.
             strays = is_other & teachable
-            scores.probabilities[strays] = self._as_classes(softmax(teacher.logits(column[strays])))
+            votes = teacher.for_other_languages().logits(column[strays])
+            scores.probabilities[strays] = self._as_classes(softmax(votes))
             scores.stages[strays] = "teacher"
             is_other &= ~strays
         for cascade, rows in ((self.english, is_english), (self.multilingual, is_other)):

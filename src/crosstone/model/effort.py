@@ -32,6 +32,14 @@ class Effort:
     #: Below this many rows, the sample says too little about where the teacher helps.
     small_file_rows: int = 1_000
 
+    def for_other_languages(self) -> "Effort":
+        return replace(
+            self,
+            taught_share=max(self.taught_share, 0.6),
+            # A student can't split every language into words, so it never answers alone.
+            encoder_allowance=min(self.encoder_allowance, 0.02),
+        )
+
     def for_clauses(self, count: int) -> "Effort":
         """Clauses outnumber reviews ten to one, so the more there are, the less each may cost."""
         student_rows = self.student_rows and 6 * self.student_rows

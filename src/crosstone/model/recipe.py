@@ -27,7 +27,7 @@ from crosstone.model.source_fit import SourceSet, Weights, means_sentiment
 from crosstone.model.sources import Sources, starter_set
 from crosstone.model.supervision import UNKNOWN
 from crosstone.model.target_fit import Target, fit_cascade
-from crosstone.model.voices import EncoderVoice, TeacherVoice, teacher_voice
+from crosstone.model.voices import FOREIGN_SHIFT, EncoderVoice, TeacherVoice, teacher_voice
 from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.labels import SENTIMENT_LABELS
 from crosstone.reviews.language import detect_languages
@@ -157,14 +157,16 @@ class Recipe:
         encoder = sources.encoder
         windows = encoder.windows(spelled_out(target.texts) or [""])
         head = sources.head(unit_length(windows.pooled())[: len(target)], self.seed)
-        voice = EncoderVoice(encoder, head, polar)
         teacher = self.teacher_voice() if sources.sentiments else None
         teachable = among(target.languages, TEACHER_LANGUAGES)
         effort = self.effort
         if not among(target.languages, ENGLISH_ROUTE).all():
-            # This encoder is the weaker voice, and a student can't split every language into words.
-            effort = replace(effort, taught_share=max(effort.taught_share, 0.6))
-            effort = replace(effort, encoder_allowance=min(effort.encoder_allowance, 0.02))
+            effort = effort.for_other_languages()
+            if teacher and teachable.mean() > 0.5:
+                # Estimated shares would magnify what remains of the voices' lean to praise.
+                teacher, effort = teacher.for_other_languages(), replace(effort, share_floor=0.6)
+                head = head if sources.own.any() else head.shifted(FOREIGN_SHIFT)
+        voice = EncoderVoice(encoder, head, polar)
         weights = sources.weights(teacher, self.seed)
         vectors = voice.pool(windows)[: len(target)]
         return fit_cascade(voice, teacher, weights, target, vectors, teachable, effort)

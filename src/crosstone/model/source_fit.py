@@ -6,6 +6,7 @@ import numpy as np
 
 from crosstone.arrays import Bools, Floats, softmax
 from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.encoders.hub import MULTILINGUAL_ENCODER
 from crosstone.methods.shift import estimate_shares
 from crosstone.methods.symasym.head import Head
 from crosstone.methods.symasym.settings import Settings
@@ -74,7 +75,9 @@ class SourceSet:
 
     @property
     def usual(self) -> Weights:
-        return Weights() if self.sentiments else Weights(alone=0.6)
+        if not self.sentiments:
+            return Weights(alone=0.6)
+        return Weights(encoder=0.7) if self.encoder.ref.name == MULTILINGUAL_ENCODER else Weights()
 
     def head(
         self, target: Floats, seed: int, keep: Bools | slice = _ALL, settings: Settings = ADAPTING
@@ -100,8 +103,7 @@ class SourceSet:
             settings=settings,
             seed=seed,
         )
-        weights, bias = head.layers[-1]
-        return Head((*head.layers[:-1], (weights, bias - np.log(head.shares + 1e-3))), equal)
+        return replace(head.shifted(-np.log(head.shares + 1e-3)), shares=equal)
 
     def probe(self, keep: Bools | slice = _ALL) -> Linear:
         """A quick, rough classifier over vectors, which assumes equal class shares."""

@@ -1,6 +1,6 @@
 """The two pretrained voices, each turning texts into class logits that assume equal shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -19,6 +19,9 @@ from crosstone.reviews import SENTIMENTS
 from crosstone.storage import Stored
 
 NEGATIVE, NEUTRAL, POSITIVE = range(len(SENTIMENTS))
+
+#: In the teacher's other languages, both voices hear complaints more faintly than praise.
+FOREIGN_SHIFT = np.array([0.35, 0, -0.35])
 
 PROMPT = "Review: {}\nIs this review positive or negative?"
 _ANSWERS = "positive negative neutral mixed good bad great terrible yes no"
@@ -67,6 +70,9 @@ class TeacherVoice:
             return np.empty((0, len(SENTIMENTS)))
         windows = self.teacher.ask(self.prompt, spelled_out(texts), self.tokens)
         return self.head(windows.pooled(_opinionated(self.head(windows.vectors))))
+
+    def for_other_languages(self) -> "TeacherVoice":
+        return replace(self, head=Linear(self.head.weights, self.head.bias + FOREIGN_SHIFT))
 
     def to_stored(self) -> Stored:
         parts = {"teacher": self.teacher.to_stored(), "head": self.head.to_stored()}

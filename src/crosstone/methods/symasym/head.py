@@ -25,6 +25,11 @@ class Head:
             values = (np.tanh(values) if depth else values) @ weights + bias
         return values
 
+    def shifted(self, logits: Floats) -> "Head":
+        """The same head, with `logits` added to every answer."""
+        weights, bias = self.layers[-1]
+        return Head((*self.layers[:-1], (weights, bias + logits)), self.shares)
+
     def to_stored(self) -> Stored:
         layers = {
             str(depth): Stored(arrays={"weights": weights, "bias": bias})
