@@ -79,9 +79,11 @@ def _shares(
 
     Checked rows then correct what bias remains, as far as their number allows.
     """
-    shares = probabilities.mean(axis=0)
     said = np.eye(len(classes))[probabilities.argmax(axis=1)]
     error = np.abs(said - probabilities).mean(axis=0)
+    # The model holds every class's share off zero when it scores. Squaring takes that back out.
+    probabilities = normalised(probabilities**2)
+    shares = probabilities.mean(axis=0)
     bias_variance = (_SHARE_BIAS * error) ** 2 + 1e-9
     known = labels.is_in(classes).fill_null(False).to_numpy()
     if known.sum() >= _LEAST_EVIDENCE:

@@ -17,6 +17,8 @@ from crosstone.reviews.limits import MAX_REVIEW_CHARS
 from crosstone.reviews.texts import NO_TEXT, TOO_LONG
 from crosstone.storage import Stored, write_stored
 
+_CHUNK = 20_000
+
 
 def probability_column(name: str) -> str:
     return f"p_{name}"
@@ -109,8 +111,9 @@ class Model(ABC):
         ]
         distinct = Scores.unscored(self.classes, len(positions))
         distinct.notes[:2] = NO_TEXT, TOO_LONG
-        if len(positions) > 2:
-            distinct[2:] = self._scores(list(positions)[2:])
+        ordered = list(positions)
+        for start in range(2, len(ordered), _CHUNK):
+            distinct[start : start + _CHUNK] = self._scores(ordered[start : start + _CHUNK])
         return distinct[np.array(rows, dtype=np.intp)]
 
     def predict_proba(self, texts: Iterable[Any]) -> Floats:
