@@ -19,7 +19,7 @@ def draw(panels: Mapping[str, Mapping[str, tuple[float, float]]], path: Path) ->
         for name, point in points.items():
             colour, rise = (_OURS, 8) if name in ours else (_THEIRS, -15)
             axes.scatter(*point, color=colour)
-            shown = name.removeprefix("crosstone ")
+            shown = name.removeprefix("crosstone ").removeprefix("transformers ")
             axes.annotate(
                 shown, point, (0, rise), textcoords="offset points", ha="center", c=colour
             )
