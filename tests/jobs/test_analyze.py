@@ -135,9 +135,37 @@ def test_no_input_and_no_stranger_is_overwritten(small, tmp_path):
     mine = shutil.copy(small, tmp_path / "reviews.csv")
     with pytest.raises(CrosstoneError, match="would overwrite the input"):
         crosstone.analyze(mine, out=tmp_path)
+    (tmp_path / "summary.json").write_text("{}")
     with pytest.raises(CrosstoneError, match="not part of an earlier analysis"):
         crosstone.analyze(small, out=tmp_path)
     assert mine.read_bytes() == small.read_bytes()
+
+
+def test_an_edited_aspects_file_is_kept(example_analysis, tmp_path):
+    out = shutil.copytree(example_analysis.folder, tmp_path / "out")
+    result = crosstone.analyze(["Lovely staff."], model=example_analysis.model, out=out)
+    assert result.paths["aspects.toml"].name == "aspects.toml"
+    assert "noise" in result.summary["unmentioned"]
+    edited = (out / "aspects.toml").read_bytes().replace(b"noise", b"racket")
+    (out / "aspects.toml").write_bytes(edited)
+    result.save(out)
+    assert (out / "aspects.toml").read_bytes() == edited
+    assert result.paths["aspects.toml"].name == "aspects-2.toml"
+
+
+@pytest.mark.parametrize(
+    "who",
+    [
+        {"Guest": "Zelda Quorn", "Email": "z@example.org"},
+        {"First name": "Zelda", "Last name": "Quorn"},
+        {"Author": "Zelda Quorn", "user_id": "u-20031177"},
+    ],
+)
+def test_a_writers_name_stays_out_of_the_forwarded_files(who, example_analysis):
+    frame = pl.DataFrame([who | {"Review": "I, Zelda Quorn, found the staff very rude."}])
+    page = crosstone.analyze(frame, model=example_analysis.model).page
+    assert "[name removed]" in page
+    assert "Quorn" not in page
 
 
 def test_a_full_disk_leaves_the_earlier_outputs_whole(example_analysis, tmp_path, monkeypatch):

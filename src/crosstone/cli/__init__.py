@@ -17,7 +17,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="crosstone")
-    except (CrosstoneError, OSError) as error:
+    except CrosstoneError as error:
         sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename or 'a file'}: {error.strerror or error}")
     except MemoryError:
         sys.exit("Error: out of memory. `crosstone predict` streams a file of any size.")

@@ -201,6 +201,8 @@ def bench(
 @app.command()
 def example(file: Annotated[Path, Argument()] = Path("example.csv")) -> None:
     """Write a fictional hotel export to try the other commands on."""
+    if file.suffix.lower() != ".csv":
+        raise CrosstoneError(f"The example is a CSV file, so its name can't be {file}.")
     content = (package_files("crosstone") / "example.csv").read_bytes()
     if file.exists() and file.read_bytes() != content:
         raise CrosstoneError(f"{file} already exists. Name another file.")

@@ -15,6 +15,7 @@ _BASES = {
     "stars": "from stars that it didn't learn from",
     "checked rows": "from the rows that you checked",
 }
+_DISAGREEMENT = 0.8
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
@@ -27,6 +28,10 @@ def _row(name: str, value: object) -> None:
     say(f"  {name:<18}{value}")
 
 
+def _number(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
@@ -37,7 +42,7 @@ def _points(change: float | None) -> str:
 
 def reading(found: "Reading") -> None:
     facts = found.to_json()
-    say(f"{found.name}: {found.records:,} records, {found.with_text:,} with text")
+    say(f"{found.name}: {_number(found.records, 'record')}, {found.with_text:,} with text")
     _row("text", ", ".join(map(str, facts["text"])))
     details = {
         "rating": facts["scale"] and " ({} to {})".format(*facts["scale"]),
@@ -70,7 +75,7 @@ def analysis(result: "Analysis") -> None:
         reading(each)
     say()
     sources(summary["model"])
-    say(f"{findings.counted:,} reviews scored")
+    say(f"{_number(findings.counted, 'review')} scored")
     for name in result.evidence.classes:
         low, high = summary["share_intervals"][name]
         _row(name, f"{summary['shares'][name]:.0%} ({low:.0%} to {high:.0%})")
@@ -83,6 +88,7 @@ def analysis(result: "Analysis") -> None:
         and "{agreement:.0%} of {rows:,} held-out reviews".format(**summary["stars"]),
         "fix first": ", ".join(findings.fix_first),
         "people like": ", ".join(findings.liked),
+        "never mentioned": ", ".join(summary["unmentioned"]),
         "answered by": _counts(summary["stages"]),
         "unscored": summary["unscored"] and f"{summary['unscored']:,} (see the note column)",
         "repeats": findings.repeats and f"{findings.repeats:,}, counted once",
@@ -90,6 +96,9 @@ def analysis(result: "Analysis") -> None:
     for name, value in optional.items():
         if value:
             _row(name, value)
+    if expected["basis"] != "confidence" and expected["polarity"] < _DISAGREEMENT:
+        say(f"The {expected['basis']} often contradict the model. They may mean something else,")
+        say("and checked rows move the shares above away from the counts in reviews.csv.")
     say()
     say(f"Open {result.paths['report.html']}")
     if result.to_check.height:
@@ -98,7 +107,7 @@ def analysis(result: "Analysis") -> None:
 
 
 def prediction(summary: "Summary", out: Path) -> None:
-    say(f"Wrote {summary.rows:,} records to {out}")
+    say(f"Wrote {_number(summary.rows, 'record')} to {out}")
     _row("classes", _counts(summary.classes) or "none")
     _row("answered by", _counts(summary.stages) or "none")
     if summary.unscored:

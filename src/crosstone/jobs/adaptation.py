@@ -56,13 +56,14 @@ def adapt_files(
 ) -> Model:
     """Fit and save a model. The n-th `unlabelled` file is more text of the n-th source's domain."""
     recipe = choices.recipe()
+    estimator = None if method == DEFAULT_METHOD else _estimator(method, choices)
     check_destination(out)
     protect_inputs([*files, *sources, *labels, *unlabelled], [out])
     if len(unlabelled) > len(sources):
         raise CrosstoneError("Each --unlabelled file follows a --source, and there are too many.")
     fields = read_target(files, overrides).fields
     labelled, checked = read_sources(sources), read_checked(labels, fields)
-    if method == DEFAULT_METHOD:
+    if estimator is None:
         model: Model = adapt_default(recipe, fields, labelled, checked)
     else:
         if checked.height:
@@ -71,7 +72,7 @@ def adapt_files(
         if not labelled:
             raise CrosstoneError(f"The method {method} needs labelled files: give a --source.")
         more = [read_reviews(given).fields["text"] for given in unlabelled]
-        estimator = _estimator(method, choices).fit(
+        estimator.fit(
             **_columns(labelled),
             target=fields["text"],
             unlabelled=dict(zip(labelled, more, strict=False)),

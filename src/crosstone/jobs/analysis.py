@@ -73,6 +73,9 @@ def analyze(
     inputs, reused = [*files, *source_files], [*label_files, aspects, model]
     if out is not None:
         plan_outputs(Path(out).expanduser(), inputs, reused)
+    if unknown := sorted(set(reading) - set(vars(Overrides()))):
+        known = ", ".join(vars(Overrides()))
+        raise CrosstoneError(f"There is no option {unknown[0]!r}. Those for reading are {known}.")
     if isinstance(reading.get("text"), str | int):
         reading["text"] = [reading["text"]]
     target = read_target(files, Overrides(**reading))

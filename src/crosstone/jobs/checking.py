@@ -102,7 +102,7 @@ def corrected(fields: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:
             pl.when(known).then(value).otherwise(name).alias(name)
             for name, value in certain.items()
         ),
-        mixed=pl.when(pl.col("text").is_not_null()).then(
+        mixed=pl.when(pl.col("sentiment").is_not_null()).then(
             pl.col("mixed") | given.eq_missing("mixed")
         ),
         checked=given.is_not_null(),

@@ -1,6 +1,7 @@
 """Where an analysis goes in its folder, such that no input and no typed-in label is lost."""
 
 import os
+import zlib
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -31,9 +32,9 @@ def plan_outputs(
         paths[name] = next(
             path
             for path in numbered
-            if not holds_input(path, [*inputs, *reused]) and not _has_labels(path)
+            if not holds_input(path, [*inputs, *reused]) and not _has_users_work(path)
         )
-    if not paths[SUMMARY].exists() and (taken := [p for p in paths.values() if p.exists()]):
+    if not _is_ours(paths[SUMMARY]) and (taken := [p for p in paths.values() if p.exists()]):
         raise CrosstoneError(
             f"{taken[0]} exists and is not part of an earlier analysis. Choose another --out."
         )
@@ -41,9 +42,26 @@ def plan_outputs(
     return paths
 
 
-def _has_labels(path: Path) -> bool:
-    if path.suffix not in (".csv", ".xlsx") or not path.is_file():
+def seal(path: Path) -> None:
+    """End a TOML file with its checksum, by which a later run can tell that it was edited."""
+    content = path.read_bytes()
+    path.write_bytes(content + _seal_of(content))
+
+
+def _seal_of(content: bytes) -> bytes:
+    return b"# Once edited, this file is never overwritten. %08x\n" % zlib.crc32(content)
+
+
+def _is_ours(summary: Path) -> bool:
+    return summary.is_file() and b'"share_intervals"' in summary.read_bytes()
+
+
+def _has_users_work(path: Path) -> bool:
+    if not path.is_file():
         return False
+    if path.suffix == ".toml":
+        content, length = path.read_bytes(), len(_seal_of(b""))
+        return content[-length:] != _seal_of(content[:-length])
     sheet = "To check" if path.suffix == ".xlsx" else None
     try:
         return bool(read_labelled(path, Overrides(label="label", sheet=sheet)).labels)

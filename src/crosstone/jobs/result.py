@@ -14,7 +14,7 @@ import polars as pl
 from crosstone.files import PathLike, replacing
 from crosstone.insights.aspects import AspectModel
 from crosstone.insights.findings import Evidence, Findings
-from crosstone.jobs.outputs import SUMMARY, plan_outputs
+from crosstone.jobs.outputs import SUMMARY, plan_outputs, seal
 from crosstone.methods.fitted import Model, probability_column
 from crosstone.report import render_page, write_workbook
 from crosstone.reviews import join_columns, write_table
@@ -64,12 +64,14 @@ class Analysis:
         totals = {key: sum(r[key] for r in readings.values()) for key in ("records", "with_text")}
         # With several files, `reading` keeps what they have in common.
         shared = {k: v if all(o[k] == v for o in others) else None for k, v in first.items()}
+        names = self.aspect_model.names if self.aspect_model else []
         return {
             "reading": shared | totals | ({"group": "file"} if others else {}),
             "files": readings,
             "unscored": self.evidence.reviews["sentiment"].null_count(),
             **self.evidence.trust,
             **self.findings.to_json(),
+            "unmentioned": [name for name in names if name not in self.aspects["aspect"]],
             "model": {"kind": self.model.kind, **self.model.about},
         }
 
@@ -94,6 +96,7 @@ class Analysis:
             drafts["report.html"].write_text(self.page, encoding="utf-8")
             if self.aspect_model:
                 self.aspect_model.write_file(drafts["aspects.toml"])
+                seal(drafts["aspects.toml"])
             self.model.save(drafts["model"])
             drafts[SUMMARY].write_text(json.dumps(self.summary, indent=2), encoding="utf-8")
         self.folder, self.paths = home, paths

@@ -68,7 +68,9 @@ class Scorer:
             from crosstone.insights.aspects import review_columns
 
             opinions = self._aspects.opinions(fields.with_columns(language))
-            columns = columns.hstack(review_columns(opinions, fields.height))
+            columns = columns.hstack(review_columns(opinions, fields.height)).with_columns(
+                mixed=pl.when(pl.col("sentiment").is_not_null()).then("mixed")
+            )
         return columns.hstack(last), opinions
 
 

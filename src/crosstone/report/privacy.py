@@ -2,6 +2,7 @@
 
 import re
 from functools import reduce
+from itertools import permutations
 
 import polars as pl
 
@@ -33,7 +34,7 @@ _PERSONAL_HEADER = re.compile(
     r"gender|sex|nationality|country|repl|respon|answer|agent|employee|\bby\b|_by|\bage\b|id$",
     re.I,
 )
-_NAME_HEADER = re.compile("name|nom", re.I)
+_NAME_HEADER = re.compile("name|nom|apellido", re.I)
 _MOST_CATEGORIES = 30
 _ROWS_PER_CATEGORY = 5
 _LONGEST_CATEGORY = 50
@@ -48,15 +49,13 @@ def masked(texts: pl.Series) -> pl.Series:
 
 def mask_columns(table: pl.DataFrame, evidence: Evidence, *columns: str) -> pl.DataFrame:
     """Remove contact details and the writer's own name from a table that has a `record` column."""
-    headers = {
-        column
-        for reading in evidence.readings
-        for column in reading.identifying
-        if column == reading.author or _NAME_HEADER.search(column)
-    }
-    names = evidence.records.select(
+    headers = {column for reading in evidence.readings for column in reading.identifying}
+    own = evidence.records.select(
         pl.selectors.by_name(headers, require_all=False) & pl.selectors.string()
     )
+    # Any of these cells may be a name, and so may two of them together.
+    parts = [header for header in own.columns if _NAME_HEADER.search(header)][:3]
+    names = [*own, *(own[first] + " " + own[last] for first, last in permutations(parts, 2))]
     rows = table["record"].cast(pl.Int64) - 1
     return table.with_columns(
         reduce(_unsigned, (name.gather(rows) for name in names), masked(table[column]))
@@ -98,7 +97,7 @@ def _unsigned(texts: pl.Series, names: pl.Series) -> pl.Series:
     names = names.str.strip_chars()
     text, name = (pl.lit(column).str.to_lowercase() for column in (texts, names))
     # One word, such as Rose or Will, could as well belong to the review.
-    signed = name.str.contains(" ") & text.str.contains(name, literal=True)
+    signed = name.str.contains(r"^\D{1,40} \D{1,40}$") & text.str.contains(name, literal=True)
     rows = pl.select(signed).to_series().arg_true()
     unsigned = [
         re.sub(rf"(?<!\w){re.escape(own)}(?!\w)", "[name removed]", review, flags=re.I)

@@ -42,7 +42,7 @@ class Opened:
 def source_name(source: object) -> str:
     """A file's name without its folder, or "frame"."""
     path = as_path(source)
-    return path.name if path else "frame"
+    return (path.name or str(path)) if path else "frame"
 
 
 @contextmanager
