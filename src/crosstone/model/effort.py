@@ -25,6 +25,8 @@ class Effort:
     encoder_allowance: float = 0.001
     #: Where the sample is too small to measure that, the teacher is asked below this margin.
     small_file_margin: float = 4.0
+    #: That margin is lowered once the reviews below it have this many characters.
+    small_file_chars: int = 80_000
     #: This much of the class shares is held equal, so a rare complaint in a happy file is found.
     share_floor: float = 0.2
     #: Added to the estimated share of neutral texts, for the same reason.
@@ -36,6 +38,7 @@ class Effort:
         return replace(
             self,
             taught_share=max(self.taught_share, 0.6),
+            small_file_chars=self.taught_chars,
             # A student can't split every language into words, so it never answers alone.
             encoder_allowance=min(self.encoder_allowance, 0.02),
         )

@@ -102,8 +102,12 @@ def fit_cascade(
 
     cascade = Cascade(voice, alone=stage(weights.alone, 1))
     if teacher and effort.teacher_allowance < 1:
-        threshold = effort.small_file_margin if effort.teacher_allowance else ALWAYS_ASK
-        if effort.teacher_allowance and teachable.sum() >= effort.small_file_rows:
+        if not effort.teacher_allowance:
+            threshold = ALWAYS_ASK
+        elif teachable.sum() < effort.small_file_rows:
+            margin = margins(offset + practice(centred), voice.polar)
+            threshold = _affordable(margin[teachable], target.texts[teachable], effort)
+        else:
             folds, unseen = np.arange(len(target)) % _FOLDS, offset.copy()
             for fold in range(_FOLDS):
                 unseen[folds == fold] += self_train(folds != fold)(centred[folds == fold])
@@ -132,6 +136,15 @@ def _examined(target: Target, teachable: Bools, effort: Effort) -> Ints:
     """A random part of the target, small enough that the teacher can see its least sure share."""
     rows = np.flatnonzero(teachable)
     return within(rows, target.texts, len(rows), int(effort.taught_chars / effort.taught_share))
+
+
+def _affordable(margin: Floats, texts: NDArray[Any], effort: Effort) -> float:
+    """The small file's generous margin, lowered by up to half where reviews are long."""
+    order = np.argsort(margin)
+    spent = np.cumsum([len(text) for text in texts[order]])
+    beyond = margin[order][spent > effort.small_file_chars]
+    generous = effort.small_file_margin
+    return float(np.clip(beyond[0], generous / 2, generous)) if len(beyond) else generous
 
 
 def _with_student(
