@@ -64,7 +64,10 @@ class Effort:
 
 
 EFFORTS = {
-    "fast": Effort(student_rows=1_000, teacher_allowance=1, encoder_allowance=1),
+    # Short texts teach a student less each, and at this effort it has nobody to ask.
+    "fast": Effort(
+        sample_rows=30_000, student_rows=1_000, teacher_allowance=1, encoder_allowance=1
+    ),
     "balanced": Effort(),
     "best": Effort(LARGE_TEACHER, taught_share=1, student_rows=None, teacher_allowance=0),
 }
