@@ -14,7 +14,7 @@ from crosstone.model.metrics import measure
 from crosstone.model.voices import NEGATIVE, NEUTRAL, POSITIVE
 from crosstone.reviews import SENTIMENTS
 
-#: No setting was chosen on these.
+#: These confirm the recipe; choose its settings elsewhere.
 BOARD = (
     "amazon5/books",
     "amazon5/kitchen",

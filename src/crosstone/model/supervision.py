@@ -58,8 +58,8 @@ def correction(logits: Floats, vectors: Floats, explains: Floats) -> Linear:
         for fold in range(_FOLDS):
             added[folds == fold] = fit(folds != fold, penalty)(features[folds == fold])
         change = surprise(added) - without
-        # A gain must exceed its own standard error.
-        if (cautious := change.mean() + change.std() / np.sqrt(len(change))) < least:
+        # A gain must be unlikely to be luck.
+        if (cautious := change.mean() + 1.65 * change.std() / np.sqrt(len(change))) < least:
             best, least = penalty, cautious
     if best is None:
         return nothing
