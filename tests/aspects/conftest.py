@@ -1,14 +1,14 @@
 import polars as pl
 import pytest
 
-from crosstone.encoders.memo import remembering
+from crosstone.encoders.cache import caching
 from crosstone.insights.aspects import fit_aspects
 from crosstone.reviews import read_reviews
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _encode_each_text_once(tmp_path_factory):
-    with remembering(tmp_path_factory.getbasetemp() / "aspect-vectors.sqlite"):
+    with caching(tmp_path_factory.getbasetemp() / "aspect-vectors.sqlite"):
         yield
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from crosstone import CrosstoneError
 from crosstone.bench.harness import Bench, Table, distinct_sample, run_benchmark, without_shared
-from crosstone.encoders.memo import active_memo
+from crosstone.encoders.cache import active_cache
 
 
 def rows(*texts):
@@ -36,17 +36,19 @@ def test_an_interrupted_run_keeps_its_finished_cells(tmp_path):
     assert Bench(None, tmp_path, quick=True).cell("a/b", lambda: 3) == 3
 
 
-@pytest.mark.parametrize(("name", "remembers"), [("board", True), ("speed", False)])
-def test_run_writes_tables_and_timings_reuse_nothing(tmp_path, monkeypatch, name, remembers):
+@pytest.mark.parametrize(("name", "caches"), [("board", True), ("speed", False)])
+def test_run_writes_tables_and_timings_reuse_nothing(tmp_path, monkeypatch, name, caches):
     def run(bench):
-        return [Table("T", ["memo", "x", "y"], [[bool(active_memo.get()), 1234.56, None]], "Note.")]
+        return [
+            Table("T", ["cache", "x", "y"], [[bool(active_cache.get()), 1234.56, None]], "Note.")
+        ]
 
     monkeypatch.setenv("CROSSTONE_CACHE", str(tmp_path))
     monkeypatch.setitem(sys.modules, f"crosstone.bench.{name}", SimpleNamespace(run=run))
     run_benchmark(name, None, tmp_path)
-    assert f"| {remembers} | 1,234.6 | – |" in (tmp_path / f"{name}.md").read_text("utf-8")
+    assert f"| {caches} | 1,234.6 | – |" in (tmp_path / f"{name}.md").read_text("utf-8")
     [table] = json.loads((tmp_path / f"{name}.json").read_bytes())
-    assert table["rows"] == [{"memo": remembers, "x": 1234.56, "y": None}]
+    assert table["rows"] == [{"cache": caches, "x": 1234.56, "y": None}]
 
 
 def test_an_unknown_benchmark_lists_the_known(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 import crosstone
 from crosstone import CrosstoneError
-from crosstone.encoders.memo import remembering
+from crosstone.encoders.cache import caching
 from crosstone.model.sources import starter_set
 
 OURS = "sentiment confidence p_positive p_neutral p_negative mixed aspects language note"
@@ -15,7 +15,7 @@ OURS = "sentiment confidence p_positive p_neutral p_negative mixed aspects langu
 
 @pytest.fixture(scope="module", autouse=True)
 def encode_each_text_once(tmp_path_factory):
-    with remembering(tmp_path_factory.mktemp("memo") / "memo.sqlite"):
+    with caching(tmp_path_factory.mktemp("cache") / "cache.sqlite"):
         yield
 
 

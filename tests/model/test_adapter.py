@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import crosstone
 from crosstone import CrosstoneError, SentimentAdapter
-from crosstone.encoders.memo import remembering
+from crosstone.encoders.cache import caching
 from crosstone.model.sources import starter_set
 
 THINGS = ("kettle", "sofa", "phone", "jacket", "lamp", "printer", "tent", "novel", "pizza", "taxi")
@@ -25,12 +25,12 @@ PROBES = ["I love this wonderful bike.", "A horrible, useless bike."]
 
 @pytest.fixture(scope="module", autouse=True)
 def encode_each_text_once(tmp_path_factory):
-    """Only for fitting: `unremembered` runs the comparisons."""
-    with remembering(tmp_path_factory.mktemp("memo") / "memo.sqlite"):
+    """Only for fitting: `uncached` runs the comparisons."""
+    with caching(tmp_path_factory.mktemp("cache") / "cache.sqlite"):
         yield
 
 
-def unremembered(function, *arguments):
+def uncached(function, *arguments):
     with ThreadPoolExecutor(1) as fresh_context:
         return fresh_context.submit(function, *arguments).result()
 
@@ -46,11 +46,11 @@ def fitted(reviews):
 
 
 def test_a_result_is_the_same_alone_in_any_batch_and_after_saving(fitted, reviews, tmp_path):
-    together = unremembered(fitted.predict_proba, reviews)
+    together = uncached(fitted.predict_proba, reviews)
     assert {"encoder", "teacher"} <= set(fitted.model_.scores(reviews).stages)
     fitted.save(tmp_path / "model")
     loaded = crosstone.load(tmp_path / "model")
-    backwards = unremembered(loaded.predict_proba, reviews[::-1])[::-1]
+    backwards = uncached(loaded.predict_proba, reviews[::-1])[::-1]
     np.testing.assert_allclose(backwards, together, atol=1e-5)
     with ThreadPoolExecutor(8) as threads:
         alone = list(threads.map(lambda text: loaded.predict_proba([text])[0], reviews))

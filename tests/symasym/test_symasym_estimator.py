@@ -17,9 +17,9 @@ from sklearn.preprocessing import FunctionTransformer
 
 import crosstone
 from crosstone import CrosstoneError, SymAsym
+from crosstone.encoders.cache import caching
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hub import ENCODER, source_folder
-from crosstone.encoders.memo import remembering
 from crosstone.methods.symasym import METHODS
 from crosstone.methods.symasym.transformer import Transformer
 from crosstone.methods.symasym.variants import VARIANTS
@@ -48,7 +48,7 @@ TUNING = {"steps": 6, "batch_size": 8, "learning_rate": 1e-4}
 
 @pytest.fixture(scope="module", autouse=True)
 def encode_once():
-    with remembering():
+    with caching():
         yield
 
 

@@ -11,14 +11,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from crosstone.encoders.memo import remembering
+from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike, cache_folder, replacing
 
 Row: TypeAlias = dict[str, Any]
 Result = TypeVar("Result")
 
-# These measure time, so they may not reuse remembered vectors.
+# These measure time, so they may not reuse cached vectors.
 _TIMED = ("speed", "serving")
 BENCHMARKS = ("symasym", "asm", "aspects", "board", "trust", "labels", "languages", *_TIMED)
 
@@ -80,11 +80,9 @@ def run_benchmark(
     if name not in BENCHMARKS:
         raise CrosstoneError(f"There is no benchmark {name!r}. Choose {', '.join(BENCHMARKS)}.")
     bench = Bench(None if data is None else Path(data), Path(out), quick)
-    memo = (
-        nullcontext() if name in _TIMED else remembering(cache_folder("bench") / "vectors.sqlite")
-    )
+    cache = nullcontext() if name in _TIMED else caching(cache_folder("bench") / "vectors.sqlite")
     try:
-        with memo:
+        with cache:
             tables: list[Table] = import_module(f"crosstone.bench.{name}").run(bench)
     except ModuleNotFoundError as error:
         raise CrosstoneError(

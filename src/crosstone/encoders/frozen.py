@@ -41,7 +41,7 @@ class FrozenEncoder:
         pieces, owners = cut(self.network.token_ids(texts), WINDOW_TOKENS)
         opening, closing = self.network.frame(self.prefix)
         framed = [opening + piece + closing for piece in pieces]
-        vectors = self.network.map(self._pool_tokens, framed, "Encoding", memo_as="vector")
+        vectors = self.network.map(self._pool_tokens, framed, "Encoding", cache_as="vector")
         lengths = np.array([len(piece) for piece in pieces])
         return Windows(unit_length(np.stack(vectors)), owners, lengths)
 

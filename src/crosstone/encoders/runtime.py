@@ -1,5 +1,6 @@
 """Running a pretrained network over token ids, in small unpadded batches on every core."""
 
+import functools
 import hashlib
 import json
 import os
@@ -8,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,15 +17,15 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from crosstone.arrays import Floats
+from crosstone.encoders.cache import active_cache
 from crosstone.encoders.hub import ModelRef, runtime_folder
-from crosstone.encoders.memo import active_memo
 from crosstone.errors import CrosstoneError
 from crosstone.progress import progress
 
 TokenIds: TypeAlias = list[int]
 
 _BATCH_TOKENS = {"cpu": 320, "cuda": 16_384}
-_MEMO_CHUNK = 2048
+_CACHE_CHUNK = 2048
 _loading = threading.Lock()
 
 
@@ -134,18 +134,18 @@ class Network:
         compute: Callable[[list[TokenIds]], Floats],
         sequences: Sequence[TokenIds],
         description: str,
-        memo_as: str | None = None,
+        cache_as: str | None = None,
     ) -> list[Floats]:
         """Apply `compute` to batches of equal length, so that no result depends on padding.
 
-        `memo_as` names the computation, for results that `remembering` may keep.
+        `cache_as` names the computation, for results that `caching` may keep.
         """
-        memo = active_memo.get() if memo_as else None
+        cache = active_cache.get() if cache_as else None
         results: list[Any] = [None] * len(sequences)
-        if memo:
-            prefix = f"{self.ref.checksum} {self.device} {memo_as}"
+        if cache:
+            prefix = f"{self.ref.checksum} {self.device} {cache_as}"
             keys = [hashlib.sha256(f"{prefix} {ids}".encode()).digest()[:16] for ids in sequences]
-            results = memo.recall(keys)
+            results = cache.recall(keys)
         missing = [i for i, result in enumerate(results) if result is None]
         batches = self._batches(sequences, missing)
         outputs: Any = self._pool.map(lambda rows: compute([sequences[i] for i in rows]), batches)
@@ -157,8 +157,8 @@ class Network:
                     results[row] = result
                 bar.update(len(rows))
                 unsaved += rows
-                if memo and (len(unsaved) >= _MEMO_CHUNK or rows is batches[-1]):
-                    memo.keep([keys[i] for i in unsaved], [results[i] for i in unsaved])
+                if cache and (len(unsaved) >= _CACHE_CHUNK or rows is batches[-1]):
+                    cache.keep([keys[i] for i in unsaved], [results[i] for i in unsaved])
                     unsaved = []
         return results
 
@@ -174,7 +174,7 @@ class Network:
         return batches
 
 
-_load_once = cache(Network)
+_load_once = functools.cache(Network)
 
 
 def network(ref: ModelRef) -> Network:

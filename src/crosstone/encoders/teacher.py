@@ -42,7 +42,7 @@ class Teacher:
 
         framed = [opening + piece + closing for piece in pieces]
         name = f"logits {hash(tuple(tokens))}"
-        logits = self.network.map(answer, framed, "Asking the teacher", memo_as=name)
+        logits = self.network.map(answer, framed, "Asking the teacher", cache_as=name)
         return Windows(np.stack(logits), owners, np.array([len(piece) for piece in pieces]))
 
     def to_stored(self) -> Stored:

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from crosstone.encoders.memo import remembering
+from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.insights.aspects import AspectModel, Spec, check_spec, fit_aspects, review_columns
@@ -27,7 +27,7 @@ from crosstone.reviews import Overrides
 
 _CHUNK_ROWS = 20_000
 # Up to here, what adaptation computed is kept in memory for scoring.
-_REMEMBERED_CHARS = 15_000_000
+_CACHED_CHARS = 15_000_000
 _NO_OPINIONS = {
     "record": pl.Int64,
     "aspect": pl.String,
@@ -84,8 +84,8 @@ def analyze(
     labelled = read_sources(source_files)
 
     with ExitStack() as stack:
-        if fields["text"].str.len_bytes().cast(pl.Int64).sum() <= _REMEMBERED_CHARS:
-            stack.enter_context(remembering())
+        if fields["text"].str.len_bytes().cast(pl.Int64).sum() <= _CACHED_CHARS:
+            stack.enter_context(caching())
         if model is None:
             seen = fields.with_columns(
                 stars=pl.when(pl.col("held_out_stars").is_null()).then("stars")

@@ -7,7 +7,7 @@ import numpy as np
 
 from crosstone.arrays import Ints, unit_length
 from crosstone.encoders import hub
-from crosstone.encoders.memo import remembering
+from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
 from crosstone.methods.task import Task
 from crosstone.model.adapted import AdaptedModel
@@ -93,7 +93,7 @@ class Recipe:
             self.multilingual_encoder != hub.MULTILINGUAL_ENCODER,
         )
         english = multilingual = None
-        with remembering():
+        with caching():
             general = polar and self._means_sentiment(
                 own, name if foreign_sources else self.encoder
             )

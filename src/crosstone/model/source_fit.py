@@ -13,7 +13,7 @@ from crosstone.methods.symasym.settings import Settings
 from crosstone.model.legibility import TEACHER_LANGUAGES, among, spelled_out
 from crosstone.model.linear import Linear, balanced_targets, fit_linear, fit_scales
 from crosstone.model.sampling import shuffled_distinct, within
-from crosstone.model.sources import STARTER, Sources, remembering_starter, starter_set
+from crosstone.model.sources import STARTER, Sources, caching_starter, starter_set
 from crosstone.model.voices import NEGATIVE, NEUTRAL, POSITIVE, TeacherVoice
 from crosstone.reviews.language import detect_languages
 
@@ -63,7 +63,7 @@ class SourceSet:
             return cls(encoder, own, vectors, classes, False)
         # Batches draw equally on all domains, so beside the user's the starter set is just one.
         starter = starter_set().as_domain(STARTER) if len(own) else starter_set()
-        with remembering_starter():
+        with caching_starter():
             general = encoder.encode(spelled_out(starter.texts))
         return cls(encoder, own + starter, np.vstack([vectors, general]), classes, True)
 

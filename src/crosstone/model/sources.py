@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosstone.arrays import Ints
-from crosstone.encoders.memo import remembering
+from crosstone.encoders.cache import caching
 from crosstone.files import cache_folder
 from crosstone.methods.task import Task
 from crosstone.reviews import SENTIMENTS, clean_texts
@@ -70,6 +70,6 @@ def starter_set() -> Sources:
     )
 
 
-def remembering_starter() -> AbstractContextManager[None]:
+def caching_starter() -> AbstractContextManager[None]:
     """The starter set goes through each network once per machine. Users' text never gets here."""
-    return remembering(cache_folder("starter") / "outputs.sqlite")
+    return caching(cache_folder("starter") / "outputs.sqlite")

@@ -14,7 +14,7 @@ from crosstone.methods.symasym.head import Head
 from crosstone.model.legibility import spelled_out
 from crosstone.model.linear import Linear, balanced_targets, fit_linear
 from crosstone.model.sampling import Texts
-from crosstone.model.sources import remembering_starter, starter_set
+from crosstone.model.sources import caching_starter, starter_set
 from crosstone.reviews import SENTIMENTS
 from crosstone.storage import Stored
 
@@ -95,7 +95,7 @@ def teacher_voice(ref: ModelRef) -> TeacherVoice:
     """Learn from the starter set what the teacher's logits say about all three classes."""
     teacher, starter = Teacher(ref), starter_set()
     tokens = answer_tokens(teacher)
-    with remembering_starter():
+    with caching_starter():
         logits = teacher.ask(PROMPT, spelled_out(starter.texts), tokens).pooled()
     centre = logits.mean(axis=0)
     centred = (logits - centre).astype(np.float64)

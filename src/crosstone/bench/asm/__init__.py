@@ -36,7 +36,7 @@ def static_run(bench: Bench, share: Share, number: int) -> dict[str, Any]:
 
 
 def contextual_runs(bench: Bench, share: Share) -> list[Accuracies]:
-    data, encoder = Data(bench, share.reviews), networks.RememberingEncoder()
+    data, encoder = Data(bench, share.reviews), networks.CachingEncoder()
     return [
         bench.cell(
             f"asm contextual {share.reviews} run {number}",

@@ -18,7 +18,7 @@ _ENCODED = 500
 
 def cost_table(bench: Bench, reviews: int | None) -> Table:
     def in_a_fresh_process() -> list[float]:
-        # It remembers no vectors, and holds no memory from other work.
+        # It caches no vectors, and holds no memory from other work.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             return pool.submit(_measure, bench, reviews).result()
 

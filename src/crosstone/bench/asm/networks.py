@@ -30,7 +30,7 @@ ONE_TABLE = ("ASM, the encoder's word table alone", "ASM, trained vectors alone"
 _DEFAULTS = ASM()
 
 
-class RememberingEncoder(FrozenEncoder):
+class CachingEncoder(FrozenEncoder):
     """Token vectors are too large for the benchmarks' file, so they stay in memory."""
 
     def __init__(self) -> None:

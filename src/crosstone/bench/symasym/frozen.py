@@ -52,7 +52,7 @@ def run_all(
                 key = f"symasym {name} {data} {target} {seed}"
                 yield delayed(bench.cell)(key, partial(experiment, rows, split.target, seed))
 
-    # A list, since the vectors are remembered only in this thread.
+    # A list, since the vectors are cached only in this thread.
     runs = iter(Parallel(worker_count(), max_nbytes=None)(list(jobs())))
     return {target: [next(runs) for _ in seeds(bench)] for target in DOMAINS[data]}
 

@@ -11,7 +11,7 @@ from crosstone.methods.symasym import SymAsym
 
 
 def timing_table(bench: Bench) -> Table:
-    # An empty context, in which no vector is remembered.
+    # An empty context, in which no vector is cached.
     line = bench.cell("symasym timing", lambda: Context().run(_measure, bench))
     columns = ["Source rows", "Target rows", "Encoding (s)", "Fitting (s)", "Ratio"]
     note = "Fitting is `SymAsym().fit`: encoding, the search and training. Each is the best of two."

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from crosstone.arrays import Bools
+from crosstone.encoders.cache import caching
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hub import ENCODER
-from crosstone.encoders.memo import remembering
 from crosstone.insights.aspects.discovery import discover
 from crosstone.insights.aspects.evidence import sentiments_of
 from crosstone.insights.aspects.lexicon import claim_topics, schemes
@@ -51,7 +51,7 @@ def fit_aspects(
     given = read_spec(spec)
     clauses = draw_clauses(fields, _SAMPLE_CLAUSES, seed)
     texts, languages = clauses["clause"].to_list(), clauses["language"].to_list()
-    with remembering():
+    with caching():
         sentiment = adapt_to_clauses(
             texts, languages, effort=effort, encoder=encoder, teacher=teacher, seed=seed
         )

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import polars as pl
 
-from crosstone.encoders.memo import remembering
+from crosstone.encoders.cache import caching
 from crosstone.files import PathLike
 from crosstone.insights.aspects.evidence import clauses_of, sentiments_of
 from crosstone.insights.aspects.matching import Matcher
@@ -46,7 +46,7 @@ class AspectModel:
         found = []
         with progress("Finding opinions", total=fields.height) as bar:
             for start, end in zip(starts, [*starts[1:], fields.height], strict=True):
-                with remembering():
+                with caching():
                     chunk = self._opinions(clauses_of(fields[start:end]))
                 found.append(chunk.with_columns(pl.col("record") + start))
                 bar.update(end - start)

@@ -1,4 +1,4 @@
-"""Remembering a network's outputs, so that fitting and benchmarks compute each only once."""
+"""Caching a network's outputs, so that fitting and benchmarks compute each only once."""
 
 import sqlite3
 import threading
@@ -13,7 +13,7 @@ from crosstone.arrays import Floats
 from crosstone.errors import CrosstoneError
 
 
-class Memo:
+class OutputCache:
     """Vectors by key, in memory or in a file that several processes may share."""
 
     def __init__(self, path: Path | None) -> None:
@@ -38,26 +38,26 @@ class Memo:
         self._database.close()
 
 
-active_memo: ContextVar[Memo | None] = ContextVar("active_memo", default=None)
+active_cache: ContextVar[OutputCache | None] = ContextVar("active_cache", default=None)
 
 
 @contextmanager
-def remembering(path: Path | None = None) -> Iterator[None]:
+def caching(path: Path | None = None) -> Iterator[None]:
     """Inside this block, encoders and teachers reuse what they have already computed.
 
     With a `path` the results outlive the process. Without one they stay in memory, unless an
-    outer block already remembers them.
+    outer block already caches them.
     """
-    if path is None and active_memo.get():
+    if path is None and active_cache.get():
         yield
         return
     try:
-        with closing(Memo(path)) as memo:
-            token = active_memo.set(memo)
+        with closing(OutputCache(path)) as cache:
+            token = active_cache.set(cache)
             try:
                 yield
             finally:
-                active_memo.reset(token)
+                active_cache.reset(token)
     except sqlite3.Error as error:
         raise CrosstoneError(
             f"Can't use the cache {path}: {error}. Free some space, or delete that file."
