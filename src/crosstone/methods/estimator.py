@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,30 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from crosstone.arrays import Floats
+from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.methods.fitted import Model
 from crosstone.methods.task import Task, make_task
+
+RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+
+
+def seed_of(random_state: RandomState, *, drawn: bool = False) -> int:
+    """A seed below 2**32: a whole number itself, or a draw from a generator or from entropy.
+
+    With `drawn`, a whole number only seeds the draw. ASM's measured figures come from such seeds.
+    """
+    if isinstance(random_state, int | np.integer):
+        random_state = int(random_state) % 2**32
+        if not drawn:
+            return random_state
+    try:
+        return int(np.random.default_rng(random_state).integers(2**31))
+    except (TypeError, ValueError):
+        raise CrosstoneError(
+            "`random_state` must be a whole number, a NumPy generator or None, "
+            f"not {random_state!r}."
+        ) from None
 
 
 class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]

@@ -1,7 +1,6 @@
 """The text of every domain, which ASM and its baselines read without labels."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 
@@ -52,8 +51,3 @@ def corpus_of(task: Task, seed: int) -> tuple[Corpus, str | None]:
     while target in by_domain:
         target += "'"
     return Corpus(by_domain | {target: task.target}, seed), target
-
-
-def seed_of(random_state: Any) -> int:
-    """From a number, a NumPy generator or None."""
-    return int(np.random.default_rng(random_state).integers(2**31))

@@ -10,7 +10,7 @@ from crosstone.arrays import Floats, Ints
 from crosstone.encoders.hub import ENCODER
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
-from crosstone.methods.asm.corpus import corpus_of, seed_of
+from crosstone.methods.asm.corpus import corpus_of
 from crosstone.methods.asm.fitted import ASMModel
 from crosstone.methods.asm.groups import group_topics, select, shared_alpha
 from crosstone.methods.asm.network_training import train_networks
@@ -18,7 +18,7 @@ from crosstone.methods.asm.readers import make_reader
 from crosstone.methods.asm.tokens import read
 from crosstone.methods.asm.topic_training import STEPS, TooLittleTextError, train_topics
 from crosstone.methods.asm.topics import group_scores
-from crosstone.methods.estimator import Estimator
+from crosstone.methods.estimator import Estimator, seed_of
 from crosstone.methods.task import Task
 
 _CHOICES = {"selection": ("topics", "random"), "weighting": ("topics", "equal")}
@@ -80,7 +80,7 @@ class ASM(Estimator):
 
     def _fit(self, task: Task) -> ASMModel:
         self._check()
-        seed = seed_of(self.random_state)
+        seed = seed_of(self.random_state, drawn=True)
         generator = np.random.default_rng(seed)
         corpus, target = corpus_of(task, seed)
         reader = make_reader(self.vectors, self.encoder, corpus, seed)

@@ -16,9 +16,10 @@ from torch.nn import functional
 
 from crosstone.arrays import Floats, Ints, normalised, unit_length
 from crosstone.errors import CrosstoneError
-from crosstone.methods.asm.corpus import Corpus, seed_of
+from crosstone.methods.asm.corpus import Corpus
 from crosstone.methods.asm.topics import LEAST_ALPHA, TopicModel
 from crosstone.methods.asm.words import LEAST_REVIEWS, Counts, count_words
+from crosstone.methods.estimator import seed_of
 from crosstone.methods.symasym.adam import Adam
 from crosstone.methods.task import as_texts
 from crosstone.progress import progress
@@ -58,7 +59,7 @@ def fit_topics(
     """
     if not isinstance(texts, Mapping):
         raise CrosstoneError('`texts` maps each domain to its reviews: pass {"hotels": reviews}.')
-    seed = seed_of(random_state)
+    seed = seed_of(random_state, drawn=True)
     corpus = Corpus({name: as_texts(own) for name, own in texts.items()}, seed)
     return train_topics(corpus, shared, specific, steps, seed)
 

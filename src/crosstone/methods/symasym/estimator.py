@@ -15,7 +15,7 @@ from crosstone.encoders.weighted_words import WeightedWords
 from crosstone.encoders.word_vectors import WordVectors
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
-from crosstone.methods.estimator import Estimator
+from crosstone.methods.estimator import Estimator, seed_of
 from crosstone.methods.symasym.fitted import ENCODINGS, SymAsymModel
 from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.selection import choose_settings
@@ -81,7 +81,7 @@ class SymAsym(Estimator):
         for key in given:
             _check_choice("setting", key, [field.name for field in fields(Settings)])
         settings = Settings(**VARIANTS[self.variant].settings | given)
-        seed = self._seed()
+        seed = seed_of(self.random_state)
         kept = self._source_rows(task)
         texts = [task.texts[row] for row in kept]
         target = task.target if settings.adapts or settings.shift_aware else []
@@ -133,11 +133,6 @@ class SymAsym(Estimator):
         return (
             choose_settings(rows, settings, seed, self.settings or ()) if self.search else settings
         )
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, int | np.integer):
-            return int(self.random_state) % 2**32
-        return int(np.random.default_rng(self.random_state).integers(2**32))
 
     def _source_rows(self, task: Task) -> Ints:
         if not VARIANTS[self.variant].one_source:

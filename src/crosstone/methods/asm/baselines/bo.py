@@ -12,9 +12,9 @@ from sklearn.linear_model import LogisticRegression
 
 from crosstone.arrays import Floats, Ints, normalised
 from crosstone.methods.asm.baselines.fitted import BOModel, Terms
-from crosstone.methods.asm.corpus import corpus_of, seed_of
+from crosstone.methods.asm.corpus import corpus_of
 from crosstone.methods.asm.words import Counts
-from crosstone.methods.estimator import Estimator
+from crosstone.methods.estimator import Estimator, seed_of
 from crosstone.methods.task import Task
 
 KEPT_SHARE = 0.8
@@ -30,7 +30,7 @@ class BO(Estimator):
         self.random_state = random_state
 
     def _fit(self, task: Task) -> BOModel:
-        seed = seed_of(self.random_state)
+        seed = seed_of(self.random_state, drawn=True)
         corpus, _ = corpus_of(task, seed)
         terms = Terms.of(corpus)
         return fit_bo(task, terms, terms.count(task.target or task.texts), seed)

@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from crosstone.methods.asm.baselines.fitted import MoEModel, Terms
-from crosstone.methods.asm.corpus import corpus_of, seed_of
-from crosstone.methods.estimator import Estimator
+from crosstone.methods.asm.corpus import corpus_of
+from crosstone.methods.estimator import Estimator, seed_of
 from crosstone.methods.symasym.adam import Adam
 from crosstone.methods.task import Task
 from crosstone.progress import progress
@@ -26,7 +26,7 @@ class MoE(Estimator):
         self.random_state = random_state
 
     def _fit(self, task: Task) -> MoEModel:
-        seed = seed_of(self.random_state)
+        seed = seed_of(self.random_state, drawn=True)
         return fit_moe(task, Terms.of(corpus_of(task, seed)[0]), seed)
 
 
