@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from crosstone.jobs.scorer import STAGE, Scorer
 from crosstone.methods.fitted import Model
 from crosstone.model.loading import load
 from crosstone.progress import progress
+from crosstone.report.privacy import mask_columns
 from crosstone.reviews import Overrides
 
 _CHUNK_ROWS = 20_000
@@ -113,6 +115,7 @@ def analyze(
     evidence = Evidence(
         target.readings, fields, target.records, opinions, discovered, to_check, trust
     )
+    evidence = replace(evidence, to_check=mask_columns(to_check, evidence, "text"))
     analysis = Analysis(fitted, aspect_model, evidence, find(evidence), inputs, reused)
     if out is not None:
         analysis.save(out)

@@ -7,7 +7,7 @@ import polars as pl
 from crosstone.errors import CrosstoneError
 from crosstone.insights.checks import RANDOM, UNSURE
 from crosstone.methods.fitted import probability_column
-from crosstone.report.privacy import masked
+from crosstone.report.privacy import MASK
 from crosstone.reviews import Labelled, read_labelled
 from crosstone.reviews.cells import as_text
 from crosstone.reviews.labels import SENTIMENT_LABELS
@@ -48,21 +48,46 @@ def _matched(labelled: Labelled, fields: pl.DataFrame) -> pl.DataFrame:
         reason=own("reason").str.to_lowercase(),
     )
     known = fields.select("record", "text").drop_nulls()
-    same_text = known.filter(pl.col("text").is_in(rows["text"].implode())).unique(
-        "text", keep="first"
+    same_text = known.filter(pl.col("text").is_in(rows["text"].implode()))
+    records = dict(same_text.unique("text", keep="first").select("text", "record").iter_rows())
+    claimed = dict(known.filter(pl.col("record").is_in(rows["claimed"].implode())).iter_rows())
+    found = []
+    for text, record in rows.select("text", "claimed").iter_rows():
+        if text in records:
+            found.append((records[text], text))
+        elif record in claimed and _opens_alike(text, claimed[record]):
+            found.append((record, claimed[record]))
+        else:
+            found.append(_unmasked(text, known) or (None, text))
+    return pl.DataFrame(found, schema=known.schema, orient="row").hstack(
+        rows.select(
+            "label", reason=pl.when(pl.col("reason").is_in([RANDOM, UNSURE])).then("reason")
+        )
     )
-    claimed = known.select(claimed="record", original="text")
-    rows = rows.join(same_text, "text", how="left", maintain_order="left")
-    rows = rows.join(claimed, "claimed", how="left", maintain_order="left")
-    # The workbook hides contact details and names, so its texts match only up to the first of them.
-    opening = pl.col("text").str.split("[").list.first().str.slice(0, _OPENING)
-    alike = pl.lit(masked(rows["original"])).str.starts_with(opening) & pl.col("record").is_null()
-    return rows.select(
-        record=pl.when(alike).then("claimed").otherwise("record"),
-        text=pl.when(alike).then("original").otherwise("text"),
-        label="label",
-        reason=pl.when(pl.col("reason").is_in([RANDOM, UNSURE])).then("reason"),
-    )
+
+
+def _opens_alike(shown: str, original: str) -> bool:
+    """Whether a text that may be masked, cut or followed by a reply starts as the original does."""
+    at, wanted = 0, _OPENING
+    for position, piece in enumerate(MASK.split(shown)):
+        words = piece.strip()[:wanted]
+        found = original.find(words, at)
+        if found < 0 or (found > 0 and position == 0):
+            return shown.startswith(original)
+        at, wanted = found + len(words), wanted - len(words)
+    return True
+
+
+def _unmasked(shown: str, known: pl.DataFrame) -> tuple[int, str] | None:
+    """The one review that a masked text can stand for, where a newer export has renumbered it."""
+    pieces = [piece.strip() for piece in MASK.split(shown)]
+    if len(pieces) == 1 or not any(pieces):
+        return None
+    text = pl.col("text")
+    fits = known.filter(text.str.starts_with(pieces[0]), text.str.ends_with(pieces[-1]))
+    for piece in pieces[1:-1]:
+        fits = fits.filter(text.str.contains(piece, literal=True))
+    return (fits["record"][0], fits["text"][0]) if fits["text"].n_unique() == 1 else None
 
 
 def hold_out(

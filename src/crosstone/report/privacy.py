@@ -10,6 +10,9 @@ from crosstone.insights.findings import Evidence
 from crosstone.reviews.cells import as_text, without_nesting
 from crosstone.reviews.clauses import OWNER_REPLY
 
+#: What stands for withheld words, in the files of this release and of earlier ones.
+MASK = re.compile(r"\[(?:(?:name|e-mail|number|reply) removed|… cut here|\.\.\. cut here)\]")
+
 _DIGITS = r"\d(?:\)?[ \xa0]?[.\-/‐-–]?[ \xa0]?\(?\d){6,40}"
 _MAYBE_CONTACT = rf"[@＠]|[(\[]at[)\]]|{_DIGITS}"
 _EMAIL = re.compile(r"[\w.%+'-]{1,64}(?:[@＠]| ?[(\[]at[)\]] ?)[\w-]{1,63}(?:\.[\w-]{2,63}){1,5}")
