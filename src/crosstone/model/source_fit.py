@@ -7,7 +7,7 @@ import numpy as np
 from crosstone.arrays import Bools, Floats, softmax
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hub import MULTILINGUAL_ENCODER
-from crosstone.methods.shift import estimate_shares
+from crosstone.methods.shift import estimate_prior
 from crosstone.methods.symasym.head import Head
 from crosstone.methods.symasym.settings import Settings
 from crosstone.model.legibility import TEACHER_LANGUAGES, among, spelled_out
@@ -89,7 +89,7 @@ class SourceSet:
         equal = np.full(self.classes, 1 / self.classes)
         if settings.shift_aware:
             # Weighted fully to a lopsided target, training would all but ignore the rare class.
-            found = estimate_shares(softmax(self.probe(keep)(target)), equal, _SHARE_DAMPING)
+            found = estimate_prior(softmax(self.probe(keep)(target)), equal, _SHARE_DAMPING)
             shares = _SHARE_TRUST * found + (1 - _SHARE_TRUST) * equal
             settings = replace(settings, target_shares=tuple(shares))
         head = train_on_vectors(

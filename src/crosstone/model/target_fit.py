@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosstone.arrays import Bools, Floats, Ints, normalised, softmax
-from crosstone.methods.shift import estimate_shares
+from crosstone.methods.shift import estimate_prior
 from crosstone.model import supervision
 from crosstone.model.cascade import ALWAYS_ASK, NEVER_ASK, Cascade, margins
 from crosstone.model.effort import Effort
@@ -123,7 +123,7 @@ def fit_cascade(
 def _share_logits(logits: Floats, polar: bool, effort: Effort) -> Floats:
     """What to add to logits that assume equal shares, for those that the target seems to have."""
     equal = np.full(logits.shape[1], 1 / logits.shape[1])
-    shares = estimate_shares(softmax(logits), equal, _SHARE_DAMPING)
+    shares = estimate_prior(softmax(logits), equal, _SHARE_DAMPING)
     added = np.log((1 - effort.share_floor) * shares + effort.share_floor * equal)
     if polar:
         added[NEUTRAL] = (

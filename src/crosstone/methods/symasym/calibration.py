@@ -4,7 +4,7 @@ import numpy as np
 
 from crosstone.arrays import Floats, normalised, softmax
 from crosstone.errors import CrosstoneError
-from crosstone.methods.shift import estimate_shares
+from crosstone.methods.shift import estimate_prior
 from crosstone.methods.symasym.head import Head
 from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.settings import Settings
@@ -19,7 +19,7 @@ def target_shares(rows: Rows, probabilities: Floats, settings: Settings) -> Floa
     if settings.target_shares is None:
         if not len(probabilities):
             return rows.shares
-        return estimate_shares(probabilities, rows.even_shares, _DAMPING_ROWS)
+        return estimate_prior(probabilities, rows.even_shares, _DAMPING_ROWS)
     shares = np.array(settings.target_shares, np.float64)
     if shares.shape != (rows.n_classes,) or not (shares.min() >= 0 and shares @ rows.shares > 0):
         raise CrosstoneError(
