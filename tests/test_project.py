@@ -6,6 +6,8 @@ import re
 import shutil
 import subprocess
 import sys
+from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PACKAGE = ROOT / "src" / "crosstone"
+# Any other module directly in the package is a basic one, which may import no layer.
 LAYERS = "reviews encoders methods model insights report jobs server cluster bench cli __main__"
 
 
@@ -45,16 +49,59 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_a_folder_imports_only_those_above_it():
-    rank = {name: position for position, name in enumerate(LAYERS.split(), 1)}
-    package = ROOT / "src" / "crosstone"
-    upward = [
-        f"{path.relative_to(package)} imports {node.module}"
+def imports_by_module(package):
+    """The package's own modules that each one imports, wherever in the file it does so."""
+    paths = {
+        ".".join(path.relative_to(package.parent).with_suffix("").parts): path
         for path in package.rglob("*.py")
-        if path != package / "__init__.py"
-        for node in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("crosstone.")
-        if rank.get(node.module.split(".")[1], 0)
-        > rank.get(path.relative_to(package).parts[0].removesuffix(".py"), 0)
+    }
+    modules = {name.removesuffix(".__init__") for name in paths}
+    graph = {}
+    for name, path in paths.items():
+        found = set()
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                found.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                home = resolve_name("." * node.level + (node.module or ""), name.rpartition(".")[0])
+                parts = (f"{home}.{alias.name}" for alias in node.names)
+                found.update(part if part in modules else home for part in parts)
+        graph[name.removesuffix(".__init__")] = found & modules
+    return graph
+
+
+def cycle_in(package):
+    try:
+        TopologicalSorter(imports_by_module(package)).prepare()
+    except CycleError as error:
+        return error.args[1]
+    return None
+
+
+def test_a_folder_imports_only_those_above_it():
+    ranks = {name: position for position, name in enumerate(LAYERS.split(), 1)}
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} <= set(ranks)
+
+    def rank(module):
+        # The package itself offers `analyze`, from jobs.
+        return ranks.get(module.split(".")[1], 0) if "." in module else ranks["jobs"]
+
+    upward = [
+        f"{module} imports {imported}"
+        for module, imports in imports_by_module(PACKAGE).items()
+        for imported in imports
+        if rank(imported) > rank(module)
     ]
     assert upward == []
+
+
+def test_no_modules_import_each_other():
+    assert cycle_in(PACKAGE) is None
+
+
+@pytest.mark.parametrize("line", ["import toy.a", "from toy import a", "from .a import x"])
+def test_a_cycle_is_found_inside_a_function(tmp_path, line):
+    (package := tmp_path / "toy").mkdir()
+    (package / "a.py").write_text("from toy.b import later")
+    (package / "b.py").write_text(f"def later():\n    {line}")
+    assert set(cycle_in(package)) == {"toy.a", "toy.b"}

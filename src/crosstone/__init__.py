@@ -1,9 +1,9 @@
 """Sentiment and aspects for reviews from a domain that nobody has labelled."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from crosstone.errors import CrosstoneError
+from crosstone.lazy import lazy_names
 
 if TYPE_CHECKING:
     from crosstone.jobs.analysis import analyze
@@ -14,20 +14,17 @@ if TYPE_CHECKING:
 
 __all__ = ["ASM", "CrosstoneError", "SentimentAdapter", "SymAsym", "analyze", "load"]
 
-# Imported on first use, so that `--help` and `predict` don't wait for the training libraries.
-_HOMES = {
-    "ASM": "crosstone.methods.asm",
-    "SentimentAdapter": "crosstone.model.adapter",
-    "SymAsym": "crosstone.methods.symasym",
-    "analyze": "crosstone.jobs.analysis",
-    "load": "crosstone.model.loading",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'crosstone' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+# Imported on first use, so that `--help` and `predict` don't wait for scikit-learn.
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "ASM": ".methods.asm",
+        "SentimentAdapter": ".model.adapter",
+        "SymAsym": ".methods.symasym",
+        "analyze": ".jobs.analysis",
+        "load": ".model.loading",
+    },
+)
 
 
 def __dir__() -> list[str]:

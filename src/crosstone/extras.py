@@ -1,9 +1,14 @@
 """Optional dependencies: saying what to install when one is missing."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from crosstone.errors import CrosstoneError
+
+# The extras leave these out on any later Python, for which they have no wheels.
+_NEWEST_PYTHON = {"gensim": (3, 13)}
 
 
 @contextmanager
@@ -21,7 +26,15 @@ def needs_extra(extra: str, what: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         missing = (error.name or "a package").partition(".")[0]
-        raise CrosstoneError(
-            f"{what} needs {missing}, which is not installed. "
-            f'In your clone of crosstone, run: pip install ".[{extra}]"'
-        ) from error
+        advice = f'In your clone of crosstone, run: pip install ".[{extra}]"'
+        if (newest := _NEWEST_PYTHON.get(missing)) and sys.version_info[:2] > newest:
+            advice = f"It needs Python {newest[0]}.{newest[1]} or older, so switch first. {advice}"
+        raise CrosstoneError(f"{what} needs {missing}, which is not installed. {advice}") from error
+
+
+def check_extra(extra: str, what: str, packages: Iterable[str]) -> None:
+    """Give the advice of `needs_extra` before slow work starts, without importing `packages`."""
+    with needs_extra(extra, what):
+        for name in packages:
+            if find_spec(name) is None:
+                raise ModuleNotFoundError(name=name)

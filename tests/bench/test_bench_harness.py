@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crosstone import CrosstoneError
-from crosstone.bench.harness import Bench, Table, distinct_sample, run_benchmark, without_shared
+from crosstone.bench.harness import Bench, Table, run_benchmark
+from crosstone.bench.rows import distinct_sample, without_shared
 from crosstone.encoders.cache import active_cache
 
 

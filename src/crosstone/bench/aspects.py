@@ -8,9 +8,11 @@ import numpy as np
 import polars as pl
 
 from crosstone.arrays import Bools, Floats, Ints, unit_length
-from crosstone.bench.harness import Bench, Row, Table, distinct_sample
+from crosstone.bench.harness import Bench, Table
+from crosstone.bench.rows import Row, distinct_sample
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.insights.aspects import fit_aspects, review_columns
+from crosstone.methods.asm import fit_topics
 from crosstone.reviews import clean_texts
 
 _FOUR = ("staff", "cleanliness", "value", "location")
@@ -155,8 +157,6 @@ def _pairs(bench: Bench, name: str) -> list[float]:
 def _discovery(bench: Bench, name: str) -> list[float]:
     from sklearn.cluster import KMeans
     from sklearn.metrics import adjusted_mutual_info_score
-
-    from crosstone.methods.asm.topic_training import fit_topics
 
     rows = distinct_sample(bench.load(name), 300 if bench.quick else 2_000)
     fields = _fields(rows)

@@ -4,23 +4,35 @@ import gzip
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
+from crosstone.bench.datasets import download
+from crosstone.bench.rows import Row
 from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
+from crosstone.extras import check_extra, needs_extra
 from crosstone.files import PathLike, cache_folder, replacing
 
-Row: TypeAlias = dict[str, Any]
 Result = TypeVar("Result")
 
 # These measure time, so they may not reuse cached vectors.
 _TIMED = ("speed", "serving")
 BENCHMARKS = ("symasym", "asm", "aspects", "board", "trust", "labels", "languages", *_TIMED)
+# What each imports only after some slow work.
+_PEERS = ("torch", "transformers", "vaderSentiment")
+_PACKAGES = {
+    "symasym": ("torch", "transformers"),
+    "asm": ("torch", "transformers", "gensim", "setfit"),
+    "aspects": ("torch",),
+    "board": _PEERS,
+    "speed": _PEERS,
+    "serving": ("torch", "transformers"),
+}
 
 
 @dataclass(frozen=True)
@@ -34,8 +46,6 @@ class Bench:
     def load(self, name: str) -> list[Row]:
         """The records of a data set such as "memd/hotel", in their published order."""
         if self.data is None:
-            from crosstone.bench.datasets import download
-
             return download(name)
         path = self.data / f"{name}.jsonl.gz"
         if not path.is_file():
@@ -79,35 +89,16 @@ def run_benchmark(
     """Run or resume a benchmark, and write its tables to NAME.md and NAME.json in `out`."""
     if name not in BENCHMARKS:
         raise CrosstoneError(f"There is no benchmark {name!r}. Choose {', '.join(BENCHMARKS)}.")
+    extra, what = "train" if name == "symasym" else "bench,train", f"The benchmark {name}"
+    check_extra(extra, what, _PACKAGES.get(name, ()))
     bench = Bench(None if data is None else Path(data), Path(out), quick)
     cache = nullcontext() if name in _TIMED else caching(cache_folder("bench") / "vectors.sqlite")
-    try:
-        with cache:
-            tables: list[Table] = import_module(f"crosstone.bench.{name}").run(bench)
-    except ModuleNotFoundError as error:
-        raise CrosstoneError(
-            f"The benchmark {name} needs {error.name}: pip install 'crosstone[bench]'"
-        ) from error
+    with cache, needs_extra(extra, what):
+        tables: list[Table] = import_module(f"crosstone.bench.{name}").run(bench)
     stem = f"{name}-quick" if quick else name
     _write(bench.out / f"{stem}.md", "\n".join(table.to_markdown() for table in tables))
     _write(bench.out / f"{stem}.json", _as_json([table.to_json() for table in tables]))
     return tables
-
-
-def distinct_sample(rows: Iterable[Row], n: int | None = None) -> list[Row]:
-    """Up to `n` rows with different texts, in the order of the texts' SHA-256."""
-    by_digest = {hashlib.sha256(row["text"].encode()).digest(): row for row in rows}
-    return [by_digest[digest] for digest in sorted(by_digest)[:n]]
-
-
-def without_shared(rows: Iterable[Row], others: Iterable[Row]) -> list[Row]:
-    """The `rows` whose text is not among `others`, ignoring case, spacing and punctuation."""
-    taken = {_letters(row["text"]) for row in others}
-    return [row for row in rows if _letters(row["text"]) not in taken]
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def _printed(value: object) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from crosstone.bench.harness import Bench, Row, distinct_sample
+from crosstone.bench.harness import Bench
+from crosstone.bench.rows import Row, distinct_sample
 from crosstone.insights.trust import POLAR, assess
 from crosstone.methods.fitted import Scores
 from crosstone.model.adapter import SentimentAdapter

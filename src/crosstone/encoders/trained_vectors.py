@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from crosstone.encoders.word_vectors import WordVectors
+from crosstone.extras import needs_extra
 
 WIDTH = 100
 # A window of a whole paragraph puts words of like verdict together. A narrow one would put
@@ -18,7 +19,8 @@ def train_vectors(
     reviews: Sequence[Sequence[str]], vocabulary: Sequence[str], seed: int = 0
 ) -> WordVectors:
     """Vectors for the `vocabulary` alone, whose words must all occur in the `reviews`."""
-    from gensim.models import Word2Vec
+    with needs_extra("train", "Training word vectors"):
+        from gensim.models import Word2Vec
 
     kept = set(vocabulary)
     order = np.random.default_rng(seed).permutation(len(reviews))

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from crosstone.arrays import Floats
 from crosstone.encoders.hub import ENCODER, source_folder
 from crosstone.errors import CrosstoneError
+from crosstone.extras import needs_extra
 from crosstone.storage import Stored
 
 # Published files list their words by falling frequency.
@@ -84,8 +85,9 @@ class WordVectors:
 
 
 def _from_file(path: Path) -> WordVectors:
-    from gensim.models import KeyedVectors, fasttext
-    from gensim.utils import open as open_compressed
+    with needs_extra("train", "Reading a file of word vectors"):
+        from gensim.models import KeyedVectors, fasttext
+        from gensim.utils import open as open_compressed
 
     try:
         with open_compressed(str(path), "rb") as file:
@@ -113,8 +115,9 @@ def _from_file(path: Path) -> WordVectors:
 
 
 def _from_model(name: str) -> WordVectors:
-    import safetensors.torch
-    import torch
+    with needs_extra("train", f"Reading the word vectors of {name}"):
+        import safetensors.torch
+        import torch
 
     folder = source_folder(name)
     for path in [*sorted(folder.glob("model*.safetensors")), *folder.glob("pytorch_model*.bin")]:
@@ -129,7 +132,8 @@ def _from_model(name: str) -> WordVectors:
 def _tokenizer(folder: Path) -> Tokenizer:
     if (folder / "tokenizer.json").exists():
         return Tokenizer.from_file(str(folder / "tokenizer.json"))
-    from transformers import AutoTokenizer
+    with needs_extra("train", "Reading a tokenizer without a tokenizer.json"):
+        from transformers import AutoTokenizer
 
     return AutoTokenizer.from_pretrained(folder).backend_tokenizer
 

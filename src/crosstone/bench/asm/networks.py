@@ -13,7 +13,7 @@ from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.methods.asm import ASM
 from crosstone.methods.asm.baselines.bo import fit_bo
 from crosstone.methods.asm.baselines.fitted import Terms
-from crosstone.methods.asm.baselines.moe import fit_moe
+from crosstone.methods.asm.baselines.moe_training import fit_moe
 from crosstone.methods.asm.corpus import Corpus
 from crosstone.methods.asm.fitted import mixed
 from crosstone.methods.asm.groups import group_topics, select, shared_alpha

@@ -8,7 +8,8 @@ from typing import TypeAlias
 import numpy as np
 
 from crosstone.arrays import Floats
-from crosstone.bench.harness import Bench, Row, distinct_sample
+from crosstone.bench.harness import Bench
+from crosstone.bench.rows import Row, distinct_sample
 from crosstone.methods.task import Task, as_texts, make_task
 
 DOMAINS = ("books", "dvd", "electronics", "kitchen", "video")

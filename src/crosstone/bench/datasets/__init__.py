@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from crosstone.bench.datasets import hotels, opinions, reviews
 from crosstone.bench.datasets.raw import RawFiles, registry
-from crosstone.bench.harness import Row
+from crosstone.bench.rows import Row
 from crosstone.errors import CrosstoneError
 
 __all__ = ["RawFiles", "download", "parse"]

@@ -14,7 +14,7 @@ from zipfile import ZipFile
 from crosstone.bench.datasets.opinions import SPLITS, annotated, memd, oats
 from crosstone.bench.datasets.raw import RawFiles
 from crosstone.bench.datasets.reviews import star_label
-from crosstone.bench.harness import Row
+from crosstone.bench.rows import Row
 
 _BOOKING_PARTS = re.compile(r"(?:Bad:(?P<negative>.*?))?(?:Good:(?P<positive>.*))?", re.DOTALL)
 

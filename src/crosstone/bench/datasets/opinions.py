@@ -5,7 +5,7 @@ from ast import literal_eval
 from collections.abc import Iterable, Iterator
 
 from crosstone.bench.datasets.raw import RawFiles
-from crosstone.bench.harness import Row
+from crosstone.bench.rows import Row
 
 SPLITS = ("train", "dev", "test")
 

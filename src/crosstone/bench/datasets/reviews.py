@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from crosstone.bench.datasets.raw import RawFiles
-from crosstone.bench.harness import Row
+from crosstone.bench.rows import Row
 
 _BINARY = {"1": "positive", "0": "negative"}
 _APPS_PER_LABEL = 2000

@@ -11,7 +11,8 @@ from typing import Any
 
 import polars as pl
 
-from crosstone.bench.harness import Bench, Row, distinct_sample, without_shared
+from crosstone.bench.harness import Bench
+from crosstone.bench.rows import Row, distinct_sample, without_shared
 from crosstone.bench.speed.processes import run_child, run_command
 from crosstone.files import replacing
 from crosstone.reviews import write_table

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from crosstone.bench.harness import Bench, Row, distinct_sample
+from crosstone.bench.harness import Bench
+from crosstone.bench.rows import Row, distinct_sample
 from crosstone.bench.symasym.frozen import Results
 from crosstone.bench.symasym.protocol import (
     DOMAINS,

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
 
-from crosstone.bench.harness import Bench, Row
+from crosstone.bench.harness import Bench
+from crosstone.bench.rows import Row
 from crosstone.bench.symasym.protocol import DOMAINS, Scores, Split, labels_of, scored, seeds
 from crosstone.encoders.runtime import worker_count
 from crosstone.methods.symasym.rows import Rows

@@ -7,7 +7,8 @@ from typing import TypeAlias
 import numpy as np
 
 from crosstone.arrays import Floats, Ints
-from crosstone.bench.harness import Bench, Row, distinct_sample, without_shared
+from crosstone.bench.harness import Bench
+from crosstone.bench.rows import Row, distinct_sample, without_shared
 from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.selection import macro_f1
 from crosstone.methods.task import as_texts

@@ -2,7 +2,6 @@
 
 import math
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
@@ -13,12 +12,10 @@ from crosstone.files import PathLike
 from crosstone.methods.asm.corpus import corpus_of
 from crosstone.methods.asm.fitted import ASMModel
 from crosstone.methods.asm.groups import group_topics, select, shared_alpha
-from crosstone.methods.asm.network_training import train_networks
 from crosstone.methods.asm.readers import make_reader
 from crosstone.methods.asm.tokens import read
-from crosstone.methods.asm.topic_training import STEPS, TooLittleTextError, train_topics
-from crosstone.methods.asm.topics import group_scores
-from crosstone.methods.estimator import Estimator, seed_of
+from crosstone.methods.asm.topics import STEPS, TooLittleTextError, group_scores
+from crosstone.methods.estimator import Estimator, RandomState, check_choice, seed_of
 from crosstone.methods.task import Task
 
 _CHOICES = {"selection": ("topics", "random"), "weighting": ("topics", "equal")}
@@ -28,30 +25,44 @@ _LEAST = {"shared_topics": 1, "specific_topics": 0, "groups": 1, "top": 1, "topi
 class ASM(Estimator):
     """Adapt to an unlabelled target from a handful of labels in each of several sources.
 
+    Fitting needs the `train` extra. A saved model scores without it.
+
     Parameters
     ----------
-    vectors
+    vectors : str or Path
         "auto" is the word table of `encoder`, joined by vectors trained on the reviews when
         there are enough of them. "trained" is the latter alone, and "contextual" the token
         vectors of the frozen `encoder`. Otherwise a word2vec, GloVe or fastText file, or a hub
         model or folder whose word table to use.
-    encoder
-        A hub model or its folder.
-    selection
-        How a group picks its unlabelled reviews: by "topics", or at "random".
-    weighting
-        How a review weighs the groups' networks: by its "topics", or all "equal".
-    shared_topics, specific_topics, groups
-        Little text gets fewer. With too little for any topics, as `model_.about` then says,
-        selection is random and weighting equal.
-    top
+    encoder : str or Path
+        A hub model or its folder, for "auto" and "contextual" vectors.
+    selection : {"topics", "random"}
+        How a group picks its unlabelled reviews.
+    weighting : {"topics", "equal"}
+        How a review weighs the groups' networks.
+    shared_topics, specific_topics : int
+        The numbers of topics that all domains share, and that each has to itself. Little text
+        gets fewer. With too little for any, as `model_.about` then says, selection is random and
+        weighting equal.
+    groups : int
+        The number of groups of shared topics. Each group has a network.
+    top : int, optional
         The unlabelled reviews that a group takes from each domain: by default 200, or 20 with
         contextual vectors, and fewer if there are many domains.
-    topic_steps
+    topic_steps : int
         The most batches that the topic model trains on.
-    random_state
-        A seed, a NumPy generator, or None for another result each time.
+    random_state : int, numpy.random.Generator or None
+        A seed, a generator, or None for another result each time.
+
+    Attributes
+    ----------
+    classes_ : numpy.ndarray
+        The classes, in the order of the columns of `predict_proba`.
+    model_ : ASMModel
+        The fitted model, with `attention` and `topics`.
     """
+
+    learns_from = ("unlabelled",)
 
     def __init__(
         self,
@@ -65,7 +76,7 @@ class ASM(Estimator):
         groups: int = 5,
         top: int | None = None,
         topic_steps: int = STEPS,
-        random_state: Any = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.vectors = vectors
         self.encoder = encoder
@@ -78,13 +89,19 @@ class ASM(Estimator):
         self.topic_steps = topic_steps
         self.random_state = random_state
 
+    def _packages(self) -> list[str]:
+        return ["torch"]
+
     def _fit(self, task: Task) -> ASMModel:
+        from crosstone.methods.asm.network_training import train_networks
+        from crosstone.methods.asm.topic_training import train_topics
+
         self._check()
         seed = seed_of(self.random_state, drawn=True)
         generator = np.random.default_rng(seed)
         corpus, target = corpus_of(task, seed)
         reader = make_reader(self.vectors, self.encoder, corpus, seed)
-        about: dict[str, Any] = {"method": "asm", "unlabelled": len(corpus.texts)}
+        about: dict[str, object] = {"method": "asm", "unlabelled": len(corpus.texts)}
 
         topics = groups = None
         if "topics" in (self.selection, self.weighting):
@@ -118,10 +135,11 @@ class ASM(Estimator):
 
     def _check(self) -> None:
         for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
-                raise CrosstoneError(
-                    f"There is no {name} {value!r}. Choose {' or '.join(choices)}."
-                )
+            check_choice(name, getattr(self, name), choices)
+        if self.vectors not in ("auto", "contextual") and self.encoder != ENCODER:
+            raise CrosstoneError(
+                '`encoder` is used only where `vectors` is "auto" or "contextual": leave it out.'
+            )
         for name, least in _LEAST.items():
             value = getattr(self, name)
             is_count = isinstance(value, Integral) and int(value) >= least

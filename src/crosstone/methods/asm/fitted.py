@@ -1,7 +1,7 @@
 """A fitted ASM. Nothing here imports a training library."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from crosstone.methods.asm.tokens import Reader, read, reader_from_stored
 from crosstone.methods.asm.topics import TopicModel, group_scores
 from crosstone.methods.asm.words import count_words, documents
 from crosstone.methods.fitted import Model
-from crosstone.methods.task import as_texts
+from crosstone.methods.task import Texts, as_texts
 from crosstone.storage import Stored
 
 
@@ -42,18 +42,43 @@ class ASMModel(Model):
         self.topics = topics
         self.groups = groups
 
-    def network_weights(self, texts: Iterable[Any]) -> Floats:
-        """How much each group's network counts for each text. A row sums to one."""
+    def network_weights(self, texts: Texts) -> Floats:
+        """How much each group's network counts for each text.
+
+        Parameters
+        ----------
+        texts : list, array or series of str
+            The reviews.
+
+        Returns
+        -------
+        numpy.ndarray of shape (texts, groups)
+            A row sums to one.
+        """
         return self._network_weights(as_texts(texts))
 
-    def attention(self, texts: Iterable[Any]) -> list[list[Attended]]:
-        """Each text's known words in order. A text's weights sum to one."""
+    def attention(self, texts: Texts) -> list[list[Attended]]:
+        """The words that decided each text's class.
+
+        Parameters
+        ----------
+        texts : list, array or series of str
+            The reviews.
+
+        Returns
+        -------
+        list of lists of (word, weight, leaning)
+            Each text's known words in order, with their attention weights, which sum to one, and
+            the class that each speaks for.
+        """
         results = []
         for chunk in self._chunks(as_texts(texts)):
             words, rows, vectors = self.reader.spell(chunk)
             salience, votes = self.networks.salience_and_votes(vectors)
-            for spelled, own, shares in zip(words, rows, self._network_weights(chunk), strict=True):
-                weights = salience[own] / salience[own].sum(axis=0) * shares
+            for spelled, own, mixture in zip(
+                words, rows, self._network_weights(chunk), strict=True
+            ):
+                weights = salience[own] / salience[own].sum(axis=0) * mixture
                 leanings = np.einsum("ng,ngc->nc", weights, votes[own]).argmax(axis=1)
                 names = [self.classes[leaning] for leaning in leanings]
                 results.append(list(map(Attended, spelled, weights.sum(axis=1).tolist(), names)))

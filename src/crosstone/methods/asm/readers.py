@@ -9,6 +9,7 @@ from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.trained_vectors import train_vectors
 from crosstone.encoders.word_vectors import WordVectors
 from crosstone.errors import CrosstoneError
+from crosstone.extras import check_extra
 from crosstone.files import PathLike
 from crosstone.methods.asm.corpus import Corpus
 from crosstone.methods.asm.tokens import ContextualReader, Reader, StaticReader
@@ -35,10 +36,13 @@ def make_reader(vectors: PathLike, encoder: PathLike, corpus: Corpus, seed: int)
             f"{LEAST_REVIEWS} different reviews each use, and there are {len(corpus.common)}. "
             'Give more unlabelled text, or leave `vectors` at "auto".'
         )
+    trains = choice == "trained" or (choice == "auto" and is_ample and can_train)
+    if trains:
+        check_extra("train", "Training word vectors on the reviews", ["gensim"])
     tables = []
     if choice != "trained":
         tables.append(WordVectors.load(model if choice == "auto" else choice))
-    if choice == "trained" or (choice == "auto" and is_ample and can_train):
+    if trains:
         tables.append(train_vectors(corpus.reviews, list(corpus.common), seed))
     return StaticReader([_standardised(table) for table in tables])
 

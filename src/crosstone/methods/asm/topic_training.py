@@ -1,7 +1,7 @@
 """Training the domain-aware topic model, a Dirichlet variational autoencoder."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -17,18 +17,16 @@ from torch.nn import functional
 from crosstone.arrays import Floats, Ints, normalised, unit_length
 from crosstone.errors import CrosstoneError
 from crosstone.methods.asm.corpus import Corpus
-from crosstone.methods.asm.topics import LEAST_ALPHA, TopicModel
+from crosstone.methods.asm.topics import LEAST_ALPHA, TooLittleTextError, TopicModel
 from crosstone.methods.asm.words import LEAST_REVIEWS, Counts, count_words
-from crosstone.methods.estimator import seed_of
 from crosstone.methods.symasym.adam import Adam
-from crosstone.methods.task import as_texts
 from crosstone.progress import progress
 
 PRIOR, DIVERGENCE_WEIGHT = 0.01, 0.3
 HIDDEN, DROPOUT, BATCH = 100, 0.25, 200
 LEARNING_RATE = 0.01
 WARM_UP_EPOCHS, PATIENCE = 100, 10
-STEPS, MOST_WORDS = 1000, 2000
+MOST_WORDS = 2000
 #: Reviews and words that each topic needs. With fewer, the model has fewer topics.
 REVIEWS_PER_TOPIC, WORDS_PER_TOPIC = 20, 3
 _COMMONEST_SHARE = 0.5
@@ -39,29 +37,6 @@ _FILLERS = (
 _STOP_WORDS = ENGLISH_STOP_WORDS | set(_FILLERS.split())
 _WARM_UP_SHARE = 0.75
 _STARTING_REVIEWS, _STARTING_ROUNDS, _STARTING_LENGTH = 5000, 30, 8
-
-
-class TooLittleTextError(CrosstoneError):
-    """Not even two topics can be told apart."""
-
-
-def fit_topics(
-    texts: Mapping[str, Iterable[Any]],
-    *,
-    shared: int = 40,
-    specific: int = 20,
-    steps: int = STEPS,
-    random_state: Any = 0,
-) -> TopicModel:
-    """Find `shared` topics, and `specific` more for each domain of `texts`, in at most `steps`.
-
-    A single domain has only shared topics. Little text gets fewer topics.
-    """
-    if not isinstance(texts, Mapping):
-        raise CrosstoneError('`texts` maps each domain to its reviews: pass {"hotels": reviews}.')
-    seed = seed_of(random_state, drawn=True)
-    corpus = Corpus({name: as_texts(own) for name, own in texts.items()}, seed)
-    return train_topics(corpus, shared, specific, steps, seed)
 
 
 def train_topics(corpus: Corpus, shared: int, specific: int, steps: int, seed: int) -> TopicModel:

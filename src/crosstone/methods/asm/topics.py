@@ -1,19 +1,23 @@
 """A fitted domain-aware topic model. Nothing here imports a training library."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from crosstone.arrays import Floats, Ints, normalised
 from crosstone.errors import CrosstoneError
 from crosstone.methods.asm.words import Counts, count_words, documents
-from crosstone.methods.task import as_texts
+from crosstone.methods.task import Texts, as_texts
 from crosstone.storage import Stored
 
 LEAST_ALPHA = 1e-5
+#: The most batches that a topic model trains on, by default.
+STEPS = 1000
 _ARRAYS = ("hidden", "hidden_bias", "encoder", "encoder_bias", "decoder")
+
+
+class TooLittleTextError(CrosstoneError):
+    """Not even two topics can be told apart."""
 
 
 @dataclass(frozen=True)
@@ -44,17 +48,38 @@ class TopicModel:
         return self.owners.count(None)
 
     def topics(self, top: int = 10) -> list[Topic]:
-        """Each topic with the words that it raises most."""
+        """Each topic with the words that it raises most.
+
+        Parameters
+        ----------
+        top : int
+            The number of words for each topic.
+
+        Returns
+        -------
+        list of Topic
+            Each has its `words` and its `domain`, which is None for a shared topic.
+        """
         ranked = np.argsort(-self.decoder, axis=1, kind="stable")[:, :top]
         return [
             Topic(owner, [self.words[column] for column in columns])
             for owner, columns in zip(self.owners, ranked, strict=True)
         ]
 
-    def proportions(self, texts: Iterable[Any], domain: str | None = None) -> Floats:
-        """A row for each text that sums to one, and a column for each of `topics()`.
+    def proportions(self, texts: Texts, domain: str | None = None) -> Floats:
+        """How much of each text is on each topic.
 
-        Only the shared topics and those of `domain` get a share.
+        Parameters
+        ----------
+        texts : list, array or series of str
+            The reviews.
+        domain : str, optional
+            The domain whose own topics count beside the shared ones. All others get zero.
+
+        Returns
+        -------
+        numpy.ndarray of shape (texts, topics)
+            Columns follow `topics()`, and a row sums to one.
         """
         if domain is not None and domain not in self.owners:
             known = ", ".join(sorted(set(filter(None, self.owners)))) or "none"

@@ -1,7 +1,7 @@
 """SymAsym and its baselines as a scikit-learn estimator."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, fields, replace
 from functools import partial
 from typing import Any
@@ -15,14 +15,12 @@ from crosstone.encoders.weighted_words import WeightedWords
 from crosstone.encoders.word_vectors import WordVectors
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
-from crosstone.methods.estimator import Estimator, seed_of
+from crosstone.methods.estimator import Estimator, RandomState, check_choice, seed_of
 from crosstone.methods.symasym.fitted import ENCODINGS, SymAsymModel
 from crosstone.methods.symasym.rows import Rows
-from crosstone.methods.symasym.selection import choose_settings
-from crosstone.methods.symasym.settings import Settings
-from crosstone.methods.symasym.training import train
+from crosstone.methods.symasym.settings import Settings, check_boolean
 from crosstone.methods.symasym.variants import VARIANTS
-from crosstone.methods.task import Task
+from crosstone.methods.task import Name, Task
 
 # Training draws fewer target rows than this, so encoding more would only cost time.
 _MOST_TARGET_ROWS = 10_000
@@ -32,28 +30,37 @@ _FINE_TUNING = {"steps": 300, "batch_size": 32, "learning_rate": 5e-5}
 class SymAsym(Estimator):
     """Adapt from several labelled sources to an unlabelled target.
 
+    Fitting needs the `train` extra. A saved model scores without it.
+
     Parameters
     ----------
-    encoder
+    encoder : str or Path
         A hub model or its folder. For word vectors, also a word2vec, GloVe or fastText file.
-    encoding
-        "frozen", "fine-tuned" or "word-vectors".
-    variant
-        "symasym", "symasym-published" or a baseline: any key of `VARIANTS`.
-    settings
-        Values for fields of `Settings`, which the search then leaves alone.
-    search
+    encoding : {"frozen", "fine-tuned", "word-vectors"}
+        How the encoder turns a text into a vector.
+    variant : str
+        "symasym", "symasym-published", or a baseline: "source-only", "single-source", "pooled",
+        "pooled-alignment", "pooled-shares" or "dann".
+    settings : dict, optional
+        Values for fields of `Settings`, such as {"steps": 500}. The search leaves these alone.
+    search : bool
         Whether to choose the other settings on a held-out source.
-    source
-        The domain that a one-source baseline learns from. By default the largest.
-    random_state
-        A seed, a NumPy generator, or None for another result each time.
+    source : str, optional
+        The domain that a one-source baseline learns from. By default it is the largest.
+    random_state : int, numpy.random.Generator or None
+        A seed, a generator, or None for another result each time.
 
     Attributes
     ----------
-    settings_
-        The `Settings` that the model was trained with.
+    classes_ : numpy.ndarray
+        The classes, in the order of the columns of `predict_proba`.
+    model_ : SymAsymModel
+        The fitted model.
+    settings_ : Settings
+        The settings that the model was trained with.
     """
+
+    learns_from = ("aspects", "implicit")
 
     def __init__(
         self,
@@ -61,10 +68,10 @@ class SymAsym(Estimator):
         *,
         encoding: str = "frozen",
         variant: str = "symasym",
-        settings: Mapping[str, Any] | None = None,
+        settings: Mapping[str, float | Sequence[float] | None] | None = None,
         search: bool = True,
-        source: Any = None,
-        random_state: Any = 0,
+        source: Name | None = None,
+        random_state: RandomState = 0,
     ) -> None:
         self.encoder = encoder
         self.encoding = encoding
@@ -74,12 +81,20 @@ class SymAsym(Estimator):
         self.source = source
         self.random_state = random_state
 
+    def _packages(self) -> list[str]:
+        if self.encoding == "fine-tuned":
+            return ["torch", "transformers"]
+        return ["torch"]
+
     def _fit(self, task: Task) -> SymAsymModel:
-        given = dict(self.settings or {})
-        _check_choice("encoding", self.encoding, ENCODINGS)
-        _check_choice("variant", self.variant, VARIANTS)
+        from crosstone.methods.symasym.training import train
+
+        given: dict[str, Any] = dict(self.settings or {})
+        check_choice("encoding", self.encoding, ENCODINGS)
+        check_choice("variant", self.variant, VARIANTS)
+        check_boolean("search", self.search)
         for key in given:
-            _check_choice("setting", key, [field.name for field in fields(Settings)])
+            check_choice("setting", key, [field.name for field in fields(Settings)])
         settings = Settings(**VARIANTS[self.variant].settings | given)
         seed = seed_of(self.random_state)
         kept = self._source_rows(task)
@@ -130,6 +145,8 @@ class SymAsym(Estimator):
         return model
 
     def _searched(self, rows: Rows, settings: Settings, seed: int) -> Settings:
+        from crosstone.methods.symasym.selection import choose_settings
+
         return (
             choose_settings(rows, settings, seed, self.settings or ()) if self.search else settings
         )
@@ -143,18 +160,13 @@ class SymAsym(Estimator):
             return np.arange(len(task.texts))
         names, sizes = np.unique(task.domains, return_counts=True)
         name = str(names[sizes.argmax()] if self.source is None else self.source)
-        _check_choice("source", name, names.tolist())
+        check_choice("source", name, names.tolist())
         rows = np.flatnonzero(task.domains == name)
         if len(set(task.labels[rows])) < 2:
             raise CrosstoneError(
                 f"The source {name!r} has only one class. Choose another `source`."
             )
         return rows
-
-
-def _check_choice(what: str, value: object, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise CrosstoneError(f"There is no {what} {value!r}. Choose {', '.join(choices)}.")
 
 
 #: Each takes the arguments of `SymAsym`.

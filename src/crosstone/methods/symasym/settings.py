@@ -7,6 +7,12 @@ from numbers import Integral, Real
 from crosstone.errors import CrosstoneError
 
 
+def check_boolean(name: str, value: object) -> None:
+    """A word such as "no" would otherwise count as True."""
+    if value not in (True, False):
+        raise CrosstoneError(f"`{name}` must be True or False, not {value!r}.")
+
+
 @dataclass(frozen=True)
 class Settings:
     """A weight of 0 switches its term off."""
@@ -41,6 +47,12 @@ class Settings:
     width: int = 64
 
     def __post_init__(self) -> None:
+        check_boolean("shift_aware", self.shift_aware)
+        if self.target_shares is not None and not self.shift_aware:
+            raise CrosstoneError(
+                "The setting `target_shares` has no effect unless `shift_aware` is on. "
+                'Leave it out, or choose the variant "symasym" or "pooled-shares".'
+            )
         for name, value in vars(self).items():
             if name in ("shift_aware", "target_shares"):
                 continue

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy import special, stats
@@ -14,7 +13,7 @@ from crosstone.arrays import Floats, Ints, normalised
 from crosstone.methods.asm.baselines.fitted import BOModel, Terms
 from crosstone.methods.asm.corpus import corpus_of
 from crosstone.methods.asm.words import Counts
-from crosstone.methods.estimator import Estimator, seed_of
+from crosstone.methods.estimator import Estimator, RandomState, seed_of
 from crosstone.methods.task import Task
 
 KEPT_SHARE = 0.8
@@ -24,9 +23,17 @@ _RENYI_ORDER = 0.99
 
 
 class BO(Estimator):
-    """Train on the source rows that rank best by similarity to the target and by diversity."""
+    """Train on the source rows that rank best by similarity to the target and by diversity.
 
-    def __init__(self, random_state: Any = 0) -> None:
+    Parameters
+    ----------
+    random_state : int, numpy.random.Generator or None
+        A seed, a generator, or None for another result each time.
+    """
+
+    learns_from = ("unlabelled",)
+
+    def __init__(self, random_state: RandomState = 0) -> None:
         self.random_state = random_state
 
     def _fit(self, task: Task) -> BOModel:
@@ -44,7 +51,7 @@ def fit_bo(task: Task, terms: Terms, target: Counts, seed: int) -> BOModel:
     held_out = _stand_in(counts, task, target, generator)
     others = np.setdiff1d(np.arange(len(labels)), held_out)
 
-    def train(among: Ints, scores: Floats) -> Any:
+    def train(among: Ints, scores: Floats) -> LogisticRegression:
         ranked = among[np.argsort(-scores, kind="stable")]
         by_class = (ranked[labels[ranked] == label] for label in range(len(task.classes)))
         kept = np.concatenate([own[: math.ceil(KEPT_SHARE * len(own))] for own in by_class])
