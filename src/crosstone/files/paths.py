@@ -1,8 +1,6 @@
-"""Where the cache lives, and how outputs appear whole or not at all."""
+"""Where the cache lives, and how a file is named in results and in errors."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,29 +13,40 @@ from crosstone.errors import CrosstoneError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
-def cache_folder(name: str) -> Path:
-    folder = Path(os.environ.get("CROSSTONE_CACHE") or user_cache_path("crosstone")) / name
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+class WriteError(CrosstoneError, OSError):
+    """The system would not write `filename`, as when the disk is full."""
+
+    def __str__(self) -> str:
+        return f"Can't write {self.filename}: {self.strerror}."
 
 
 @contextmanager
-def replacing(destination: PathLike) -> Iterator[Path]:
-    """Yield a path to write a file or folder at; it becomes `destination` only on success."""
-    final = Path(destination).resolve()
-    final.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{final.name}.", suffix=".partial", dir=final.parent))
-    draft, previous = scratch / final.name, scratch / f"previous-{final.name}"
+def naming_failures(path: Path, draft: Path | None = None) -> Iterator[None]:
+    """Report a failed write as one of `path`. The system names no file, or only its draft."""
     try:
-        yield draft
-        # No system renames one folder over another, so the old one steps aside first.
-        if draft.is_dir() and final.is_dir():
-            final.rename(previous)
-        draft.replace(final)
-    finally:
-        if previous.exists() and not final.exists():
-            previous.rename(final)
-        shutil.rmtree(scratch, ignore_errors=True)
+        yield
+    except OSError as error:
+        if isinstance(error, WriteError) and not (
+            draft and Path(error.filename).is_relative_to(draft)
+        ):
+            raise
+        raise WriteError(error.errno, error.strerror or str(error), str(path)) from error
+
+
+def cache_folder(name: str) -> Path:
+    folder = Path(os.environ.get("CROSSTONE_CACHE") or user_cache_path("crosstone")) / name
+    with naming_failures(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def readable_name(name: str) -> str:
+    """A file's name as valid text. Bytes that are not UTF-8 are read as Latin-1."""
+    encoded = name.encode("utf-8", "surrogateescape")
+    try:
+        return encoded.decode("utf-8")
+    except UnicodeDecodeError:
+        return encoded.decode("latin-1")
 
 
 def holds_input(output: PathLike, inputs: Iterable[object]) -> object | None:
