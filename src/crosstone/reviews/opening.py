@@ -9,6 +9,7 @@ from itertools import chain
 import polars as pl
 
 from crosstone.errors import CrosstoneError
+from crosstone.files import readable_name
 from crosstone.reviews.columns import Column, TextColumns, find_label, find_text, profile
 from crosstone.reviews.formats import Table, as_path, open_tables
 from crosstone.reviews.reading import Overrides
@@ -42,7 +43,7 @@ class Opened:
 def source_name(source: object) -> str:
     """A file's name without its folder, or "frame"."""
     path = as_path(source)
-    return (path.name or str(path)) if path else "frame"
+    return readable_name(path.name or str(path)) if path else "frame"
 
 
 @contextmanager
