@@ -13,7 +13,8 @@ import polars as pl
 from crosstone.cluster.session import connected, require_ray
 from crosstone.cluster.workers import UNREADABLE, FieldScorer, read_files
 from crosstone.errors import CrosstoneError
-from crosstone.files import PathLike, protect_inputs, replacing
+from crosstone.files import Output, PathLike, add_receipt, has_receipt, readable_name
+from crosstone.jobs.predict import ScoredFile
 from crosstone.jobs.scorer import STAGE, Scorer, Summary, tally
 from crosstone.progress import progress
 from crosstone.reviews import Overrides
@@ -32,32 +33,35 @@ def predict_on_ray(
     address: str | None = None,
     overrides: Overrides | None = None,
     aspects: bool = False,
-) -> Summary:
+) -> ScoredFile:
     """Score files, folders or globs into the folder `out`, which appears only when complete.
 
     Every node must see the model and the inputs at the same paths. Each row of the result has
     its `file` and its `record` there, from 1.
     """
     require_ray()
-    out = Path(out).expanduser().resolve()
-    files = _input_files([inputs] if isinstance(inputs, str | os.PathLike) else inputs, out)
-    protect_inputs([model, *files], [out])
-    if out.is_file() or not all(_PART.fullmatch(entry.name) for entry in out.glob("*")):
-        raise CrosstoneError(f"{out} holds something other than scores. Choose a new --out folder.")
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    files = _input_files(given, Path(out).expanduser().resolve())
+    output = Output(out, "scores", [model, *files], _is_intact)
+    output.check()
     fields = Scorer(model, aspects).fields  # This refuses a wrong model before Ray starts.
     from ray.exceptions import RayError
 
     try:
-        with replacing(out) as draft, connected(address):
+        with output.drafting(wait=False) as draft, connected(address):
             scored = _scored(files, (overrides, fields), (str(Path(model).resolve()), aspects))
-            return _write_parts(scored.iter_batches(batch_size=None, batch_format="pyarrow"), draft)
+            batches = scored.iter_batches(batch_size=None, batch_format="pyarrow")
+            summary = _write_parts(batches, draft)
     except RayError as error:
         raise CrosstoneError(
             f"The job failed on a Ray worker: {str(error).strip().splitlines()[-1]}\nCheck that "
             "every node has crosstone, and sees the model and the inputs at the same paths."
         ) from error
-    except OSError as error:
-        raise CrosstoneError(f"Can't write {out}: {error.strerror or error}.") from error
+    return ScoredFile(**vars(summary), path=output.path)
+
+
+def _is_intact(out: Path) -> bool:
+    return out.is_dir() and (has_receipt(out) or not any(out.iterdir()))
 
 
 def _input_files(inputs: Iterable[PathLike], out: Path) -> list[Path]:
@@ -98,7 +102,10 @@ def _scored(files: list[Path], reading: tuple[Any, ...], scoring: tuple[Any, ...
     workers = gpus or max(1, sum(int(node.get("CPU", 0)) // threads for node in nodes))
 
     root = os.path.commonpath([file.parent for file in files])
-    items = [{"path": str(file), "file": file.relative_to(root).as_posix()} for file in files]
+    items = [
+        {"path": str(file), "file": readable_name(file.relative_to(root).as_posix())}
+        for file in files
+    ]
     dataset: Any = ray.data.from_items(items, override_num_blocks=len(items))
     even_share = sum(file.stat().st_size for file in files) // (workers * _BLOCKS_PER_WORKER)
     dataset.context.target_max_block_size = min(max(even_share, _BLOCK_BYTES[0]), _BLOCK_BYTES[1])
@@ -129,7 +136,9 @@ def _write_parts(batches: Iterable[Any], folder: Path) -> Summary:
 
     def write() -> None:
         part = pl.concat(held).sort("file", "record")
-        part.drop(STAGE).write_parquet(folder / f"part-{len(counts):06}.parquet", use_pyarrow=True)
+        # Python opens the file, so any name works and a failure is an OSError.
+        with (folder / f"part-{len(counts):06}.parquet").open("wb") as file:
+            part.drop(STAGE).write_parquet(file, use_pyarrow=True)
         counts.append(tally(part))
         held.clear()
 
@@ -142,4 +151,5 @@ def _write_parts(batches: Iterable[Any], folder: Path) -> Summary:
             held.append(rows)
             bar.update(rows.height)
     write()
+    add_receipt(folder)
     return Summary.of(counts)

@@ -6,18 +6,18 @@ filed under a digest of the model, the options and the texts, so a later run reu
 
 import hashlib
 import io
-import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
-from filelock import FileLock, Timeout
 
 from crosstone.errors import CrosstoneError
-from crosstone.files import PathLike, protect_inputs
+from crosstone.files import Output, PathLike, WriteError
 from crosstone.jobs.scorer import STAGE, Scorer, Summary, tally
 from crosstone.progress import progress
 from crosstone.reviews import (
@@ -30,7 +30,8 @@ from crosstone.reviews import (
 )
 from crosstone.storage import MANIFEST
 
-__all__ = ["Summary", "predict_file"]
+if TYPE_CHECKING:
+    import pandas as pd
 
 _CHUNK_ROWS = 5_000
 # Steps grow while they are quick, so an interruption loses seconds of work at any effort.
@@ -39,35 +40,73 @@ _STEP_SECONDS = 4
 _REMEMBERED_ROWS = 300_000
 
 
+@dataclass(frozen=True, kw_only=True)
+class ScoredFile(Summary):
+    """What a run scored, and the `path` that it wrote."""
+
+    path: Path
+
+
 def predict_file(
     model_folder: PathLike,
-    source: object,
+    source: "PathLike | pl.DataFrame | pd.DataFrame | list[str]",
     out: PathLike,
     *,
     overrides: Overrides | None = None,
     aspects: bool = False,
-) -> Summary:
-    """Write every record of `source`, with its scores, to a .csv, .jsonl or .parquet file."""
+) -> ScoredFile:
+    """Write every record of `source` with its scores. An interrupted run resumes.
+
+    Parameters
+    ----------
+    model_folder : str or path-like
+        A saved model.
+    source : str, path-like, polars or pandas frame, or list of str
+        The reviews. A file is streamed, so it may be of any size.
+    out : str or path-like
+        A .csv, .jsonl or .parquet file. It may replace only an earlier, unchanged result.
+    overrides : Overrides, optional
+        Which columns to read, where those found automatically are wrong.
+    aspects : bool, default False
+        Whether to add the columns `mixed` and `aspects`.
+
+    Returns
+    -------
+    ScoredFile
+        The counts `rows`, `unscored`, `classes`, `stages` and `resumed`, and the `path` written.
+        That is `out`, or a numbered name if somebody changed `out` during the run.
+
+    Raises
+    ------
+    CrosstoneError
+        If the model or the source can't be read, or `out` can't be written.
+    """
     out = Path(out).expanduser()
     if out.suffix.lower() not in TABLE_SUFFIXES or out.is_dir():
         raise CrosstoneError(
             f"Can't write {out}: name a file that ends in one of {', '.join(TABLE_SUFFIXES)}."
         )
-    protect_inputs([Path(source).expanduser() if isinstance(source, str) else source], [out])
+    output = Output(out, "scores", [source])
+    output.check()
     scorer = Scorer(model_folder, opinions=aspects)
     job = Path(model_folder, MANIFEST).read_bytes() + f"{version('crosstone')} {aspects}".encode()
     counts = []
-    with (
-        _workspace(out.resolve()) as (saved, draft),
-        _appending(draft, out.suffix.lower()) as append,
-        progress("Scoring", total=estimate_records(source)) as bar,
-    ):
-        steps = _Steps(scorer, job, saved, bar.update)
-        for chunk in stream_reviews(source, overrides, _CHUNK_ROWS):
-            scored = steps.score(chunk.fields)
-            append(join_columns(chunk.records, scored.drop(STAGE)))
-            counts.append(tally(scored))
-    return Summary.of(counts, steps.resumed)
+    try:
+        with (
+            output.drafting(wait=False) as draft,
+            _appending(draft, out.suffix.lower()) as append,
+            progress("Scoring", total=estimate_records(source)) as bar,
+        ):
+            steps = _Steps(scorer, job, output.resumable, bar.update)
+            for chunk in stream_reviews(source, overrides, _CHUNK_ROWS):
+                scored = steps.score(chunk.fields)
+                append(join_columns(chunk.records, scored.drop(STAGE)))
+                counts.append(tally(scored))
+    except WriteError as error:
+        raise CrosstoneError(
+            f"{error} Once that is fixed, the same command continues where this one stopped."
+        ) from error
+    return ScoredFile(**vars(Summary.of(counts, steps.resumed)), path=output.path)
 
 
 class _Steps:
@@ -122,35 +161,6 @@ class _Steps:
             self._step_rows = max(_FIRST_STEP_ROWS, min(affordable, 8 * fields.height, _CHUNK_ROWS))
         step = keys.join(pl.concat(results), keys.columns, how="left", maintain_order="left")
         return step.drop(keys.columns)
-
-
-@contextmanager
-def _workspace(out: Path) -> Iterator[tuple[Path, Path]]:
-    """A folder for saved scores, and a path that becomes `out` if the block succeeds."""
-    folder = out.with_name(f".{out.name}.partial")
-    saved, draft = folder / "scores", folder / "unfinished"
-    try:
-        saved.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / "lock")
-        lock.acquire(timeout=0)
-        try:
-            yield saved, draft
-            draft.replace(out)
-            shutil.rmtree(saved)
-        finally:
-            draft.unlink(missing_ok=True)
-            lock.release()
-            if not any(saved.glob("*")):
-                shutil.rmtree(folder, ignore_errors=True)
-    except Timeout:
-        raise CrosstoneError(
-            f"Another run is writing {out}. Wait, or choose another --out."
-        ) from None
-    except OSError as error:
-        raise CrosstoneError(
-            f"Can't write {out}: {error.strerror or error}. Fix that and run the same command, "
-            "which continues where this one stopped."
-        ) from error
 
 
 @contextmanager
