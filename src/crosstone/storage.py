@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from crosstone.errors import CrosstoneError
-from crosstone.files import PathLike, replacing
+from crosstone.files import Output, PathLike
 
 FORMAT_VERSION = 1
 MANIFEST, WEIGHTS = "model.json", "model.safetensors"
@@ -27,25 +27,18 @@ class Stored:
     parts: dict[str, "Stored"] = field(default_factory=dict)
 
 
-def check_destination(folder: PathLike) -> None:
-    """A model replaces an earlier model, and nothing else."""
-    path = Path(folder)
-    if path.is_file() or any(entry.name not in (MANIFEST, WEIGHTS) for entry in path.glob("*")):
-        raise CrosstoneError(
-            f"{folder} already holds something other than a model. Choose a new or empty folder."
-        )
+def model_output(folder: PathLike, inputs: Sequence[object] = ()) -> Output:
+    """Where a model will go, checked to hold nothing but an earlier, unchanged model."""
+    output = Output(folder, "a model", inputs, _is_intact)
+    output.check()
+    return output
 
 
 def write_stored(stored: Stored, folder: PathLike) -> None:
-    check_destination(folder)
-    weights = safetensors.numpy.save(dict(_flat_arrays(stored, "")))
-    outline = json.loads(json.dumps(_outline(stored)))
-    manifest = {
-        "format_version": FORMAT_VERSION,
-        "checksum": _checksum(outline, weights),
-        "model": outline,
-    }
-    with replacing(folder) as draft:
+    with model_output(folder).drafting() as draft:
+        weights = safetensors.numpy.save(dict(_flat_arrays(stored, "")))
+        outline = json.loads(json.dumps(_outline(stored)))
+        manifest = _manifest(FORMAT_VERSION, outline, weights)
         draft.mkdir()
         (draft / WEIGHTS).write_bytes(weights)
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
@@ -77,6 +70,23 @@ def read_stored(folder: PathLike) -> Stored:
             "saved. Copy it again, or adapt a new one."
         )
     return _assembled(manifest["model"], safetensors.numpy.load(weights), "")
+
+
+def _is_intact(folder: Path) -> bool:
+    """Whether the folder is empty, or holds a model as it was saved and nothing else."""
+    try:
+        names = {entry.name for entry in folder.iterdir()}
+        if names != {MANIFEST, WEIGHTS}:
+            return not names
+        found: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        weights = (folder / WEIGHTS).read_bytes()
+        return found == _manifest(found["format_version"], found["model"], weights)
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def _manifest(version: int, outline: object, weights: bytes) -> dict[str, object]:
+    return {"format_version": version, "checksum": _checksum(outline, weights), "model": outline}
 
 
 def _checksum(outline: object, weights: bytes) -> str:

@@ -32,7 +32,7 @@ def read(path):
 
 def test_the_example_gives_every_output(example_analysis, example):
     folder, given = example_analysis.folder, read(example)
-    assert {path.name for path in folder.iterdir()} == {
+    assert {path.name for path in folder.glob("[!.]*")} == {
         *("reviews.csv", "aspects.csv", "aspects.toml", "to-check.csv"),
         *("summary.json", "report.html", "reviews.xlsx", "model"),
     }
@@ -131,14 +131,14 @@ def test_one_or_two_reviews(texts, tmp_path):
     assert high - low > 0.5
 
 
-def test_no_input_and_no_stranger_is_overwritten(small, tmp_path):
+def test_no_input_and_no_stranger_is_overwritten(small, example_model, tmp_path):
     mine = shutil.copy(small, tmp_path / "reviews.csv")
-    with pytest.raises(CrosstoneError, match="would overwrite the input"):
-        crosstone.analyze(mine, out=tmp_path)
     (tmp_path / "summary.json").write_text("{}")
-    with pytest.raises(CrosstoneError, match="not part of an earlier analysis"):
-        crosstone.analyze(small, out=tmp_path)
+    paths = crosstone.analyze(mine, model=example_model, out=tmp_path).paths
+    assert paths["reviews.csv"] == tmp_path / "reviews-2.csv"
+    assert paths["summary.json"] == tmp_path / "summary-2.json"
     assert mine.read_bytes() == small.read_bytes()
+    assert (tmp_path / "summary.json").read_text() == "{}"
 
 
 def test_an_edited_aspects_file_is_kept(example_analysis, tmp_path):

@@ -68,6 +68,9 @@ def analyze(
         **vars(overrides),
     )
     printing.analysis(result)
+    for usual, path in result.paths.items():
+        if path.name != usual:
+            printing.say(f"The new {usual} is {path}")
 
 
 @app.command()
@@ -103,7 +106,7 @@ def adapt(
     """Adapt a model to reviews and save it."""
     from crosstone.jobs.adaptation import adapt_files
 
-    model = adapt_files(
+    model, folder = adapt_files(
         files,
         out,
         choices,
@@ -114,7 +117,7 @@ def adapt(
         overrides=overrides,
     )
     printing.sources(model.about)
-    printing.say(f"Saved a model with the classes {', '.join(model.classes)} in {out}")
+    printing.say(f"Saved a model with the classes {', '.join(model.classes)} in {folder}")
 
 
 @app.command()
@@ -143,7 +146,7 @@ def predict(
         from crosstone.jobs.predict import predict_file
 
         summary = predict_file(model, file, out, overrides=overrides, aspects=aspects)
-    printing.prediction(summary, out)
+    printing.prediction(summary, summary.path)
 
 
 @app.command()
@@ -201,10 +204,15 @@ def bench(
 @app.command()
 def example(file: Annotated[Path, Argument()] = Path("example.csv")) -> None:
     """Write a fictional hotel export to try the other commands on."""
+    from crosstone.files import Output
+
     if file.suffix.lower() != ".csv":
         raise CrosstoneError(f"The example is a CSV file, so its name can't be {file}.")
     content = (package_files("crosstone") / "example.csv").read_bytes()
-    if file.exists() and file.read_bytes() != content:
-        raise CrosstoneError(f"{file} already exists. Name another file.")
-    file.write_bytes(content)
-    printing.say(f"Wrote {file}. Next: crosstone analyze {file}")
+    output = Output(
+        file, "the example", is_intact=lambda path: path.is_file() and path.read_bytes() == content
+    )
+    output.check()
+    with output.drafting() as draft:
+        draft.write_bytes(content)
+    printing.say(f"Wrote {output.path}. Next: crosstone analyze {output.path}")

@@ -1,14 +1,7 @@
 """Writing files so that they appear whole, and never in place of somebody's work."""
 
 from crosstone.files.outputs import Output, Outputs
-from crosstone.files.paths import (
-    PathLike,
-    WriteError,
-    cache_folder,
-    holds_input,
-    protect_inputs,
-    readable_name,
-)
+from crosstone.files.paths import PathLike, WriteError, cache_folder, readable_name
 from crosstone.files.receipts import add_receipt, has_receipt
 from crosstone.files.workspace import replacing
 
@@ -20,8 +13,6 @@ __all__ = [
     "add_receipt",
     "cache_folder",
     "has_receipt",
-    "holds_input",
-    "protect_inputs",
     "readable_name",
     "replacing",
 ]

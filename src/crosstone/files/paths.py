@@ -1,7 +1,7 @@
 """Where the cache lives, and how a file is named in results and in errors."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -47,26 +47,3 @@ def readable_name(name: str) -> str:
         return encoded.decode("utf-8")
     except UnicodeDecodeError:
         return encoded.decode("latin-1")
-
-
-def holds_input(output: PathLike, inputs: Iterable[object]) -> object | None:
-    """The first of `inputs` that is the file `output`, or lies in that folder."""
-    for given in inputs:
-        if not isinstance(given, str | os.PathLike):
-            continue
-        path = os.path.expanduser(given)  # noqa: PTH111
-        # Unlike Path's method, this one takes any string, such as a long list of aspects.
-        if os.path.exists(path) and Path(output).exists():  # noqa: PTH110
-            real = Path(path).resolve()
-            if any(part.samefile(output) for part in (real, *real.parents)):
-                return given
-    return None
-
-
-def protect_inputs(inputs: Sequence[object], outputs: Iterable[PathLike]) -> None:
-    """Refuse to go on if writing `outputs` would replace an input file or its folder."""
-    for output in outputs:
-        if given := holds_input(output, inputs):
-            raise CrosstoneError(
-                f"Writing {output} would overwrite the input {given}. Choose another --out."
-            )

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from crosstone.encoders import hub
 from crosstone.errors import CrosstoneError
-from crosstone.files import PathLike, protect_inputs
+from crosstone.files import PathLike
 from crosstone.jobs.checking import read_checked
 from crosstone.jobs.inputs import distinct_names, read_target
 from crosstone.methods.fitted import Model
@@ -16,7 +17,7 @@ from crosstone.methods.task import make_task
 from crosstone.model.effort import effort_named
 from crosstone.model.recipe import Recipe
 from crosstone.reviews import Labelled, Overrides, read_labelled, read_reviews
-from crosstone.storage import check_destination
+from crosstone.storage import model_output
 
 DEFAULT_METHOD = "default"
 _TARGET = "checked rows"
@@ -53,12 +54,14 @@ def adapt_files(
     unlabelled: Sequence[object] = (),
     method: str = DEFAULT_METHOD,
     overrides: Overrides | None = None,
-) -> Model:
-    """Fit and save a model. The n-th `unlabelled` file is more text of the n-th source's domain."""
+) -> tuple[Model, Path]:
+    """Fit and save a model, and return it with its folder.
+
+    The n-th `unlabelled` file is more text of the n-th source's domain.
+    """
     recipe = choices.recipe()
     estimator = None if method == DEFAULT_METHOD else _estimator(method, choices)
-    check_destination(out)
-    protect_inputs([*files, *sources, *labels, *unlabelled], [out])
+    output = model_output(out, [*files, *sources, *labels, *unlabelled])
     if len(unlabelled) > len(sources):
         raise CrosstoneError("Each --unlabelled file follows a --source, and there are too many.")
     fields = read_target(files, overrides).fields
@@ -78,8 +81,9 @@ def adapt_files(
             unlabelled=dict(zip(labelled, more, strict=False)),
         )
         model = estimator.model_
-    model.save(out)
-    return model
+    with output.drafting() as draft:
+        model.save(draft)
+    return model, output.path
 
 
 def read_sources(inputs: Sequence[object]) -> dict[str, Labelled]:

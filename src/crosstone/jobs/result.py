@@ -2,19 +2,19 @@
 
 import html
 import json
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from xlsxwriter.exceptions import FileCreateError
 
-from crosstone.files import PathLike, replacing
+from crosstone.files import PathLike
 from crosstone.insights.aspects import AspectModel
 from crosstone.insights.findings import Evidence, Findings
-from crosstone.jobs.outputs import SUMMARY, plan_outputs, seal
+from crosstone.jobs.outputs import plan_outputs
 from crosstone.methods.fitted import Model, probability_column
 from crosstone.report import render_page, write_workbook
 from crosstone.reviews import join_columns, write_table
@@ -22,7 +22,31 @@ from crosstone.reviews import join_columns, write_table
 
 @dataclass(repr=False)
 class Analysis:
-    """The tables are polars frames; `.to_pandas()` converts one."""
+    """The result of `analyze`. Its tables are polars frames; `.to_pandas()` converts one.
+
+    Attributes
+    ----------
+    reviews : polars.DataFrame
+        Every input record, in order, with its own columns and its scores.
+    opinions : polars.DataFrame
+        One row for each opinion on an aspect.
+    aspects : polars.DataFrame
+        The aspects, ranked by complaints.
+    to_check : polars.DataFrame
+        The rows that are most worth labelling.
+    summary : dict
+        What summary.json holds: the class shares, the expected accuracy and the findings.
+    page : str
+        The report, as HTML.
+    findings : Findings
+        The rankings, trends, comparisons and quotes behind the report.
+    model : Model
+        The model that scored the reviews.
+    folder : pathlib.Path or None
+        The folder that `save` last wrote to.
+    paths : dict of str to pathlib.Path
+        Where `save` last wrote each output, by its usual name, such as "report.html".
+    """
 
     model: Model
     aspect_model: AspectModel | None
@@ -30,7 +54,6 @@ class Analysis:
     findings: Findings
     _inputs: Sequence[object]
     _reused: Sequence[object]
-    #: Where `save` last wrote: the folder, and each output by its usual name.
     folder: Path | None = None
     paths: dict[str, Path] = field(default_factory=dict)
 
@@ -80,26 +103,53 @@ class Analysis:
         """report.html."""
         return render_page(self.evidence, self.findings)
 
-    def save(self, folder: PathLike) -> None:
-        """Write every output. None of them replaces an earlier one until all are complete."""
-        home = Path(folder).expanduser()
-        paths = plan_outputs(home, self._inputs, self._reused)
-        if not self.aspect_model:
-            del paths["aspects.toml"]
-        with ExitStack() as stack:
-            # The summary is entered first, and so appears last.
-            drafts = {name: stack.enter_context(replacing(path)) for name, path in paths.items()}
-            write_table(self.reviews, drafts["reviews.csv"])
-            write_table(self.opinions, drafts["aspects.csv"])
-            write_table(self.to_check, drafts["to-check.csv"])
-            write_workbook(self.evidence, self.findings, drafts["reviews.xlsx"])
-            drafts["report.html"].write_text(self.page, encoding="utf-8")
-            if self.aspect_model:
-                self.aspect_model.write_file(drafts["aspects.toml"])
-                seal(drafts["aspects.toml"])
-            self.model.save(drafts["model"])
-            drafts[SUMMARY].write_text(json.dumps(self.summary, indent=2), encoding="utf-8")
-        self.folder, self.paths = home, paths
+    def save(self, folder: PathLike) -> dict[str, Path]:
+        """Write the report, the tables and the model: all of them, or none if one fails.
+
+        A file is replaced only if an earlier analysis wrote it, nobody has changed it and it is
+        not an input. Otherwise the new one gets a number, as in reviews-2.xlsx.
+
+        Parameters
+        ----------
+        folder : str or path-like
+            The folder to write to. It is created if need be.
+
+        Returns
+        -------
+        dict of str to pathlib.Path
+            Where each output went, by its usual name. It is also kept as `paths`.
+
+        Raises
+        ------
+        CrosstoneError
+            If a file can't be written or replaced. The folder is then as it was.
+        """
+        writers: dict[str, Callable[[Path], object]] = {
+            "reviews.csv": partial(write_table, self.reviews),
+            "aspects.csv": partial(write_table, self.opinions),
+            "to-check.csv": partial(write_table, self.to_check),
+            "reviews.xlsx": self._write_workbook,
+            "report.html": lambda path: path.write_text(self.page, encoding="utf-8"),
+            **({"aspects.toml": self.aspect_model.write_file} if self.aspect_model else {}),
+            "model": self.model.save,
+            # A program that waits for the summary finds everything else in place.
+            "summary.json": lambda path: path.write_text(
+                json.dumps(self.summary, indent=2), encoding="utf-8"
+            ),
+        }
+        outputs = plan_outputs(folder, self._inputs, self._reused)
+        with outputs.writing():
+            for name, write in writers.items():
+                with outputs.draft(name) as draft:
+                    write(draft)
+        self.folder, self.paths = outputs.folder, outputs.paths
+        return self.paths
+
+    def _write_workbook(self, path: Path) -> None:
+        try:
+            write_workbook(self.evidence, self.findings, path)
+        except FileCreateError as error:  # XlsxWriter's wrapping of the system's error.
+            raise error.args[0] from None
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{share:.0%} {name}" for name, share in self.summary["shares"].items())
