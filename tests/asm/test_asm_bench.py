@@ -8,7 +8,7 @@ from asm_reviews import SUBJECTS, reviews
 from crosstone.bench.asm import static_run, tables
 from crosstone.bench.asm.coherence import topic_tables
 from crosstone.bench.asm.figure import draw
-from crosstone.bench.asm.protocol import DOMAINS, WITH_UNLABELLED, Data, Share, plan_of
+from crosstone.bench.asm.protocol import DOMAINS, WITH_UNLABELLED, Budget, Data, plan_of
 from crosstone.bench.harness import Bench
 
 
@@ -35,11 +35,11 @@ def test_labels_are_balanced_nested_and_never_the_targets(bench):
 def test_the_papers_protocol_is_on_offer(bench, monkeypatch):
     monkeypatch.setenv("CROSSTONE_BENCH_FULL", "1")
     plan = plan_of(bench)
-    assert plan.static == plan.bert == Share(10, None, (10, 20, 30, 40, 50), DOMAINS)
+    assert plan.static == plan.bert == Budget(10, None, (10, 20, 30, 40, 50), DOMAINS)
 
 
 def test_a_run_becomes_tables_and_a_figure(bench):
-    result = static_run(bench, Share(1, None, (10,)), 0)
+    result = static_run(bench, Budget(1, None, (10,)), 0)
     results = tables.Results([result["accuracies"]])
     assert min(results.of(method, 10)[0] for method in ("ASM", "EM", "BO", "MoE")) >= 85
     made = [*tables.accuracy_tables(results, plan_of(bench)), *topic_tables(result["topics"])]

@@ -162,7 +162,7 @@ def test_a_seed_fixes_the_model_and_leaves_global_generators_alone(make, name):
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("asm", {"selection": "best"}, "Choose topics or random"),
+        ("asm", {"selection": "best"}, "Choose topics, random"),
         ("asm", {"groups": 0}, "`groups` must be a whole number of 1 or more"),
         ("asm", {"top": 2.5}, "`top` must be a whole number"),
         ("asm", {"vectors": "trained"}, "needs at least 10 words"),

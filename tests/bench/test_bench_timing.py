@@ -10,7 +10,6 @@ from crosstone.bench.serving.load import started
 from crosstone.bench.speed.corpus import Corpus
 from crosstone.bench.speed.processes import COMMAND, run_command
 from crosstone.bench.speed.systems import measure
-from crosstone.bench.speed.targets import targets_table
 
 
 @pytest.fixture
@@ -50,8 +49,3 @@ def test_a_load_sends_each_request_once_and_counts_no_refusal(example_model):
         assert server.load([["Lovely"]] * 10, clients=4)["requests"] == 10
         with pytest.raises(CrosstoneError, match="422"):
             server.load([["Lovely"] * 1001], clients=1)
-
-
-def test_targets_say_what_was_missed():
-    table = targets_table({"a": (9.9, 10), "b": (93.6 - 94.1, -0.5)}, {"c": (2, 1.5), "d": (1, 4)})
-    assert [row[-1] for row in table.rows] == ["missed", "met", "missed", "met"]

@@ -13,7 +13,6 @@ from scipy.stats import entropy
 from sklearn.metrics import log_loss
 
 from crosstone.methods.symasym import losses
-from crosstone.methods.symasym.adam import Adam
 
 seeded = given(st.integers(0, 10_000).map(np.random.default_rng))
 pytestmark = pytest.mark.filterwarnings("error")
@@ -101,14 +100,3 @@ def test_reversal_keeps_values_and_flips_gradients():
     reversed_z.square().sum().backward()
     assert reversed_z.tolist() == [1, -2]
     assert z.grad.tolist() == [-1, 2]
-
-
-def test_adam_steps_as_torchs_does():
-    ours, theirs = (torch.tensor([1.0, -3.0], requires_grad=True) for _ in range(2))
-    adam, reference = Adam([ours]), torch.optim.Adam([theirs], lr=0.1)
-    for _ in range(5):
-        reference.zero_grad()
-        (ours**4 + theirs**4).sum().backward()
-        adam.step(0.1)
-        reference.step()
-    torch.testing.assert_close(ours, theirs)

@@ -8,15 +8,17 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.metrics import adjusted_rand_score, f1_score
+from sklearn.metrics import adjusted_rand_score
 
 from crosstone import CrosstoneError
 from crosstone.arrays import softmax
 from crosstone.methods.symasym.annotation import annotate, k_means
+from crosstone.methods.symasym.head import Head
 from crosstone.methods.symasym.objective import balanced_batches
 from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.selection import choose_settings, macro_f1
-from crosstone.methods.symasym.training import Head, Settings, train, train_on_vectors
+from crosstone.methods.symasym.settings import Settings
+from crosstone.methods.symasym.training import train
 from crosstone.methods.symasym.variants import VARIANTS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -90,7 +92,7 @@ def test_any_small_problem_gives_finite_logits(pairs, target_rows, width, spread
     vectors = spread * np.random.default_rng(0).normal(size=(len(pairs) + target_rows, width))
     short = Settings(**VARIANTS[variant].settings, steps=3)
     sources, target = np.split(vectors, [len(pairs)])
-    head = train_on_vectors(sources, labels, domains, target, n_classes=4, settings=short)
+    head = train(Rows.of(sources, labels, domains, target, 4), short, 0)
     assert np.isfinite(head.logits(vectors)).all()
     assert set(head.logits(vectors).argmax(1)) <= set(labels)
 
@@ -99,7 +101,7 @@ def test_any_small_problem_gives_finite_logits(pairs, target_rows, width, spread
 def test_rows_that_nearly_all_repeat_are_learned(width):
     labels = (np.arange(40) % 10 > 0).astype(int)
     vectors = np.tile(labels[:, None], width).astype(float)
-    head = train_on_vectors(vectors, labels, np.arange(40) // 20, vectors, n_classes=2)
+    head = train(Rows.of(vectors, labels, np.arange(40) // 20, vectors, 2), Settings(), 0)
     assert head.logits(vectors).argmax(1).tolist() == labels.tolist()
 
 
@@ -123,7 +125,7 @@ def test_batches_hold_equally_many_rows_of_unequal_sources():
         assert len(set(target) & set(range(532, 632))) == 15
 
 
-def test_share_weights_give_a_batch_the_wanted_shares_though_a_source_lacks_a_class():
+def test_weights_give_a_batch_the_wanted_prior_though_a_source_lacks_a_class():
     labels, domains = np.array([0, 1, 1, 1, 1, 1]), np.array([0, 0, 0, 0, 1, 1])
     rows = Rows.of(np.zeros((6, 1)), labels, domains, np.zeros((0, 1)), 2)
     chance = 1 / np.bincount(domains)[domains] / 2
@@ -164,9 +166,8 @@ def test_the_search_repairs_a_bad_setting_without_the_target():
     assert (kept.direction_weight, kept.steps) == (start.direction_weight, 60)
 
 
-def test_macro_f1_agrees_with_scikit_learn():
-    truth, predicted = np.random.default_rng(0).integers(3, size=(2, 50))
-    assert macro_f1(truth, predicted) == pytest.approx(f1_score(truth, predicted, average="macro"))
+def test_macro_f1_is_over_the_true_classes():
+    assert macro_f1(np.array([0, 0, 1]), np.array([0, 2, 1])) == pytest.approx(5 / 6)
 
 
 @pytest.mark.parametrize(

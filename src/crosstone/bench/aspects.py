@@ -1,11 +1,13 @@
 """Aspects against human annotations: given by name, paired with polarity, and discovered."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_mutual_info_score, f1_score
 
 from crosstone.arrays import Bools, Floats, Ints, unit_length
 from crosstone.bench.harness import Bench, Table
@@ -33,7 +35,7 @@ _PAPER_CATEGORY = (
 
 
 def run(bench: Bench) -> list[Table]:
-    def rows(measure: Any, names: Sequence[str]) -> list[list[Any]]:
+    def rows(measure: Callable[[Bench, str], list[float]], names: Sequence[str]) -> list[list[Any]]:
         return [
             [name, *bench.cell(f"aspects {measure.__name__} {name}", partial(measure, bench, name))]
             for name in names[: 1 if bench.quick else None]
@@ -155,9 +157,6 @@ def _pairs(bench: Bench, name: str) -> list[float]:
 
 
 def _discovery(bench: Bench, name: str) -> list[float]:
-    from sklearn.cluster import KMeans
-    from sklearn.metrics import adjusted_mutual_info_score
-
     rows = distinct_sample(bench.load(name), 300 if bench.quick else 2_000)
     fields = _fields(rows)
     model = fit_aspects(fields)
@@ -187,8 +186,7 @@ def _is_top(scores: Floats) -> Bools:
 
 
 def _macro_f1(found: Bools, gold: Bools) -> float:
-    sizes = found.sum(axis=0) + gold.sum(axis=0)
-    return float(np.mean(200 * (found & gold).sum(axis=0)[sizes > 0] / sizes[sizes > 0]))
+    return 100 * float(f1_score(gold, found, average="macro", zero_division=np.nan))
 
 
 def _pair_f1(found: set[Any], gold: set[Any], counted: Bools) -> float:

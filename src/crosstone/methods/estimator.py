@@ -42,7 +42,7 @@ def seed_of(random_state: RandomState, *, drawn: bool = False) -> int:
 
 def check_choice(what: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
-        raise CrosstoneError(f"There is no {what} {value!r}. Choose {' or '.join(choices)}.")
+        raise CrosstoneError(f"There is no {what} {value!r}. Choose {', '.join(choices)}.")
 
 
 class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -9,7 +9,7 @@ from crosstone.bench.asm import networks, pretrained, tables
 from crosstone.bench.asm.coherence import topic_tables
 from crosstone.bench.asm.cost import cost_table
 from crosstone.bench.asm.figure import draw
-from crosstone.bench.asm.protocol import Accuracies, Data, Plan, Share, key, plan_of
+from crosstone.bench.asm.protocol import Accuracies, Budget, Data, Plan, key, plan_of
 from crosstone.bench.harness import Bench, Table
 from crosstone.methods.task import Task
 
@@ -28,21 +28,21 @@ def run(bench: Bench) -> list[Table]:
     return [*tables.accuracy_tables(results, plan), *topic_tables(static[0]["topics"]), cost]
 
 
-def static_run(bench: Bench, share: Share, number: int) -> dict[str, Any]:
+def static_run(bench: Bench, budget: Budget, number: int) -> dict[str, Any]:
     return bench.cell(
-        f"asm static {share.reviews} run {number}",
-        lambda: networks.static_run(Data(bench, share.reviews), share, number),
+        f"asm static {budget.reviews} run {number}",
+        lambda: networks.static_run(Data(bench, budget.reviews), budget, number),
     )
 
 
-def contextual_runs(bench: Bench, share: Share) -> list[Accuracies]:
-    data, encoder = Data(bench, share.reviews), networks.CachingEncoder()
+def contextual_runs(bench: Bench, budget: Budget) -> list[Accuracies]:
+    data, encoder = Data(bench, budget.reviews), networks.CachingEncoder()
     return [
         bench.cell(
-            f"asm contextual {share.reviews} run {number}",
-            partial(networks.contextual_run, data, share, number, encoder),
+            f"asm contextual {budget.reviews} run {number}",
+            partial(networks.contextual_run, data, budget, number, encoder),
         )
-        for number in range(share.runs)
+        for number in range(budget.runs)
     ]
 
 
@@ -50,20 +50,20 @@ def pretrained_runs(
     bench: Bench,
     plan: Plan,
     method: str,
-    share: Share,
+    budget: Budget,
     predict: Callable[[Plan, Task, list[str], int], Floats],
 ) -> list[Accuracies]:
     """These fits are slow, so each is saved by itself."""
-    data = Data(bench, share.reviews)
+    data = Data(bench, budget.reviews)
 
     def fold(target: str, count: int, number: int) -> float:
         task = data.sources(target, count, number)
         return bench.cell(
-            f"asm {method} {share.reviews} run {number} {key(target, count)}",
+            f"asm {method} {budget.reviews} run {number} {key(target, count)}",
             lambda: data.accuracy(target, predict(plan, task, data.tests[target], number)),
         )
 
     return [
-        {method: {key(*where): fold(*where, number) for where in share.folds()}}
-        for number in range(share.runs)
+        {method: {key(*where): fold(*where, number) for where in budget.folds()}}
+        for number in range(budget.runs)
     ]

@@ -1,4 +1,4 @@
-"""One run of ASM, its ablations, BO and MoE. The folds share all that needs no labels."""
+"""One run of ASM, its ablations, BO and MoE. The folds budget all that needs no labels."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from crosstone.arrays import Floats
 from crosstone.bench.asm.coherence import topic_facts
-from crosstone.bench.asm.protocol import ENDS, Accuracies, Data, Share, key
+from crosstone.bench.asm.protocol import ENDS, Accuracies, Budget, Data, key
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.methods.asm import ASM
 from crosstone.methods.asm.baselines.bo import fit_bo
@@ -77,19 +77,19 @@ class _Run:
                 yield target, count, mixed(by_group, weights), by_group.mean(axis=1)
 
 
-def static_run(data: Data, share: Share, run: int) -> dict[str, Any]:
+def static_run(data: Data, budget: Budget, run: int) -> dict[str, Any]:
     """The first run also tries each kind of vector alone, and describes its topics."""
     one = _Run(data, run)
     reader = make_reader(_DEFAULTS.vectors, _DEFAULTS.encoder, one.corpus, run)
-    for target, count, weighted, equal in one.ensembles(reader, share.label_counts):
+    for target, count, weighted, equal in one.ensembles(reader, budget.label_counts):
         one.score(FULL, target, count, weighted)
         one.score(PLAIN_MEAN, target, count, equal)
-    for target, count, _, equal in one.ensembles(reader, share.label_counts, at_random=True):
+    for target, count, _, equal in one.ensembles(reader, budget.label_counts, at_random=True):
         one.score(RANDOM_DATA, target, count, equal)
 
     terms = Terms.of(one.corpus)
     tests = {target: terms.count(texts) for target, texts in data.tests.items()}
-    for target, count in share.folds():
+    for target, count in budget.folds():
         task, counts = data.sources(target, count, run), tests[target]
         one.score("BO", target, count, fit_bo(task, terms, counts, run).from_counts(counts))
         one.score("MoE", target, count, fit_moe(task, terms, run).from_counts(counts))
@@ -103,8 +103,8 @@ def static_run(data: Data, share: Share, run: int) -> dict[str, Any]:
     return {"accuracies": one.accuracies, "topics": topic_facts(one.topics, one.corpus)}
 
 
-def contextual_run(data: Data, share: Share, run: int, encoder: FrozenEncoder) -> Accuracies:
+def contextual_run(data: Data, budget: Budget, run: int, encoder: FrozenEncoder) -> Accuracies:
     one = _Run(data, run)
-    for target, count, weighted, _ in one.ensembles(ContextualReader(encoder), share.label_counts):
+    for target, count, weighted, _ in one.ensembles(ContextualReader(encoder), budget.label_counts):
         one.score(CONTEXTUAL, target, count, weighted)
     return one.accuracies

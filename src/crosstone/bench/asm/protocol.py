@@ -23,7 +23,7 @@ Accuracies: TypeAlias = dict[str, dict[str, float]]
 
 
 @dataclass(frozen=True)
-class Share:
+class Budget:
     """How much of the protocol a method gets. `reviews` of None is the whole test set."""
 
     runs: int
@@ -37,36 +37,36 @@ class Share:
 
 @dataclass(frozen=True)
 class Plan:
-    static: Share
-    contextual: Share
-    adapter: Share
-    bert: Share
-    setfit: Share
+    static: Budget
+    contextual: Budget
+    adapter: Budget
+    bert: Budget
+    setfit: Budget
     bert_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     bert_epochs: int = 3
     setfit_steps: int = 10
 
 
 _SHORT = Plan(
-    static=Share(3, None),
-    contextual=Share(1, 400),
-    adapter=Share(1, 400),
-    bert=Share(1, 200, ENDS, DOMAINS[:1]),
-    setfit=Share(1, 200, ENDS, DOMAINS[:1]),
+    static=Budget(3, None),
+    contextual=Budget(1, 400),
+    adapter=Budget(1, 400),
+    bert=Budget(1, 200, ENDS, DOMAINS[:1]),
+    setfit=Budget(1, 200, ENDS, DOMAINS[:1]),
 )
 _FULL = Plan(
-    static=Share(10, None),
-    contextual=Share(10, 1000),
-    adapter=Share(10, None),
-    bert=Share(10, None),
-    setfit=Share(10, None),
+    static=Budget(10, None),
+    contextual=Budget(10, 1000),
+    adapter=Budget(10, None),
+    bert=Budget(10, None),
+    setfit=Budget(10, None),
     bert_model="google-bert/bert-large-uncased",
     bert_epochs=10,
     setfit_steps=400,
 )
-_ONE_FOLD = Share(1, 50, (10,), DOMAINS[:1])
+_ONE_FOLD = Budget(1, 50, (10,), DOMAINS[:1])
 _QUICK = Plan(
-    Share(1, 400, ENDS), Share(1, 50, (10,)), _ONE_FOLD, _ONE_FOLD, _ONE_FOLD, setfit_steps=2
+    Budget(1, 400, ENDS), Budget(1, 50, (10,)), _ONE_FOLD, _ONE_FOLD, _ONE_FOLD, setfit_steps=2
 )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from crosstone.bench.asm.networks import CONTEXTUAL, FULL, ONE_TABLE, PLAIN_MEAN, RANDOM_DATA
-from crosstone.bench.asm.protocol import DOMAINS, LABEL_COUNTS, Accuracies, Plan, Share, key
+from crosstone.bench.asm.protocol import DOMAINS, LABEL_COUNTS, Accuracies, Budget, Plan, key
 from crosstone.bench.harness import Table
 
 BERT, SETFIT, ADAPTER = "BERT", "SetFit", "SentimentAdapter"
@@ -72,10 +72,10 @@ def _spread(accuracies: Sequence[float]) -> str | None:
 
 
 def _what_ran(plan: Plan) -> str:
-    def described(share: Share) -> str:
-        tests = f"{share.reviews} reviews a target" if share.reviews else "whole test sets"
-        targets = "every target" if share.targets == DOMAINS else " and ".join(share.targets)
-        return f"{share.runs} run{'s' * (share.runs > 1)} on {targets}, {tests}"
+    def described(budget: Budget) -> str:
+        tests = f"{budget.reviews} reviews a target" if budget.reviews else "whole test sets"
+        targets = "every target" if budget.targets == DOMAINS else " and ".join(budget.targets)
+        return f"{budget.runs} run{'s' * (budget.runs > 1)} on {targets}, {tests}"
 
     return (
         "± is the standard deviation over runs, and the paper's figure is in brackets. "

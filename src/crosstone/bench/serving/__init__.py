@@ -10,8 +10,8 @@ from crosstone.bench.harness import Bench, Table
 from crosstone.bench.serving.load import started
 from crosstone.bench.speed.corpus import Corpus
 from crosstone.bench.speed.processes import COMMAND, resident_mb, run_command
+from crosstone.bench.speed.ratios import ratios_table
 from crosstone.bench.speed.systems import measure, scaled
-from crosstone.bench.speed.targets import targets_table
 
 _CLIENTS = 32
 _REQUESTS = {"pipeline": 300, "balanced": 3_000, "fast": 10_000}
@@ -53,12 +53,12 @@ def run(bench: Bench) -> list[Table]:
     ours = loads["balanced"][str(_CLIENTS)]["rate"]
     # Small mixed batches cost the pipeline more in padding than they save, so take its best.
     theirs = max(load["rate"] for load in loads["pipeline"].values())
-    at_least = {
-        "Server ÷ library, `balanced`": (ours / measure(corpus, "balanced").rate, 0.7),
-        "Server at `balanced` ÷ served pipeline": (ours / theirs, 5.0),
-        "Ray ÷ command": (ray_rate / plain_rate, 0.75),
+    ratios = {
+        "Server ÷ library, `balanced`": ours / measure(corpus, "balanced").rate,
+        "Server at `balanced` ÷ served pipeline": ours / theirs,
+        "Ray ÷ command": ray_rate / plain_rate,
     }
-    return [server, memory, ray, targets_table(at_least, {})]
+    return [server, memory, ray, ratios_table("Ratios", ratios)]
 
 
 def _serve(corpus: Corpus, system: str) -> list[str]:

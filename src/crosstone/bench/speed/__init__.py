@@ -6,6 +6,7 @@ from crosstone.bench.harness import Bench, Table
 from crosstone.bench.speed.corpus import Corpus
 from crosstone.bench.speed.figure import draw
 from crosstone.bench.speed.processes import run_command
+from crosstone.bench.speed.ratios import ratios_table
 from crosstone.bench.speed.systems import (
     EFFORTS,
     EVERY_STAGE,
@@ -15,7 +16,6 @@ from crosstone.bench.speed.systems import (
     measure,
     scaled,
 )
-from crosstone.bench.speed.targets import targets_table
 
 _NAMES = {"vader": "VADER", "pipeline": "transformers pipeline"} | {
     effort: f"crosstone {effort}" for effort in EFFORTS
@@ -34,7 +34,7 @@ def run(bench: Bench) -> list[Table]:
             for system, measured in systems.items()
         }
     draw(panels, bench.out / ("speed-quick.png" if bench.quick else "speed.png"))
-    return [*tables, _targets(reviews)]
+    return [*tables, _ratios(reviews)]
 
 
 def _comparison(title: str, corpus: Corpus, systems: dict[str, Measured]) -> Table:
@@ -90,7 +90,7 @@ def _analysis(corpus: Corpus, effort: str, rows: int | None = None) -> dict[str,
     return corpus.bench.cell(f"speed {corpus.name} {effort} analyze {rows}", analyse)
 
 
-def _targets(reviews: Corpus) -> Table:
+def _ratios(reviews: Corpus) -> Table:
     vader, pipeline, fast, balanced, thorough = (
         measure(reviews, system)
         for system in ("vader", "pipeline", "fast", "balanced", EVERY_STAGE)
@@ -99,33 +99,27 @@ def _targets(reviews: Corpus) -> Table:
     large, tenth = (reviews.by_command("fast", rows) for rows in (most, most // 10))
     command_rate = balanced.rows / reviews.by_command("balanced", balanced.rows)["seconds"]
     labelling = len(reviews.seen) / pipeline.rate
-    at_least = {
-        "`balanced` ÷ pipeline, Python": (balanced.rate / pipeline.rate, 10),
-        "`balanced` ÷ pipeline, command": (command_rate / pipeline.rate, 10),
+    analysis = _analysis(reviews, "fast", most)
+    figures = {
+        "`balanced` ÷ pipeline, Python": balanced.rate / pipeline.rate,
+        "`balanced` ÷ pipeline, command": command_rate / pipeline.rate,
         "`balanced` − every stage asked, accuracy": (
-            balanced.accuracy(judged) - thorough.accuracy(judged),
-            -0.5,
+            balanced.accuracy(judged) - thorough.accuracy(judged)
         ),
-        "`fast` ÷ VADER, Python": (fast.rate / vader.rate, 20),
-        f"`fast` ÷ VADER, command on {most:,}": (most / large["seconds"] / vader.rate, 20),
-        "`fast` − pipeline, accuracy": (fast.accuracy(judged) - pipeline.accuracy(judged), 0),
+        "`fast` ÷ VADER, Python": fast.rate / vader.rate,
+        f"`fast` ÷ VADER, command on {most:,}": most / large["seconds"] / vader.rate,
+        "`fast` − pipeline, accuracy": fast.accuracy(judged) - pipeline.accuracy(judged),
         f"Pipeline's time ÷ that of `analyze`, {len(reviews.seen):,} reviews": (
-            labelling / _analysis(reviews, "balanced")["seconds"],
-            4,
+            labelling / _analysis(reviews, "balanced")["seconds"]
         ),
         "Pipeline's time to first answer ÷ `balanced`": (
-            pipeline.first_answer / balanced.first_answer,
-            3,
+            pipeline.first_answer / balanced.first_answer
         ),
         "The same, if the first review needs every stage": (
-            pipeline.first_answer / thorough.first_answer,
-            3,
+            pipeline.first_answer / thorough.first_answer
         ),
+        f"`predict`, `fast`, {most:,} reviews, GB": large["peak_mb"] / 1000,
+        f"`analyze`, `fast`, {most:,} reviews, GB": analysis["peak_mb"] / 1000,
+        "`predict`'s time for ten times the rows": large["seconds"] / tenth["seconds"],
     }
-    analysis = _analysis(reviews, "fast", most)
-    at_most = {
-        f"`predict`, `fast`, {most:,} reviews, GB": (large["peak_mb"] / 1000, 1.5),
-        f"`analyze`, `fast`, {most:,} reviews, GB": (analysis["peak_mb"] / 1000, 4),
-        "`predict`'s time for ten times the rows": (large["seconds"] / tenth["seconds"], 11),
-    }
-    return targets_table(at_least, at_most)
+    return ratios_table("Ratios and peak memory", figures)

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import torch
+from torch.optim import Adam
+from torch.optim.lr_scheduler import LambdaLR
 
 from crosstone.arrays import Floats, Ints, unit_length
 from crosstone.errors import CrosstoneError
@@ -11,7 +13,6 @@ from crosstone.methods.asm.attention import Networks
 from crosstone.methods.asm.groups import Selection
 from crosstone.methods.asm.network import TopicAttention
 from crosstone.methods.asm.tokens import Tokens
-from crosstone.methods.symasym.adam import Adam
 from crosstone.progress import progress
 
 LEARNING_RATE = 0.01
@@ -37,10 +38,12 @@ def train_networks(
     groups = len(selection.members)
     domains = int(selection.domains.max()) + 1
     network = TopicAttention(groups, projection.shape[1], classes, domains, generator)
-    optimiser = Adam(network.parameters())
     steps = round(_STEPS_PER_ROOT_LABEL * math.sqrt(len(labels)))
     steps = min(max(steps, _LEAST_STEPS), _MOST_STEPS)
-    for step in progress("Training", range(steps), unit="steps"):
+    optimiser = Adam(network.parameters(), LEARNING_RATE, fused=True)
+    # At a steady rate the adversaries never settle, and the last step decides the result.
+    schedule = LambdaLR(optimiser, lambda step: min(1, (1 - step / steps) / _SETTLING_SHARE))
+    for _ in progress("Training", range(steps), unit="steps"):
         rows = np.tile(generator.permutation(len(labels))[:LABELLED_BATCH], (groups, 1))
         others = generator.choice(selection.members, UNLABELLED_BATCH, axis=1)
         with torch.set_grad_enabled(True):
@@ -51,8 +54,9 @@ def train_networks(
                 selection.domains[others],
             )
         torch.autograd.backward(list(losses.values()))
-        # At a steady rate the adversaries never settle, and the last step decides the result.
-        optimiser.step(LEARNING_RATE * min(1, (1 - step / steps) / _SETTLING_SHARE))
+        optimiser.step()
+        optimiser.zero_grad()
+        schedule.step()
     return network.fitted(centre, projection)
 
 
@@ -70,9 +74,11 @@ def _conditioning(selection: Selection, strength: float) -> tuple[Floats, Floats
     variances, directions = np.linalg.eigh((reviews.T @ reviews).astype(np.float64))
     stretch = (np.maximum(variances, 0) + 1e-9) ** strength
     projection = (directions * stretch / stretch.max())[:, -WIDTH:].astype(np.float32)
-    shares = counts.sum(axis=0) / counts.sum()
-    centre = shares @ vectors
-    spread = np.sqrt(shares @ np.square(vectors @ projection - centre @ projection).mean(axis=1))
+    frequencies = counts.sum(axis=0) / counts.sum()
+    centre = frequencies @ vectors
+    spread = np.sqrt(
+        frequencies @ np.square(vectors @ projection - centre @ projection).mean(axis=1)
+    )
     return centre, projection / (spread or 1)
 
 

@@ -13,13 +13,13 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfTransformer
 from torch import Tensor, nn
 from torch.distributions import Dirichlet, kl_divergence
 from torch.nn import functional
+from torch.optim import Adam
 
 from crosstone.arrays import Floats, Ints, normalised, unit_length
 from crosstone.errors import CrosstoneError
 from crosstone.methods.asm.corpus import Corpus
 from crosstone.methods.asm.topics import LEAST_ALPHA, TooLittleTextError, TopicModel
 from crosstone.methods.asm.words import LEAST_REVIEWS, Counts, count_words
-from crosstone.methods.symasym.adam import Adam
 from crosstone.progress import progress
 
 PRIOR, DIVERGENCE_WEIGHT = 0.01, 0.3
@@ -29,7 +29,7 @@ WARM_UP_EPOCHS, PATIENCE = 100, 10
 MOST_WORDS = 2000
 #: Reviews and words that each topic needs. With fewer, the model has fewer topics.
 REVIEWS_PER_TOPIC, WORDS_PER_TOPIC = 20, 3
-_COMMONEST_SHARE = 0.5
+_MAX_DOCUMENT_FREQUENCY = 0.5
 _FILLERS = (
     "actually came come did didnt does doesnt doing dont going got im ive just know let like lot "
     "make makes maybe really said say thing things think want way went"
@@ -62,8 +62,8 @@ def train_topics(corpus: Corpus, shared: int, specific: int, steps: int, seed: i
 def topic_words(common: Mapping[str, float]) -> list[str]:
     return [
         word
-        for word, share in common.items()
-        if share <= _COMMONEST_SHARE and word.isalpha() and len(word) > 1
+        for word, frequency in common.items()
+        if frequency <= _MAX_DOCUMENT_FREQUENCY and word.isalpha() and len(word) > 1
         if word not in _STOP_WORDS
     ][:MOST_WORDS]
 
@@ -108,8 +108,10 @@ def _starting_topics(
             TfidfTransformer(sublinear_tf=True).fit_transform(counts[rows])
         )
     members = np.eye(domain_count)[domains[rows]]
-    shares = normalised(usage.T @ members / np.maximum(members.sum(axis=0), 1) + 1e-12)
-    suitability = np.hstack([np.zeros((len(shares), shared)), shares.repeat(specific, axis=1)])
+    by_domain = normalised(usage.T @ members / np.maximum(members.sum(axis=0), 1) + 1e-12)
+    suitability = np.hstack(
+        [np.zeros((len(by_domain), shared)), by_domain.repeat(specific, axis=1)]
+    )
     weights = factors.components_[linear_sum_assignment(suitability.T, maximize=True)[1]]
     # The power keeps a few frequent words from making up the whole topic.
     return (_STARTING_LENGTH * unit_length(weights ** (2 / 3))).astype(np.float32)
@@ -167,7 +169,7 @@ def _optimise(
     network: _Autoencoder, counts: Counts, domains: Ints, steps: int, generator: np.random.Generator
 ) -> None:
     """Warm up, then stop when the loss no longer falls or the steps are spent."""
-    optimiser = Adam(network.parameters())
+    optimiser = Adam(network.parameters(), LEARNING_RATE, fused=True)
     batches = -(-len(domains) // BATCH)
     warm_up = min(WARM_UP_EPOCHS * batches, _WARM_UP_SHARE * steps)
     best, stale, total = np.inf, 0, 0.0
@@ -184,5 +186,6 @@ def _optimise(
         reconstruction, divergence = network(batch, torch.from_numpy(domains[rows]))
         loss = reconstruction + DIVERGENCE_WEIGHT * min(1, step / warm_up) * divergence
         loss.backward()
-        optimiser.step(LEARNING_RATE)
+        optimiser.step()
+        optimiser.zero_grad()
         total += loss.item()

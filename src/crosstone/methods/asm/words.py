@@ -25,7 +25,7 @@ def documents(texts: Iterable[str]) -> list[Document]:
 
 
 def common_words(reviews: Sequence[Document]) -> dict[str, float]:
-    """Words that many different reviews use, commonest first, with the share that use each.
+    """Words that many different reviews use, commonest first, with their document frequencies.
 
     Copies count once, even where they differ in case, punctuation, numbers or rare words.
     """

@@ -1,11 +1,14 @@
 """What the objective needs to know of each source row, inferred where it is not given."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
 
-from crosstone.arrays import Bools, Floats, Ints, normalised
-from crosstone.methods.symasym.calibration import target_shares
+from crosstone.arrays import Bools, Floats, Ints
+from crosstone.methods.symasym.calibration import target_prior
 from crosstone.methods.symasym.losses import UNKNOWN
 from crosstone.methods.symasym.probe import Probe, probe, ridge
 from crosstone.methods.symasym.rows import Rows
@@ -17,17 +20,17 @@ _LEAST_FLAGS = 30
 
 @dataclass(frozen=True)
 class Annotation:
-    """`shares` are the class shares to train for; the rest has a value for each source row."""
+    """`prior` is the class prior to train for; the rest has a value for each source row."""
 
-    shares: Floats
-    share_weights: Floats
+    prior: Floats
+    prior_weights: Floats
     implicit: Bools
     clusters: Ints
 
 
 def annotate(rows: Rows, settings: Settings, seed: int) -> Annotation:
     count = len(rows.labels)
-    shares = rows.shares
+    prior = rows.prior
     weights: Floats = np.ones(count)
     implicit, clusters = np.zeros(count, np.bool_), np.full(count, UNKNOWN)
     if settings.shift_aware or settings.aspect_weight or settings.implicit_weight != 1:
@@ -36,11 +39,11 @@ def annotate(rows: Rows, settings: Settings, seed: int) -> Annotation:
             np.isnan(rows.implicit), infer_implicit(rows, found), rows.implicit == 1
         )
         if settings.shift_aware:
-            shares = target_shares(rows, found.target, settings)
-            weights = rows.weights_for(shares)
+            prior = target_prior(rows, found.target, settings)
+            weights = rows.weights_for(prior)
     if settings.aspect_weight and (wanted := implicit | (rows.aspects == UNKNOWN)).any():
         clusters[wanted] = k_means(rows.vectors, settings.clusters, seed)[wanted]
-    return Annotation(shares, weights, implicit, clusters)
+    return Annotation(prior, weights, implicit, clusters)
 
 
 def infer_implicit(rows: Rows, found: Probe) -> Bools:
@@ -48,8 +51,8 @@ def infer_implicit(rows: Rows, found: Probe) -> Bools:
     known = ~np.isnan(rows.implicit)
     flags = rows.implicit[known].astype(np.int64)
     if np.bincount(flags, minlength=2).min() >= _LEAST_FLAGS:
-        centre, slopes = ridge(rows.vectors[known], flags, np.ones(len(flags)), 2)
-        scores, share = (rows.vectors - centre) @ slopes[:, 1], float(flags.mean())
+        regression = ridge(rows.vectors[known], flags, np.ones(len(flags)), 2)
+        scores, share = regression.predict(rows.vectors)[:, 1], float(flags.mean())
     else:
         scores, share = -found.sources.max(axis=1), _IMPLICIT_SHARE
     inferred: Bools = scores > np.quantile(scores, 1 - share)
@@ -57,15 +60,7 @@ def infer_implicit(rows: Rows, found: Probe) -> Bools:
 
 
 def k_means(vectors: Floats, count: int, seed: int) -> Ints:
-    """Equation 7, by Lloyd's algorithm. Importing scikit-learn's would take longer than a fit."""
-    random = np.random.default_rng(seed)
-    centres = random.choice(vectors, min(count, len(vectors)), replace=False)
-    nearest = np.full(len(vectors), UNKNOWN)
-    for _ in range(20):
-        previous = nearest
-        nearest = (np.square(centres).sum(axis=1) - 2 * (vectors @ centres.T)).argmin(axis=1)
-        if (nearest == previous).all():
-            break
-        members = (np.unique(nearest)[:, None] == nearest).astype(np.float32)
-        centres = normalised(members) @ vectors
-    return nearest
+    """Equation 7. Repeated vectors may leave fewer clusters than `count`."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        clusters: Ints = KMeans(min(count, len(vectors)), random_state=seed).fit_predict(vectors)
+    return clusters

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from torch.optim import Adam
+from torch.optim.lr_scheduler import LambdaLR
 
 from crosstone.arrays import Floats, Ints
 from crosstone.encoders.finetuned import FineTunedEncoder
 from crosstone.encoders.runtime import worker_count
 from crosstone.errors import CrosstoneError
 from crosstone.methods.symasym import losses
-from crosstone.methods.symasym.adam import Adam
 from crosstone.methods.symasym.annotation import annotate
 from crosstone.methods.symasym.calibration import calibrated
 from crosstone.methods.symasym.head import Head
@@ -69,7 +70,20 @@ def _train(
     annotation = annotate(rows, settings, seed)
     random = np.random.default_rng(seed)
     objective = Objective(rows, annotation, settings, transformer.width, random, device)
-    encoder_optimiser, head_optimiser = Adam(model.parameters()), Adam(objective.parameters)
+    groups = [
+        {"params": list(model.parameters()), "lr": settings.learning_rate},
+        {"params": objective.parameters, "lr": _HEAD_LEARNING_RATE},
+    ]
+    optimiser = Adam(groups, fused=True)
+
+    def done(steps: int) -> float:
+        return steps / (settings.steps + 1)
+
+    # Both rates fall to zero. The encoder's first rises, over a tenth of training.
+    schedule = LambdaLR(
+        optimiser,
+        [lambda n: min(done(n + 1) / 0.1, (1 - done(n + 1)) / 0.9), lambda n: 1 - done(n + 1)],
+    )
     scale = math.sqrt(transformer.width)
 
     def represent(batch: Ints) -> torch.Tensor:
@@ -81,7 +95,7 @@ def _train(
             return 0.0
         numbers = len(rows.labels) + len(rows.target) + np.arange(len(validation.labels))
         logits = objective.sentiment(represent(numbers)).cpu()
-        weights = validation.weights_for(annotation.shares)
+        weights = validation.weights_for(annotation.prior)
         weights = weights / validation.counts.sum(axis=1)[validation.domains]
         labels = torch.tensor(validation.labels)
         return float(losses.classification_loss(logits, labels, torch.tensor(weights)))
@@ -90,13 +104,11 @@ def _train(
     parameters = [*model.parameters(), *objective.sentiment.parameters]
     checks = {math.ceil(settings.steps * check / _CHECKS) for check in range(1, _CHECKS + 1)}
     for step in progress("Fine-tuning", range(1, settings.steps + 1), unit="steps"):
-        done = step / (settings.steps + 1)
-        torch.autograd.backward(objective.next_loss(represent, done))
+        torch.autograd.backward(objective.next_loss(represent, done(step)))
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-        # The rate rises over the first tenth of training, then falls to zero.
-        pace = min(done / 0.1, (1 - done) / 0.9)
-        encoder_optimiser.step(settings.learning_rate * pace)
-        head_optimiser.step(_HEAD_LEARNING_RATE * (1 - done))
+        optimiser.step()
+        optimiser.zero_grad()
+        schedule.step()
         if step in checks and (loss := validation_loss()) <= least_loss:
             least_loss, best = loss, [p.detach().to("cpu", copy=True) for p in parameters]
     if not best or not all(value.isfinite().all() for value in best):
@@ -104,4 +116,4 @@ def _train(
     for parameter, value in zip(parameters, best, strict=True):
         parameter.detach().copy_(value)
     weights: Floats = best[-2].double().numpy() * scale
-    return Head(((weights, best[-1].double().numpy()),), annotation.shares)
+    return Head(((weights, best[-1].double().numpy()),), annotation.prior)

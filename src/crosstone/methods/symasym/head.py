@@ -12,7 +12,7 @@ from crosstone.storage import Stored
 class Head:
     """Linear layers as (weights, bias), with tanh between them.
 
-    `shares` are the class shares that the logits assume, which a further correction starts from.
+    `shares` is the saved format's name for the class prior that the logits assume.
     """
 
     layers: tuple[tuple[Floats, Floats], ...]

@@ -25,9 +25,9 @@ def contrastive_loss(z: Tensor, labels: Tensor, temperature: float) -> Tensor:
     """Equation 12 with cosine similarity, averaged over the rows that have a positive."""
     unit = functional.normalize(z, dim=1)
     itself = torch.eye(len(z), dtype=z.dtype, device=z.device)
-    log_share = (unit @ unit.T / temperature - 1e9 * itself).log_softmax(dim=1)
+    log_probability = (unit @ unit.T / temperature - 1e9 * itself).log_softmax(dim=1)
     positives = (labels[:, None] == labels).to(z.dtype) - itself
-    return _mean(-_mean(log_share, positives), positives.amax(dim=1))
+    return _mean(-_mean(log_probability, positives), positives.amax(dim=1))
 
 
 def alignment_loss(sources: Tensor, weights: Tensor, target: Tensor, median: Tensor) -> Tensor:

@@ -68,7 +68,7 @@ class Objective:
         self.settings = settings
         self.sentiment = Linear(width, rows.n_classes, random, device)
         with torch.no_grad():
-            self.sentiment.bias += torch.tensor(np.log(annotation.shares + 1e-6)).float().to(device)
+            self.sentiment.bias += torch.tensor(np.log(annotation.prior + 1e-6)).float().to(device)
         self._aspect_heads = [
             (
                 Linear(width, int(codes.max()) + 1, random, device),
@@ -81,15 +81,15 @@ class Objective:
         self._batches = balanced_batches(rows, settings.batch_size, random)
         self._adapts = len(rows.target) > 1 and settings.adapts
         emphasis = np.where(annotation.implicit, settings.implicit_weight, 1)
-        # Implicit rows are more often negative: their weight must not move the class shares.
+        # Implicit rows are more often negative: their weight must not move the class prior.
         if settings.shift_aware:
             by_class = [np.bincount(rows.labels, w)[rows.labels] for w in (emphasis, None)]
             emphasis = emphasis * by_class[1] / by_class[0]
-        missing = (rows.counts == 0) @ annotation.shares * settings.shift_aware
+        missing = (rows.counts == 0) @ annotation.prior * settings.shift_aware
         alignable: Floats = (missing <= _MOST_MISSING)[rows.domains]
         self._labels = torch.tensor(rows.labels, device=device)
         self._weights = torch.tensor(
-            np.stack([np.ones_like(emphasis), emphasis, alignable]) * annotation.share_weights,
+            np.stack([np.ones_like(emphasis), emphasis, alignable]) * annotation.prior_weights,
             dtype=torch.float32,
             device=device,
         )
@@ -108,7 +108,7 @@ class Objective:
         z, z_target = both[: len(rows)], both[len(rows) :]
         batch = torch.as_tensor(rows, device=z.device)
         labels, logits = self._labels[batch], self.sentiment(z)
-        share_weights, class_weights, alignment_weights = self._weights[:, batch]
+        prior_weights, class_weights, alignment_weights = self._weights[:, batch]
 
         loss = losses.classification_loss(logits, labels, class_weights)
         for head, aspects in self._aspect_heads:
@@ -125,10 +125,10 @@ class Objective:
             )
             loss = loss + settings.alignment_weight / len(by_source) * distance
         if self._adapts and settings.direction_weight:
-            divergence = losses.direction_loss(logits, share_weights, self.sentiment(z_target))
+            divergence = losses.direction_loss(logits, prior_weights, self.sentiment(z_target))
             loss = loss + settings.direction_weight * divergence
         if self._adapts and settings.adversarial_weight:
-            loss = loss + self._domain_loss(both, share_weights, progress)
+            loss = loss + self._domain_loss(both, prior_weights, progress)
         return loss
 
     def _domain_loss(self, both: Tensor, source_weights: Tensor, progress: float) -> Tensor:

@@ -70,28 +70,30 @@ class Rows:
         return counts
 
     @property
-    def shares(self) -> Floats:
-        """The class shares of a batch, to which every source gives equally many rows."""
-        shares: Floats = normalised(self.counts.astype(np.float64)).mean(axis=0)
-        return shares
+    def prior(self) -> Floats:
+        """The class prior of a batch, to which every source gives equally many rows."""
+        prior: Floats = normalised(self.counts.astype(np.float64)).mean(axis=0)
+        return prior
 
     @property
-    def even_shares(self) -> Floats:
-        """Equal shares for the classes that the sources have."""
-        return normalised((self.shares > 0).astype(np.float64))
+    def uniform_prior(self) -> Floats:
+        """Equal probabilities for the classes that the sources have."""
+        return normalised((self.prior > 0).astype(np.float64))
 
     @property
-    def even_weights(self) -> Floats:
+    def balanced_weights(self) -> Floats:
         """Row weights under which the sources count equally, and so do the classes."""
-        weights: Floats = self.weights_for(self.even_shares) / self.counts.sum(axis=1)[self.domains]
+        weights: Floats = (
+            self.weights_for(self.uniform_prior) / self.counts.sum(axis=1)[self.domains]
+        )
         return weights
 
-    def weights_for(self, shares: Floats) -> Floats:
-        """Target share over source share for each row, so that a batch weighs in at `shares`."""
+    def weights_for(self, prior: Floats) -> Floats:
+        """Each row's importance weight, under which a batch has the class prior `prior`."""
         own = normalised(self.counts.astype(np.float64))[self.domains, self.labels]
         # The sources that have a class make up for those that lack it.
         holders = (self.counts > 0).mean(axis=0)[self.labels]
-        weights: Floats = shares[self.labels] / (own * holders)
+        weights: Floats = prior[self.labels] / (own * holders)
         return weights
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 import numpy as np
+from sklearn.metrics import f1_score
 
 from crosstone.arrays import Bools, Ints
 from crosstone.methods.symasym.annotation import annotate
@@ -64,8 +65,7 @@ def choose_settings(
 
 def macro_f1(truth: Ints, predicted: Ints) -> float:
     """The mean F1 over the classes in `truth`."""
-    actual, said = (np.unique(truth)[:, None] == labels for labels in (truth, predicted))
-    return float(np.mean(2 * (actual & said).sum(axis=1) / (actual.sum(axis=1) + said.sum(axis=1))))
+    return float(f1_score(truth, predicted, labels=np.unique(truth), average="macro"))
 
 
 def some_of_each(rows: Rows, share: float, seed: int) -> Bools:

@@ -33,9 +33,9 @@ class Settings:
     temperature: float = 0.2
     #: K
     clusters: int = 4
-    #: Weight source rows to the target's class shares. False gives the published loss.
+    #: Weight source rows to the target's class prior. False gives the published loss.
     shift_aware: bool = True
-    #: Those shares, in the order of the classes, if they are known. Otherwise they are estimated.
+    #: That prior, in the order of the classes, if it is known. Otherwise it is estimated.
     target_shares: tuple[float, ...] | None = None
     steps: int = 150
     #: Source rows in a batch. The target adds half as many.

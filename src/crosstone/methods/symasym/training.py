@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
+from torch.optim import Adam
 
 from crosstone.arrays import Floats, Ints
-from crosstone.methods.symasym.adam import Adam
 from crosstone.methods.symasym.annotation import Annotation, annotate
 from crosstone.methods.symasym.calibration import calibrated
 from crosstone.methods.symasym.head import Head
@@ -55,7 +55,7 @@ def checkpoints(
     inputs = torch.from_numpy((np.concatenate([rows.vectors, rows.target]) - centre) * scale)
     layer = Linear(len(centre), settings.width, random, "cpu")
     objective = Objective(rows, annotation, settings, settings.width, random)
-    optimiser = Adam([*layer.parameters, *objective.parameters])
+    optimiser = Adam([*layer.parameters, *objective.parameters], settings.learning_rate, fused=True)
 
     def represent(batch: Ints) -> torch.Tensor:
         return layer(inputs[torch.from_numpy(batch)]).tanh()
@@ -70,13 +70,14 @@ def checkpoints(
             loss = objective.next_loss(represent, step / settings.steps)
             norm = layer.weights.square().sum() + objective.sentiment.weights.square().sum()
             torch.autograd.backward(loss + settings.penalty_weight * norm)
-            optimiser.step(settings.learning_rate)
+            optimiser.step()
+            optimiser.zero_grad()
             for mean, parameter in zip(means, kept, strict=True):
                 mean.lerp_(parameter, max(_AVERAGING, 2 / (step + 1)))
             if step % _CHECKPOINT_STEPS == 0 or step == settings.steps:
                 weights, bias, *output = (mean.double().numpy() for mean in means)
                 first = weights * scale, bias - centre @ weights * scale
-                heads[step] = Head((first, (output[0], output[1])), annotation.shares)
+                heads[step] = Head((first, (output[0], output[1])), annotation.prior)
     return heads
 
 

@@ -90,14 +90,14 @@ def _stand_in(counts: Counts, task: Task, target: Counts, generator: np.random.G
 
 def _features(counts: Counts, target: Counts) -> Floats:
     """Six similarities to the target and five measures of diversity, each standardised."""
-    shares, total = _shares(counts)
+    p, total = _term_frequencies(counts)
     types = np.diff(counts.indptr)
     diversity = [
         types,
         types / np.maximum(counts.sum(axis=1), 1),
-        total(special.entr(shares)),
-        -total(shares**2),
-        np.log(total(shares**_RENYI_ORDER) + 1e-12) / (1 - _RENYI_ORDER),
+        total(special.entr(p)),
+        -total(p**2),
+        np.log(total(p**_RENYI_ORDER) + 1e-12) / (1 - _RENYI_ORDER),
     ]
     features = np.column_stack([*_similarities(counts, target), *diversity])
     standard: Floats = (features - features.mean(axis=0)) / (features.std(axis=0) + 1e-12)
@@ -105,11 +105,11 @@ def _features(counts: Counts, target: Counts) -> Floats:
 
 
 def _similarities(counts: Counts, target: Counts) -> list[Floats]:
-    """Jensen-Shannon, Rényi, Bhattacharyya, cosine, Euclidean and variational, of word shares.
+    """Jensen-Shannon, Rényi, Bhattacharyya, cosine, Euclidean and variational, of unigrams.
 
     Only a row's own words are visited: the target's other words add a remainder.
     """
-    p, total = _shares(counts)
+    p, total = _term_frequencies(counts)
     overall = normalised(target.sum(axis=0, dtype=np.float64) + 1e-3)
     q = overall[counts.indices]
     unused, mean = 1 - total(q), (p + q) / 2
@@ -124,8 +124,8 @@ def _similarities(counts: Counts, target: Counts) -> list[Floats]:
     ]
 
 
-def _shares(counts: Counts) -> tuple[Floats, Callable[[Floats], Floats]]:
-    """Each non-zero count's share of its row, and a function that sums such values by row."""
+def _term_frequencies(counts: Counts) -> tuple[Floats, Callable[[Floats], Floats]]:
+    """Each non-zero count over its row's total, and a function that sums such values by row."""
     owners = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
 
     def total(values: Floats) -> Floats:

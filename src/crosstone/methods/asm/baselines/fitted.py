@@ -23,7 +23,7 @@ class Terms:
     """A corpus's commonest words, and their inverse document frequencies."""
 
     words: list[str]
-    rarity: Floats
+    idf: Floats
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Terms":
@@ -40,7 +40,7 @@ class Terms:
 
     def weigh(self, counts: Counts) -> Counts:
         """Rows of tf-idf weights, each of length one."""
-        weights = counts.log1p().multiply(self.rarity).tocsr()
+        weights = counts.log1p().multiply(self.idf).tocsr()
         lengths = np.sqrt(weights.power(2).sum(axis=1))
         weights.data /= np.repeat(lengths, np.diff(weights.indptr))
         return weights
@@ -64,13 +64,14 @@ class TermModel(Model):
         return output.astype(np.float64)
 
     def _to_stored(self) -> Stored:
-        terms = Stored({"words": self.terms.words}, {"rarity": self.terms.rarity})
+        # "rarity" is the saved format's name for the IDF.
+        terms = Stored({"words": self.terms.words}, {"rarity": self.terms.idf})
         return Stored(arrays=self.weights, parts={"terms": terms})
 
     @classmethod
     def _from_stored(cls, stored: Stored, classes: tuple[str, ...]) -> Self:
         terms = stored.parts["terms"]
-        return cls(classes, Terms(terms.settings["words"], **terms.arrays), stored.arrays)
+        return cls(classes, Terms(terms.settings["words"], terms.arrays["rarity"]), stored.arrays)
 
 
 class BOModel(TermModel):

@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.optim import Adam
 
 from crosstone.arrays import Ints
 from crosstone.methods.asm.baselines.fitted import MoEModel, Terms
-from crosstone.methods.symasym.adam import Adam
 from crosstone.methods.task import Task
 from crosstone.progress import progress
 
@@ -57,13 +57,14 @@ def fit_moe(task: Task, terms: Terms, seed: int) -> MoEModel:
             means.view(len(names), classes, HIDDEN) @ weights["metrics"],
         )
 
-    optimiser = Adam(weights.values())
+    optimiser = Adam(weights.values(), LEARNING_RATE, fused=True)
     for _ in progress("Training", range(STEPS), unit="steps"):
         batch = generator.permutation(len(sources))[:BATCH]
         with torch.set_grad_enabled(True):
             answers = torch.tensor(task.labels[batch]), torch.tensor(sources[batch])
             torch.autograd.backward(_loss(*encode(batch), *answers))
-        optimiser.step(LEARNING_RATE)
+        optimiser.step()
+        optimiser.zero_grad()
     weights["centres"] = encode(np.arange(len(sources)))[2]
     model = MoEModel(task.classes, terms, {k: w.detach().numpy() for k, w in weights.items()})
     model.about = {"method": "moe"}
