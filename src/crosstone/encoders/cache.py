@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
@@ -19,19 +20,26 @@ class OutputCache:
     def __init__(self, path: Path | None) -> None:
         self._lock = threading.Lock()
         self._database = sqlite3.connect(path or ":memory:", timeout=120, check_same_thread=False)
-        self._database.execute("CREATE TABLE IF NOT EXISTS memo (key BLOB PRIMARY KEY, value BLOB)")
+        self._database.execute(
+            "CREATE TABLE IF NOT EXISTS outputs (key BLOB PRIMARY KEY, value BLOB, crc INTEGER)"
+        )
 
-    def recall(self, keys: Sequence[bytes]) -> list[Floats | None]:
+    def get(self, keys: Sequence[bytes]) -> list[Floats | None]:
+        """None for a vector that is absent or damaged."""
         with self._lock:
-            query = "SELECT value FROM memo WHERE key = ?"
+            query = "SELECT value, crc FROM outputs WHERE key = ?"
             rows = [self._database.execute(query, (key,)).fetchone() for key in keys]
-        return [np.frombuffer(row[0], np.float32) if row else None for row in rows]
+        return [
+            np.frombuffer(row[0], np.float32) if row and zlib.crc32(row[0]) == row[1] else None
+            for row in rows
+        ]
 
-    def keep(self, keys: Sequence[bytes], vectors: Sequence[Floats]) -> None:
+    def put(self, keys: Sequence[bytes], vectors: Sequence[Floats]) -> None:
         values = (vector.astype(np.float32).tobytes() for vector in vectors)
         with self._lock, self._database:
             self._database.executemany(
-                "INSERT OR IGNORE INTO memo VALUES (?, ?)", zip(keys, values, strict=True)
+                "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)",
+                ((key, value, zlib.crc32(value)) for key, value in zip(keys, values, strict=True)),
             )
 
     def close(self) -> None:

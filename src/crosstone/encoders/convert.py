@@ -1,6 +1,6 @@
-"""Copy a pretrained model into the cache, as int8 where CTranslate2 knows its architecture.
+"""Copy a pretrained model for scoring, as int8 where CTranslate2 knows its architecture.
 
-Run as `python -m crosstone.encoders.convert SOURCE DESTINATION`.
+Run as `python -m crosstone.encoders.convert SOURCE DESTINATION POOLING`.
 """
 
 import json
@@ -8,37 +8,46 @@ import shutil
 import sys
 from pathlib import Path
 
-from ctranslate2.converters import TransformersConverter
-from transformers import AutoConfig, AutoTokenizer
+from crosstone.encoders.checkpoint import Checkpoint
+from crosstone.encoders.engines import FACTS
+from crosstone.extras import needs_extra
 
 _INT8_ENCODERS = {"bert", "camembert", "distilbert", "roberta", "xlm-roberta"}
 _INT8_TEACHERS = {"t5", "mt5", "umt5"}
 
 
-def convert(source: Path, destination: Path) -> None:
-    config = AutoConfig.from_pretrained(source)
-    architecture = (config.architectures or [""])[0]
-    is_classifier = architecture.endswith("ForSequenceClassification")
-    if config.model_type in _INT8_ENCODERS | _INT8_TEACHERS and not is_classifier:
-        TransformersConverter(str(source)).convert(str(destination), quantization="int8")
-        runtime = "translator" if config.model_type in _INT8_TEACHERS else "encoder"
-    else:
-        shutil.copytree(source, destination, ignore=shutil.ignore_patterns(".*", "onnx"))
-        runtime = "torch"
+def convert(source: Path, destination: Path, pooling: str) -> None:
+    checkpoint = Checkpoint(source)
+    model_type = checkpoint.config.get("model_type")
+    is_int8 = model_type in _INT8_ENCODERS | _INT8_TEACHERS and not checkpoint.is_classifier
+    if checkpoint.suits_numpy:
+        from crosstone.encoders.numpy_converter import write_int8
 
+        write_int8(checkpoint, destination)
+    else:
+        what = "A model other than BERT, RoBERTa or T5, in safetensors with a tokenizer.json,"
+        with needs_extra("train", what):
+            from crosstone.encoders import transformers_converter
+
+        (transformers_converter.write_int8 if is_int8 else _copy)(source, destination)
+        if not (source / "tokenizer.json").exists():
+            transformers_converter.write_tokenizer(source, destination)
     if (source / "tokenizer.json").exists():
         shutil.copyfile(source / "tokenizer.json", destination / "tokenizer.json")
-    else:
-        tokenizer = AutoTokenizer.from_pretrained(source)
-        tokenizer.backend_tokenizer.save(str(destination / "tokenizer.json"))
 
-    pooling = source / "1_Pooling" / "config.json"
-    first_token = pooling.exists() and json.loads(pooling.read_bytes()).get(
-        "pooling_mode_cls_token"
-    )
-    facts = {"runtime": runtime, "pooling": "first" if first_token else "mean"}
-    (destination / "crosstone.json").write_text(json.dumps(facts), encoding="utf-8")
+    runtime = "translator" if model_type in _INT8_TEACHERS else "encoder"
+    facts = {"runtime": runtime if is_int8 else "torch", "pooling": pooling}
+    (destination / FACTS).write_text(json.dumps(facts), encoding="utf-8")
+
+
+def _copy(source: Path, destination: Path) -> None:
+    destination.mkdir()
+    for path in filter(Path.is_file, source.glob("[!.]*")):
+        shutil.copyfile(path, destination / path.name)
 
 
 if __name__ == "__main__":
-    convert(Path(sys.argv[1]), Path(sys.argv[2]))
+    if Checkpoint(Path(sys.argv[1])).suits_numpy:
+        # CTranslate2's specifications import torch if they can, which costs seconds for nothing.
+        sys.modules["torch"] = None  # type: ignore[assignment]
+    convert(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])

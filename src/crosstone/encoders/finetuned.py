@@ -1,11 +1,11 @@
 """An encoder whose weights have been trained further, and so travel inside the saved model."""
 
 import hashlib
+import os
 import shutil
 import tempfile
 import weakref
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -31,7 +31,7 @@ class FineTunedEncoder(FrozenEncoder):
     def __init__(self, name: str, files: dict[str, bytes]) -> None:
         self._files = {file: files[file] for file in _FILES if file in files}
         folder = Path(tempfile.mkdtemp(prefix="crosstone-"))
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        weakref.finalize(self, _remove, folder, os.getpid())
         digest = hashlib.sha256()
         for file, content in self._files.items():
             (folder / file).write_bytes(content)
@@ -57,6 +57,12 @@ class FineTunedEncoder(FrozenEncoder):
         files = {file: array.tobytes() for file, array in stored.arrays.items()}
         return cls(stored.settings["name"], files)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type["FineTunedEncoder"], tuple[str, dict[str, bytes]]]:
         """scikit-learn copies fitted estimators, and a loaded network can't be copied."""
         return type(self), (self.ref.name, self._files)
+
+
+def _remove(folder: Path, owner: int) -> None:
+    """A forked child shares the folder, and must leave it to its parent."""
+    if os.getpid() == owner:
+        shutil.rmtree(folder, ignore_errors=True)

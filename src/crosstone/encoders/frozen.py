@@ -7,8 +7,9 @@ from dataclasses import asdict
 import numpy as np
 
 from crosstone.arrays import Floats, unit_length
+from crosstone.encoders.engines import TokenIds
 from crosstone.encoders.hub import ENCODER, ModelRef, resolve
-from crosstone.encoders.runtime import Network, TokenIds, network
+from crosstone.encoders.runtime import Network, network
 from crosstone.encoders.windows import Windows, cut
 from crosstone.storage import Stored
 
@@ -62,9 +63,7 @@ class FrozenEncoder:
         ]
 
     def _pool_tokens(self, batch: list[TokenIds]) -> Floats:
-        states = self.network.hidden_states(batch)
-        pooled: Floats = states[:, 0].copy() if self.network.pooling == "first" else states.mean(1)
-        return pooled
+        return self.network.pooling(self.network.hidden_states(batch))
 
     def to_stored(self) -> Stored:
         return Stored(asdict(self.ref))

@@ -1,15 +1,16 @@
-"""Pretrained models by hub name or folder: fetched once, identified by their weights."""
+"""Pretrained models by hub name or folder: fetched once, identified by their content."""
 
 import hashlib
 import json
 import os
-import subprocess
-import sys
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
+from crosstone.encoders import converted, originals
+from crosstone.encoders.pooling import Pooling
 from crosstone.errors import CrosstoneError
 from crosstone.files import cache_folder, replacing
 
@@ -25,13 +26,22 @@ _PINNED = {
     LARGE_TEACHER: "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
     MULTILINGUAL_ENCODER: "4328cf26390c98c5e3c738b4460a05b95f4911f5",
 }
-_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
-_SMALL_FILES = ["*.json", "*.txt", "*.model"]
+# How `model_checksum` begins for each of those, wherever its files came from.
+_PINNED_CONTENTS = (
+    "1f15f55992778a85160a5a8e",
+    "65a7475c071f4b5e09534fa0",
+    "31d3a70b4cc1bf4f1783831b",
+    "2390ed42155fe7d80e92b3cb",
+)
 
 
 @dataclass(frozen=True)
 class ModelRef:
-    """What a saved model records of a pretrained one. A folder gives its name, never its path."""
+    """What a saved model records of a pretrained one. A folder gives its name, never its path.
+
+    `checksum` covers the weights, settings, tokenizer and pooling. For the default models, and in
+    all that crosstone 0.1 saved, it covers the weights alone.
+    """
 
     name: str
     revision: str | None
@@ -40,51 +50,114 @@ class ModelRef:
 
 def source_folder(name: str, revision: str | None = None) -> Path:
     """The model's original files: the folder `name`, one in CROSSTONE_MODELS, or a download."""
-    return _local_folder(name) or _download(name, revision or _PINNED.get(name))
+    return _at_hand(name, revision) or _download(name, revision)
 
 
 def resolve(name: str) -> ModelRef:
     """Identify a model and make it ready to run. Only the first call needs the network."""
     local = _local_folder(name)
-    key = [(str(f.resolve()), f.stat().st_mtime_ns) for f in _weights(local)] if local else None
-    digest = hashlib.sha256(json.dumps([name, key or _PINNED.get(name)]).encode()).hexdigest()
-    entry = cache_folder("names") / f"{digest}.json"
-    if entry.exists():
-        ref = ModelRef(**json.loads(entry.read_bytes()))
-        if _runtime_path(ref).exists():
+    entry = _entry(name, _stamps(local) if local else _PINNED.get(name, "latest"))
+    ref = _recorded(entry)
+    # Only here is a folder's path known, so only here can its copy be mended.
+    if ref and (not local or converted.is_intact(_runtime_path(ref))):
+        return ref
+    try:
+        folder = _whole_source(name, None)
+    except CrosstoneError:
+        if ref := _recorded(_entry(name, None)):  # Where crosstone 0.1 recorded it.
             return ref
-    folder = source_folder(name)
+        raise
+    originals.check_whole(folder)
+    weights = originals.weights_checksum(folder)
+    content = originals.model_checksum(folder, weights)
     ref = ModelRef(
         name=folder.resolve().name if Path(name).is_dir() else name,
         revision=None if local else folder.name,
-        checksum=_checksum(folder),
+        checksum=weights if content.startswith(_PINNED_CONTENTS) else content,
     )
-    _convert(ref, folder)
+    with FileLock(_runtime_path(ref).with_suffix(".lock")):
+        if not converted.is_intact(_runtime_path(ref)):
+            converted.make_copy(ref.name, folder, Pooling.of_model(folder), _runtime_path(ref))
     with replacing(entry) as draft:
         draft.write_text(json.dumps(asdict(ref)), encoding="utf-8")
     return ref
 
 
 def runtime_folder(ref: ModelRef) -> Path:
-    """The converted copy in the cache, made now if this machine lacks it."""
-    if not _runtime_path(ref).exists():
-        if ref.revision is None and "/" not in ref.name and not _local_folder(ref.name):
+    """The converted copy in the cache, made again if it is absent or damaged."""
+    folder = _runtime_path(ref)
+    if converted.is_intact(folder):
+        return folder
+    try:
+        with FileLock(folder.with_suffix(".lock")):
+            if not converted.is_intact(folder):
+                _mend(ref, folder)
+    except OSError as error:
+        if not converted.is_usable_without_manifest(folder):
             raise CrosstoneError(
-                f"This model was fitted with the pretrained model in a folder named {ref.name}. "
-                "Pass the folder that contains it as --models, or set CROSSTONE_MODELS."
-            )
-        folder = source_folder(ref.name, ref.revision)
-        if _checksum(folder) != ref.checksum:
-            raise CrosstoneError(
-                f"The weights in {folder} are not those of the {ref.name} that this model was "
-                f"fitted with (revision {ref.revision or ref.checksum[:12]})."
-            )
-        _convert(ref, folder)
-    return _runtime_path(ref)
+                f"The copy of {ref.name} in {folder} is absent or damaged, and can't be written: "
+                f"{error.strerror or error}. Set CROSSTONE_CACHE to a folder that can be."
+            ) from error
+    return folder
+
+
+def _mend(ref: ModelRef, folder: Path) -> None:
+    """A copy without checksums is trusted only where its originals are not at hand."""
+    with suppress(CrosstoneError):
+        if not (folder / converted.MANIFEST).exists() and _at_hand(ref.name, ref.revision):
+            return _convert_again(ref, folder)
+    if converted.is_usable_without_manifest(folder):
+        return converted.write_manifest(folder)
+    try:
+        return _convert_again(ref, folder)
+    except CrosstoneError as error:
+        if not folder.exists():
+            raise
+        raise CrosstoneError(f"The copy of {ref.name} in {folder} is damaged. {error}") from error
+
+
+def _convert_again(ref: ModelRef, folder: Path) -> None:
+    if ref.revision is None and "/" not in ref.name and not _local_folder(ref.name):
+        raise CrosstoneError(
+            f"This model was fitted with the pretrained model in a folder named {ref.name}. "
+            "Pass the folder that contains it as --models, or set CROSSTONE_MODELS."
+        )
+    source = _whole_source(ref.name, ref.revision)
+    originals.check_whole(source)
+    weights = originals.weights_checksum(source)
+    if ref.checksum == weights:
+        pooling = Pooling.of_version_0_1(source)
+    elif ref.checksum == originals.model_checksum(source, weights):
+        pooling = Pooling.of_model(source)
+    else:
+        raise CrosstoneError(
+            f"The weights, tokenizer or pooling in {source} are not those of the {ref.name} that "
+            f"this model was fitted with (revision {ref.revision or ref.checksum[:12]})."
+        )
+    converted.make_copy(ref.name, source, pooling, folder)
 
 
 def _runtime_path(ref: ModelRef) -> Path:
     return cache_folder("models") / ref.checksum[:24]
+
+
+def _entry(name: str, version: object) -> Path:
+    digest = hashlib.sha256(json.dumps([name, version]).encode()).hexdigest()
+    return cache_folder("names") / f"{digest}.json"
+
+
+def _recorded(entry: Path) -> ModelRef | None:
+    with suppress(OSError, ValueError, TypeError):
+        ref = ModelRef(**json.loads(entry.read_bytes()))
+        if _runtime_path(ref).exists():
+            return ref
+    return None
+
+
+def _stamps(folder: Path) -> list[tuple[str, int, int]]:
+    """Changes whenever a file of the model does."""
+    files = filter(Path.is_file, sorted([*folder.glob("*"), *folder.glob("[!.]*/*")]))
+    return [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 
 def _local_folder(name: str) -> Path | None:
@@ -94,59 +167,26 @@ def _local_folder(name: str) -> Path | None:
     return next((folder for folder in candidates if folder.is_dir()), None)
 
 
-def _weights(folder: Path) -> list[Path]:
-    for pattern in _WEIGHTS:
-        if files := sorted(folder.glob(pattern)):
-            return files
-    raise CrosstoneError(f"{folder} is not a pretrained model: it has no model.safetensors.")
+def _at_hand(name: str, revision: str | None) -> Path | None:
+    if local := _local_folder(name):
+        return local
+    from crosstone.encoders.download import cached_snapshot
 
-
-def _checksum(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in _weights(folder):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
+    return cached_snapshot(name, revision or _PINNED.get(name))
 
 
 def _download(name: str, revision: str | None) -> Path:
-    from huggingface_hub import snapshot_download
+    from crosstone.encoders.download import download
 
-    failure: Exception | None = None
-    for cached_only, weights in ((only, weights) for only in (True, False) for weights in _WEIGHTS):
+    return download(name, revision or _PINNED.get(name))
+
+
+def _whole_source(name: str, revision: str | None) -> Path:
+    """Another program may have cached all but the pooling, which only the hub can tell."""
+    if name not in _PINNED and not _local_folder(name):
         try:
-            folder = snapshot_download(
-                name,
-                revision=revision,
-                allow_patterns=[*_SMALL_FILES, weights],
-                ignore_patterns=["onnx/*", "openvino/*"],
-                local_files_only=cached_only,
-            )
-        except Exception as error:  # The client raises its transport's errors as well as its own.
-            failure = error
-            if cached_only:
-                continue
-            break
-        if any(Path(folder).glob(weights)):
-            return Path(folder)
-    cause = str(failure or "it has no weights").strip().splitlines()[0]
-    raise CrosstoneError(
-        f"Can't download the model {name} from the model hub (huggingface.co), and no folder has "
-        f"that name: {cause}\nCheck the name and the connection, or pass a folder that holds the "
-        "model as --models."
-    ) from failure
-
-
-def _convert(ref: ModelRef, folder: Path) -> None:
-    destination = _runtime_path(ref)
-    with FileLock(destination.with_suffix(".lock")):
-        if destination.exists():
-            return
-        print(f"Preparing {ref.name} for fast scoring (once)", file=sys.stderr)
-        with replacing(destination) as draft:
-            # Another process, so that this one neither imports torch nor keeps its memory.
-            command = [sys.executable, "-m", "crosstone.encoders.convert", str(folder), str(draft)]
-            done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
-            if done.returncode:
-                cause = (done.stderr.strip().splitlines() or ["it ran out of memory"])[-1]
-                raise CrosstoneError(f"Can't prepare the model {ref.name}: {cause}")
+            return _download(name, revision)
+        except CrosstoneError:
+            if not _at_hand(name, revision):
+                raise
+    return source_folder(name, revision)

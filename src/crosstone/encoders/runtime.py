@@ -1,94 +1,77 @@
 """Running a pretrained network over token ids, in small unpadded batches on every core."""
 
-import functools
+import ctypes
 import hashlib
-import json
 import os
 import threading
+import weakref
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeAlias
-
-import ctranslate2
-import numpy as np
-from tokenizers import Tokenizer
+from typing import cast
 
 from crosstone.arrays import Floats
 from crosstone.encoders.cache import active_cache
+from crosstone.encoders.converted import MANIFEST
+from crosstone.encoders.engines import TokenIds, read_facts, read_tokenizer
+from crosstone.encoders.hardware import Runner, best_runner
 from crosstone.encoders.hub import ModelRef, runtime_folder
+from crosstone.encoders.pooling import Pooling
 from crosstone.errors import CrosstoneError
 from crosstone.progress import progress
 
-TokenIds: TypeAlias = list[int]
-
 _BATCH_TOKENS = {"cpu": 320, "cuda": 16_384}
+_EXPRESS_TOKENS = 512
 _CACHE_CHUNK = 2048
-_loading = threading.Lock()
 
-
-def worker_count() -> int:
-    """The cores that this process may use; CROSSTONE_THREADS sets fewer."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return int(os.environ.get("CROSSTONE_THREADS") or usable or 1)
-
-
-def device() -> str:
-    """CUDA when present; CROSSTONE_DEVICE overrides."""
-    return os.environ.get("CROSSTONE_DEVICE") or (
-        "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
-    )
-
-
-def _tune_process() -> None:
-    """Together these make the encoder half again as fast."""
-    # CTranslate2 leaves AVX-512 off, because processors before Ice Lake slow down under it.
-    if "AVX512_ICL" in np.show_config(mode="dicts")["SIMD Extensions"].get("found", ()):
-        os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
-    # Once it has freed a block this large, glibc keeps smaller ones instead of unmapping each.
-    np.empty(16 << 20, np.uint8)
+_shared: dict[ModelRef, "Network"] = {}
+# One for each model, so that a download doesn't hold up the models that are loaded.
+_loading: dict[ModelRef, threading.Lock] = {}
+_alive: "weakref.WeakSet[Network]" = weakref.WeakSet()
 
 
 class Network:
     """One loaded model. Thread-safe, and shared by everything in the process that uses it."""
 
     def __init__(self, ref: ModelRef, folder: Path | None = None) -> None:
-        folder = folder or runtime_folder(ref)
         self.ref = ref
-        _tune_process()
-        self.device = device()
-        workers = worker_count() if self.device == "cpu" else 2
-        self._pool = ThreadPoolExecutor(workers, "crosstone")
+        self._folder = folder or runtime_folder(ref)
+        # Cached outputs belong to these very files, so a mended copy gets none of a broken one's.
+        manifest = self._folder / MANIFEST
+        self._identity = ref.checksum + (manifest.read_text("utf-8") if manifest.exists() else "")
+        facts = read_facts(self._folder)
+        self.runtime = facts["runtime"]
+        self.pooling = Pooling.load(facts["pooling"], self._folder)
+        self.tokenizer = read_tokenizer(self._folder)
+        self._lock = threading.Lock()
+        self._loaded: Runner | None = self._load()
+        _alive.add(self)
+
+    def _load(self) -> Runner:
         try:
-            facts = json.loads((folder / "crosstone.json").read_bytes())
-            self.runtime: str = facts["runtime"]
-            self.pooling: str = facts["pooling"]
-            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            # Loading sets OpenMP's thread count for its thread, which must not be the caller's.
-            self._model = self._pool.submit(self._load, str(folder), workers).result()
+            return best_runner(self._folder, self.tokenizer)
+        except CrosstoneError:
+            raise
         except Exception as error:  # Neither library has an exception class of its own.
-            raise CrosstoneError(
-                f"Can't load {ref.name} on {self.device}: {error}\nIf the cached copy is damaged, "
-                f"delete {folder}. To stay off the GPU, set CROSSTONE_DEVICE=cpu."
-            ) from error
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
-        # A review that spells out "[SEP]" or "</s>" is still only text.
-        self.tokenizer.encode_special_tokens = True
+            device = os.environ.get("CROSSTONE_DEVICE")
+            place = f" with CROSSTONE_DEVICE={device}" if device else ""
+            raise CrosstoneError(f"Can't run {self.ref.name}{place}: {error}") from error
 
-    def _load(self, folder: str, workers: int) -> Any:
-        if self.runtime == "torch":
-            from crosstone.encoders.torch_runtime import TorchModel
+    @property
+    def _runner(self) -> Runner:
+        with self._lock:
+            self._loaded = self._loaded or self._load()
+            return self._loaded
 
-            return TorchModel(folder)
-        kind = ctranslate2.Encoder if self.runtime == "encoder" else ctranslate2.Translator
-        # One single-threaded worker a core beats one worker with many threads.
-        precision = "int8_float32" if self.device == "cpu" else "float32"
-        return kind(
-            folder, self.device, compute_type=precision, inter_threads=workers, intra_threads=1
-        )
+    def _forget_threads(self) -> None:
+        # Freeing the engine would wait for ever for its threads to end, so it is never freed.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._loaded))
+        self._lock, self._loaded = threading.Lock(), None
+
+    @property
+    def device(self) -> str:
+        return self._runner.device
 
     def token_ids(self, texts: Sequence[str]) -> list[TokenIds]:
         """Without the special tokens that `frame` gives."""
@@ -104,30 +87,15 @@ class Network:
 
     def hidden_states(self, batch: list[TokenIds]) -> Floats:
         """The last layer's vector for each token of equally long sequences."""
-        if self.runtime == "translator":
+        if not self._runner.engine.can_encode:
             raise CrosstoneError(f"{self.ref.name} generates text: use it as a teacher.")
-        if self.runtime == "torch":
-            return np.asarray(self._model.hidden_states(batch))
-        states = self._model.forward_batch(batch).last_hidden_state
-        return np.array(states.to_device(ctranslate2.Device.cpu))
+        return self._runner.engine.hidden_states(batch)
 
     def next_logits(self, batch: list[TokenIds]) -> Floats:
         """The logits of the first answer token for equally long prompts."""
         if self.runtime == "encoder":
             raise CrosstoneError(f"{self.ref.name} only encodes text: it can't be a teacher.")
-        if self.runtime == "torch":
-            return np.asarray(self._model.next_logits(batch))
-        results = self._model.translate_batch(
-            [[self.tokenizer.id_to_token(i) for i in ids] for ids in batch],
-            beam_size=1,
-            max_input_length=0,
-            max_decoding_length=1,
-            min_decoding_length=0,
-            return_end_token=True,
-            return_logits_vocab=True,
-        )
-        first_steps = (result.logits[0][0].to_device(ctranslate2.Device.cpu) for result in results)
-        return np.stack([np.array(step).ravel() for step in first_steps])
+        return self._runner.engine.next_logits(batch)
 
     def map(
         self,
@@ -141,42 +109,64 @@ class Network:
         `cache_as` names the computation, for results that `caching` may keep.
         """
         cache = active_cache.get() if cache_as else None
-        results: list[Any] = [None] * len(sequences)
+        results: list[Floats | None] = [None] * len(sequences)
         if cache:
-            prefix = f"{self.ref.checksum} {self.device} {cache_as}"
+            prefix = hashlib.sha256(
+                f"{self._identity} {self.device} {cache_as}".encode()
+            ).hexdigest()
             keys = [hashlib.sha256(f"{prefix} {ids}".encode()).digest()[:16] for ids in sequences]
-            results = cache.recall(keys)
+            results = cache.get(keys)
         missing = [i for i, result in enumerate(results) if result is None]
         batches = self._batches(sequences, missing)
-        outputs: Any = self._pool.map(lambda rows: compute([sequences[i] for i in rows]), batches)
-        unsaved: list[int] = []
+        is_short = sum(len(sequences[i]) for i in missing) <= _EXPRESS_TOKENS
+        pool = self._runner.express_pool if is_short else self._runner.pool
+        pending = pool.map(lambda rows: compute([sequences[i] for i in rows]), batches)
+        unsaved: dict[bytes, Floats] = {}
         # Closing cancels the batches still waiting, so that Ctrl-C stops the work at once.
-        with closing(outputs), progress(description, total=len(missing), unit="passages") as bar:
+        with (
+            closing(cast(Generator[Floats], pending)) as outputs,
+            progress(description, total=len(missing), unit="passages") as bar,
+        ):
             for rows, output in zip(batches, outputs, strict=True):
                 for row, result in zip(rows, output, strict=True):
                     results[row] = result
+                    if cache:
+                        unsaved[keys[row]] = result
                 bar.update(len(rows))
-                unsaved += rows
                 if cache and (len(unsaved) >= _CACHE_CHUNK or rows is batches[-1]):
-                    cache.keep([keys[i] for i in unsaved], [results[i] for i in unsaved])
-                    unsaved = []
-        return results
+                    cache.put(list(unsaved), list(unsaved.values()))
+                    unsaved.clear()
+        return cast(list[Floats], results)
 
     def _batches(self, sequences: Sequence[TokenIds], rows: list[int]) -> list[list[int]]:
         by_length = defaultdict(list)
         for row in rows:
             by_length[len(sequences[row])].append(row)
-        batches = []
+        batches, budget = [], _BATCH_TOKENS[self.device]
         # Longest first, so that the workers finish together.
         for length, equals in sorted(by_length.items(), reverse=True):
-            size = max(1, _BATCH_TOKENS[self.device] // length)
+            size = max(1, budget // length)
             batches += [equals[start : start + size] for start in range(0, len(equals), size)]
         return batches
 
 
-_load_once = functools.cache(Network)
-
-
 def network(ref: ModelRef) -> Network:
-    with _loading:
-        return _load_once(ref)
+    with _loading.setdefault(ref, threading.Lock()):
+        if ref not in _shared:
+            _shared[ref] = Network(ref)
+        return _shared[ref]
+
+
+def _after_fork() -> None:
+    """A forked child has none of its parent's threads, so each network loads again when used."""
+    _loading.clear()
+    for inherited in _alive:
+        inherited._forget_threads()
+    # SQLite's connections don't survive a fork, and nor do the tokenizers' threads.
+    active_cache.set(None)
+    if _alive:
+        os.environ["TOKENIZERS_PARALLELISM"] = "false"
+
+
+if hasattr(os, "register_at_fork"):  # Windows can't fork.
+    os.register_at_fork(after_in_child=_after_fork)

@@ -6,8 +6,9 @@ from dataclasses import asdict
 import numpy as np
 
 from crosstone.arrays import Floats
+from crosstone.encoders.engines import TokenIds
 from crosstone.encoders.hub import TEACHER, ModelRef, resolve
-from crosstone.encoders.runtime import Network, TokenIds, network
+from crosstone.encoders.runtime import Network, network
 from crosstone.encoders.windows import Windows, cut
 from crosstone.storage import Stored
 

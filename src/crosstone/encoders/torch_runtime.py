@@ -1,7 +1,6 @@
 """The slower way to run a pretrained model, for architectures that CTranslate2 lacks."""
 
-from functools import cached_property
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -10,17 +9,14 @@ import transformers
 from crosstone.arrays import Floats
 
 
-class TorchModel:
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+class TorchEngine:
+    def __init__(self, folder: Path, device: str) -> None:
+        self._device = device
         self._config = transformers.AutoConfig.from_pretrained(folder)
-
-    @cached_property
-    def _model(self) -> Any:
         kind = getattr(transformers, (self._config.architectures or ["AutoModel"])[0])
-        with torch.random.fork_rng():
-            return kind.from_pretrained(self._folder, dtype=torch.float32).to(self._device).eval()
+        with torch.random.fork_rng(devices=[]):
+            self._model = kind.from_pretrained(folder, dtype=torch.float32).to(device).eval()
+        self.can_encode = not (self._config.is_encoder_decoder and self._model.can_generate())
 
     @torch.inference_mode()
     def hidden_states(self, batch: list[list[int]]) -> Floats:
@@ -31,7 +27,7 @@ class TorchModel:
     def next_logits(self, batch: list[list[int]]) -> Floats:
         """A generator's logits for its next token, or a classifier's for its classes."""
         inputs = {"input_ids": torch.tensor(batch, device=self._device)}
-        if self._config.is_encoder_decoder and self._model.can_generate():
+        if not self.can_encode:
             start = self._config.decoder_start_token_id
             inputs["decoder_input_ids"] = torch.full((len(batch), 1), start, device=self._device)
         logits = self._model(**inputs).logits

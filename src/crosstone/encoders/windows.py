@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from crosstone.arrays import Floats, Ints
-from crosstone.encoders.runtime import TokenIds
+from crosstone.encoders.engines import TokenIds
 
 
 @dataclass(frozen=True)

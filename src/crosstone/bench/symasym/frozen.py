@@ -11,7 +11,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from crosstone.bench.harness import Bench
 from crosstone.bench.rows import Row
 from crosstone.bench.symasym.protocol import DOMAINS, Scores, Split, labels_of, scored, seeds
-from crosstone.encoders.runtime import worker_count
+from crosstone.encoders.hardware import worker_count
 from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.selection import choose_settings
 from crosstone.methods.symasym.settings import Settings

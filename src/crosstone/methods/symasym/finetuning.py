@@ -10,7 +10,7 @@ from torch.optim.lr_scheduler import LambdaLR
 
 from crosstone.arrays import Floats, Ints
 from crosstone.encoders.finetuned import FineTunedEncoder
-from crosstone.encoders.runtime import worker_count
+from crosstone.encoders.hardware import worker_count
 from crosstone.errors import CrosstoneError
 from crosstone.methods.symasym import losses
 from crosstone.methods.symasym.annotation import annotate

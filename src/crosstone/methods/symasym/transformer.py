@@ -16,10 +16,10 @@ from transformers.utils import logging
 
 from crosstone.arrays import Ints
 from crosstone.encoders.convert import convert
+from crosstone.encoders.engines import TokenIds
 from crosstone.encoders.finetuned import FineTunedEncoder
 from crosstone.encoders.frozen import WINDOW_TOKENS, FrozenEncoder
 from crosstone.encoders.hub import source_folder
-from crosstone.encoders.runtime import TokenIds
 from crosstone.encoders.weighted_words import LEAST_TEXTS, text_counts
 from crosstone.encoders.windows import cut
 
@@ -35,7 +35,7 @@ class Transformer:
         frozen = FrozenEncoder(name)
         self._name = frozen.ref.name
         self._source = source_folder(name, frozen.ref.revision)
-        self._first_token = frozen.network.pooling == "first"
+        self._first_token = frozen.network.pooling.mode == "first"
         self.device = (
             "cuda" if frozen.network.device == "cuda" and torch.cuda.is_available() else "cpu"
         )
@@ -86,7 +86,7 @@ class Transformer:
             # The source may be read-only, and its copy must not be.
             trained.chmod(0o700)
             self.model.save_pretrained(trained)
-            convert(trained, converted)
+            convert(trained, converted, "first" if self._first_token else "mean")
             return FineTunedEncoder.from_folder(self._name, converted)
 
     def _pool(self, windows: Sequence[TokenIds]) -> Tensor:
