@@ -89,7 +89,8 @@ def run_benchmark(
     """Run or resume a benchmark, and write its tables to NAME.md and NAME.json in `out`."""
     if name not in BENCHMARKS:
         raise CrosstoneError(f"There is no benchmark {name!r}. Choose {', '.join(BENCHMARKS)}.")
-    extra, what = "train" if name == "symasym" else "bench,train", f"The benchmark {name}"
+    what = f"The benchmark {name}"
+    extra = "train" if name in ("symasym", "aspects") else "bench,train"
     check_extra(extra, what, _PACKAGES.get(name, ()))
     bench = Bench(None if data is None else Path(data), Path(out), quick)
     cache = nullcontext() if name in _TIMED else caching(cache_folder("bench") / "vectors.sqlite")

@@ -162,7 +162,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         float
             From 0 to 1.
         """
-        predicted = self.predict(X).tolist()
+        predicted = as_column(self.predict(X), "X")
         labels = as_column(y, "y", len(predicted))
         name_of = dict(zip(self.classes_.tolist(), self.model_.classes, strict=True))
         classes, canonical = set(self.model_.classes), canonical_labels(labels)
