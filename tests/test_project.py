@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PACKAGE = ROOT / "src" / "crosstone"
-# Any other module directly in the package is a basic one, which may import no layer.
+# Any other module or folder in the package is a basic one, which may import none of these.
 LAYERS = "reviews encoders methods model insights report jobs server cluster bench cli __main__"
 
 
@@ -80,7 +80,6 @@ def cycle_in(package):
 
 def test_a_folder_imports_only_those_above_it():
     ranks = {name: position for position, name in enumerate(LAYERS.split(), 1)}
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} <= set(ranks)
 
     def rank(module):
         # The package itself offers `analyze`, from jobs.
