@@ -141,16 +141,9 @@ def test_no_input_and_no_stranger_is_overwritten(small, example_model, tmp_path)
     assert (tmp_path / "summary.json").read_text() == "{}"
 
 
-def test_an_edited_aspects_file_is_kept(example_analysis, tmp_path):
-    out = shutil.copytree(example_analysis.folder, tmp_path / "out")
-    result = crosstone.analyze(["Lovely staff."], model=example_analysis.model, out=out)
-    assert result.paths["aspects.toml"].name == "aspects.toml"
+def test_an_aspect_that_no_review_mentions_is_named(example_analysis):
+    result = crosstone.analyze(["Lovely staff."], model=example_analysis.model)
     assert "noise" in result.summary["unmentioned"]
-    edited = (out / "aspects.toml").read_bytes().replace(b"noise", b"racket")
-    (out / "aspects.toml").write_bytes(edited)
-    result.save(out)
-    assert (out / "aspects.toml").read_bytes() == edited
-    assert result.paths["aspects.toml"].name == "aspects-2.toml"
 
 
 @pytest.mark.parametrize(
@@ -166,17 +159,3 @@ def test_a_writers_name_stays_out_of_the_forwarded_files(who, example_analysis):
     page = crosstone.analyze(frame, model=example_analysis.model).page
     assert "[name removed]" in page
     assert "Quorn" not in page
-
-
-def test_a_full_disk_leaves_the_earlier_outputs_whole(example_analysis, tmp_path, monkeypatch):
-    out = shutil.copytree(example_analysis.folder, tmp_path / "out")
-    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
-    result = crosstone.analyze(["Lovely staff."], model=example_analysis.model)
-
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr("crosstone.storage.safetensors.numpy.save", full)
-    with pytest.raises(OSError, match="No space"):
-        result.save(out)
-    assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before

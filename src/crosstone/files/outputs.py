@@ -110,17 +110,20 @@ class Outputs:
         """The first name that is free for each output."""
         planned = {}
         for name in self._names:
-            path = next(
-                path
-                for path in _numbered(self.folder / name)
-                if not os.path.lexists(path)
-                or (path.name in unchanged and not self._input_in(path))
-            )
+            path = next(p for p in _numbered(self.folder / name) if self._is_free(p, unchanged))
             if path.is_file():
                 # This changes nothing, but fails on Windows while a program holds the file.
                 move(path, path, output=self._shown(path.name))
             planned[name] = path.name
         return planned
+
+    def _is_free(self, path: Path, unchanged: dict[str, str | None]) -> bool:
+        return not os.path.lexists(path) or (path.name in unchanged and not self._must_stay(path))
+
+    def _must_stay(self, path: Path) -> bool:
+        """An earlier output stays, although unchanged, while it is an input or is read-only."""
+        is_writable = all(os.access(part, os.W_OK) for part in (path, *path.glob("*")))
+        return not is_writable or self._input_in(path) is not None
 
     def _publish(self) -> None:
         """Names are settled only now, since a file may have been edited during the work."""
@@ -130,7 +133,7 @@ class Outputs:
         names, obsolete = [draft.name for draft in drafts], []
         if not self._is_intact:
             left = [name for name in unchanged if name not in names]
-            kept = {name: unchanged[name] for name in left if self._input_in(self.folder / name)}
+            kept = {name: unchanged[name] for name in left if self._must_stay(self.folder / name)}
             checksums = [*map(checksum, drafts), *kept.values()]
             names.insert(0, write_receipt(self._workspace / NEW, self._job, checksums).name)
             left += [path.name for path in receipts(self.folder, self._job)]
@@ -192,6 +195,8 @@ class Output(Outputs):
                 f"Writing {self._given} would overwrite the input {given}. Choose another --out."
             )
         if planned[self._job] != self._job:
+            if self._given.exists() and not os.access(self._given, os.W_OK):
+                raise CrosstoneError(f"Can't write {self._given}: it is read-only.")
             raise CrosstoneError(
                 f"{self._given} already exists, and may hold something other than {self._content} "
                 "that crosstone wrote and nobody has changed. Move it, or choose another name."

@@ -1,5 +1,6 @@
 """Where the cache lives, and how a file is named in results and in errors."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from crosstone.errors import CrosstoneError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
-class WriteError(CrosstoneError, OSError):
+class WriteError(OSError, CrosstoneError):
     """The system would not write `filename`, as when the disk is full."""
 
     def __str__(self) -> str:
@@ -38,6 +39,12 @@ def cache_folder(name: str) -> Path:
     with naming_failures(folder):
         folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def hidden_stem(job: str) -> str:
+    """How the names of a job's hidden files begin. A name may have only 255 bytes in all."""
+    encoded = os.fsencode(job)
+    return f".{job if len(encoded) <= 100 else hashlib.sha256(encoded).hexdigest()[:16]}"
 
 
 def readable_name(name: str) -> str:

@@ -11,6 +11,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from crosstone.files.paths import hidden_stem
+
 _SUFFIX = ".crosstone"
 _WHOLE_FOLDER = "folder"
 
@@ -36,13 +38,13 @@ def checksum(path: Path, name: str | None = None) -> str | None:
 
 def receipts(folder: Path, job: str) -> dict[Path, list[str]]:
     """The job's receipts in `folder`, each with the checksums that it lists."""
-    pattern = re.compile(rf"\.{re.escape(job)}\.((?:[0-9a-f]{{10}}-?)+){re.escape(_SUFFIX)}")
+    pattern = re.compile(rf"{re.escape(hidden_stem(job))}\.([0-9a-f-]+){re.escape(_SUFFIX)}")
     matches = ((path, pattern.fullmatch(path.name)) for path in folder.glob(f".*{_SUFFIX}"))
     return {path: match[1].split("-") for path, match in matches if match}
 
 
 def write_receipt(folder: Path, job: str, checksums: Iterable[str | None]) -> Path:
-    path = folder / f".{job}.{'-'.join(sorted(filter(None, checksums)))}{_SUFFIX}"
+    path = folder / f"{hidden_stem(job)}.{'-'.join(sorted(filter(None, checksums)))}{_SUFFIX}"
     path.touch()
     return path
 

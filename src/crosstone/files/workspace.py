@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from crosstone.files.paths import PathLike, naming_failures
+from crosstone.files.paths import PathLike, hidden_stem, naming_failures
 from crosstone.files.swap import NEW, settle, swap
 
 #: A workspace's folder for work that a later run can resume from. It holds no review.
@@ -25,7 +25,7 @@ _DRAFTS_MODE = 0o777 if sys.platform == "win32" else 0o700
 @contextmanager
 def workspace(folder: Path, job: str, timeout: float = -1) -> Iterator[Path]:
     """The job's workspace in `folder`, once no other run holds it."""
-    path = folder / f".{job}.partial"
+    path = folder / f"{hidden_stem(job)}.partial"
     folder.mkdir(parents=True, exist_ok=True)
     clear_abandoned(folder)
     with _holding(path, timeout):
