@@ -2,6 +2,7 @@
 
 import html
 import json
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -149,7 +150,9 @@ class Analysis:
         try:
             write_workbook(self.evidence, self.findings, path)
         except FileCreateError as error:  # XlsxWriter's wrapping of the system's error.
-            raise error.args[0] from None
+            # Its half-made archive closes now, or it would print a traceback when collected.
+            traceback.clear_frames((cause := error.args[0]).__traceback__)
+            raise cause from None
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{share:.0%} {name}" for name, share in self.summary["shares"].items())
