@@ -46,7 +46,8 @@ def test_cuts_fall_between_opinions(expected):
     "reply", ["Dear Sam, we are sorry.", " Thank you for your kind review. We regret the noise."]
 )
 def test_an_owners_reply_glued_to_the_review_is_left_out(reply):
-    assert clauses(f"I loved Dear John.{reply}")["clause"].to_list() == ["I loved Dear John."]
+    texts = clean_texts([f"I loved Dear John.{reply}"])
+    assert clauses(*texts)["clause"].to_list() == ["I loved Dear John."]
 
 
 def test_a_fragment_is_quoted_with_its_subject():

@@ -1,14 +1,14 @@
-"""What may be forwarded: no identifying columns, and no contact details inside a text."""
+"""What may be forwarded: no identifying columns, and no contact details or names in a text."""
 
 import re
-from functools import reduce
-from itertools import permutations
 
 import polars as pl
 
 from crosstone.insights.findings import Evidence
-from crosstone.reviews.cells import as_text, without_nesting
-from crosstone.reviews.clauses import OWNER_REPLY
+from crosstone.report.names import NAME_MASK, without_name
+from crosstone.reviews import vocabulary as vocab
+from crosstone.reviews.authors import without_stand_ins
+from crosstone.reviews.cells import as_text, as_values, without_nesting
 
 #: What stands for withheld words, in the files of this release and of earlier ones.
 MASK = re.compile(r"\[(?:(?:name|e-mail|number|reply) removed|… cut here|\.\.\. cut here)\]")
@@ -37,33 +37,37 @@ _PERSONAL_HEADER = re.compile(
     r"gender|sex|nationality|country|repl|respon|answer|agent|employee|\bby\b|_by|\bage\b|id$",
     re.I,
 )
-_NAME_HEADER = re.compile("name|nom|apellido", re.I)
+# A review of a hotel in Paris may say "Paris", even if its writer lives there.
+_PLACE = frozenset({"location", "city", "town", "hometown", "origin", "state"})
+_NO_NAME = (vocab.CONTACT - {"email", "mail"}).union(
+    _PLACE, vocab.LINK, vocab.REPLY, vocab.ANSWER, vocab.OWNER, vocab.TRAIT
+)
+_NAMED_THING = _PLACE | {"room", "rate", "plan", "category", "file"}
+_NAME_CELL = r"^(?:\S{1,60}\s+){0,5}\S{0,60}[^\s!?]$"
+# These give a name away even where no column holds it.
+_FULL_NAME = r"\p{Lu}[\p{L}'-]*(?:\.? \p{Lu}[\p{L}'-]*){0,3}"
+_SELF_NAMED = (
+    rf"((?i:\bmy name is) ){_FULL_NAME}",
+    r"((?i:\b(?:regards|sincerely(?: yours)?|yours (?:truly|faithfully)|best wishes|cordialement"
+    rf"|freundlichen grüßen|saludos|atentamente))(?:[,:]\s?|\n)){_FULL_NAME}\.?$",
+)
 _MOST_CATEGORIES = 30
 _ROWS_PER_CATEGORY = 5
 _LONGEST_CATEGORY = 50
 
 
 def masked(texts: pl.Series) -> pl.Series:
-    """Remove e-mail addresses, phone numbers, and an owner's reply, which names the guest."""
-    texts = texts.cast(pl.String).str.replace(OWNER_REPLY, "${1} [reply removed]")
+    """Remove e-mail addresses and phone numbers."""
+    texts = texts.cast(pl.String)
     rows = texts.str.contains(_MAYBE_CONTACT).arg_true()
-    return _replaced(texts, rows, [_without_contacts(text) for text in texts.gather(rows)])
+    values = [_without_contacts(text) for text in texts.gather(rows)]
+    return texts.clone().scatter(rows, values) if values else texts
 
 
 def mask_columns(table: pl.DataFrame, evidence: Evidence, *columns: str) -> pl.DataFrame:
     """Remove contact details and the writer's own name from a table that has a `record` column."""
-    headers = {column for reading in evidence.readings for column in reading.identifying}
-    own = evidence.records.select(
-        pl.selectors.by_name(headers, require_all=False) & pl.selectors.string()
-    )
-    # Any of these cells may be a name, and so may two of them together.
-    parts = [header for header in own.columns if _NAME_HEADER.search(header)][:3]
-    names = [*own, *(own[first] + " " + own[last] for first, last in permutations(parts, 2))]
-    rows = table["record"].cast(pl.Int64) - 1
-    return table.with_columns(
-        reduce(_unsigned, (name.gather(rows) for name in names), masked(table[column]))
-        for column in columns
-    )
+    names = _names(evidence, table["record"])
+    return table.with_columns(_unsigned(masked(table[column]), names) for column in columns)
 
 
 def harmless_columns(evidence: Evidence, rows: int) -> pl.DataFrame:
@@ -96,21 +100,38 @@ def harmless_columns(evidence: Evidence, rows: int) -> pl.DataFrame:
     return pl.DataFrame(kept)
 
 
-def _unsigned(texts: pl.Series, names: pl.Series) -> pl.Series:
-    names = names.str.strip_chars()
-    text, name = (pl.lit(column).str.to_lowercase() for column in (texts, names))
-    # One word, such as Rose or Will, could as well belong to the review.
-    signed = name.str.contains(r"^\D{1,40} \D{1,40}$") & text.str.contains(name, literal=True)
-    rows = pl.select(signed).to_series().arg_true()
-    unsigned = [
-        re.sub(rf"(?<!\w){re.escape(own)}(?!\w)", "[name removed]", review, flags=re.I)
-        for review, own in zip(texts.gather(rows), names.gather(rows), strict=True)
-    ]
-    return _replaced(texts, rows, unsigned)
+def _names(evidence: Evidence, records: pl.Series) -> list[tuple[str, ...]]:
+    """For each record, the cells that may hold its writer's name or a part of it."""
+    headers = {
+        header
+        for reading in evidence.readings
+        for header in reading.identifying
+        if header == reading.author or _may_name(vocab.words_of(header))
+    }
+    cells = evidence.records.select(
+        pl.selectors.by_name(sorted(headers), require_all=False) & pl.selectors.string()
+    )
+    if not cells.width:
+        return [()] * len(records)
+    rows = records.cast(pl.Int64) - 1
+    columns = [without_stand_ins(as_values(column.gather(rows))) for column in cells]
+    cell = pl.all().str.replace(r"(.)@.*", "$1")  # an address often spells its owner's name
+    names = pl.DataFrame(columns).select(pl.when(cell.str.contains(_NAME_CELL)).then(cell))
+    return [tuple(filter(None, row)) for row in names.iter_rows()]
 
 
-def _replaced(texts: pl.Series, rows: pl.Series, values: list[str]) -> pl.Series:
-    return texts.clone().scatter(rows, values) if values else texts
+def _may_name(header: frozenset[str]) -> bool:
+    return not header & (_NAMED_THING if header & vocab.NAME else _NO_NAME)
+
+
+def _unsigned(texts: pl.Series, names: list[tuple[str, ...]]) -> pl.Series:
+    if any(names):
+        pairs = zip(texts.to_list(), names, strict=True)
+        unsigned = [without_name(text, name) if text and name else text for text, name in pairs]
+        texts = pl.Series(texts.name, unsigned, dtype=pl.String)
+    for pattern in _SELF_NAMED:
+        texts = texts.str.replace_all(pattern, f"${{1}}{NAME_MASK}")
+    return texts
 
 
 def _without_contacts(text: str) -> str:

@@ -54,8 +54,8 @@ def left_out(evidence: Evidence, findings: Findings) -> list[str]:
     if 0 < undated < findings.counted:
         lines.append(f"Changes over time leave out {count(undated, 'review')} without a date.")
     lines.append(
-        "Columns that could identify a reviewer are left out, and e-mail addresses and phone "
-        "numbers are removed from the text."
+        "Columns that could identify a reviewer are left out. Writers' names, e-mail addresses, "
+        "phone numbers and the owner's replies are removed from the text."
     )
     return lines
 

@@ -18,4 +18,9 @@ def author_keys(reviews: Reviews) -> pl.Series:
     if reviews.reading.author is None:
         return pl.repeat(None, reviews.records.height, dtype=pl.String, eager=True).alias("author")
     names = as_values(reviews.records[reviews.reading.author]).alias("author")
+    return without_stand_ins(names)
+
+
+def without_stand_ins(names: pl.Series) -> pl.Series:
+    """Null where a cell only stands in for a name."""
     return names.set(names.str.contains(_STAND_IN).fill_null(False), None)

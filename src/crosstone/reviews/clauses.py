@@ -13,13 +13,6 @@ _CUT, _KEEP = "\x01", "\x02"
 _END = r"(?-u:\b)"
 _LONGEST = 300
 
-# Scraped pages glue the owner's reply to the review. It holds no opinion, and it names the guest.
-OWNER_REPLY = (
-    r"(?s)([^ ] ?)(?:Dear (?:M[rs]+\. )?[^,:.\n]{1,40}[,:].{0,80}(?i:thank|we |behalf|sorry)"
-    r"|Thank(?:s| you)(?: so much| very much)? for (?:staying|choosing|reviewing"
-    r"|taking (?:the time|a moment) to (?:write|share|leave|provide|review|post|give|let|tell)"
-    r"|(?:your|the|posting a) (?:[a-z0-9-]+ ){0,2}(?:review|feedback|comments|rating|stay and))).*"
-)
 _ABBREVIATION = (
     rf"({_END}(?i:mrs?|ms|dr|prof|st|mt|vs|e\.g|i\.e|approx|incl|esp|[ap]\.m|u\.s|z\.b)"
     r"| [A-HJ-Z])(\.) "
@@ -144,7 +137,7 @@ def _passages(fields: pl.DataFrame) -> pl.DataFrame:
 
 
 def _sentences(passages: pl.DataFrame) -> pl.DataFrame:
-    passage = pl.col("passage").str.replace(OWNER_REPLY, "${1}")
+    passage = pl.col("passage")
     unpunctuated = pl.when(~passage.str.contains(r"[.,!?]")).then(passage)
     by_capitals = unpunctuated.str.replace_all(_BEFORE_NAME, f"${{1}}{_KEEP}").str.replace_all(
         _CAPITAL, f"${{1}}{_CUT}${{2}}"

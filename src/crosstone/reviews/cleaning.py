@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosstone.reviews.limits import MAX_REVIEW_CHARS
+from crosstone.reviews.replies import without_replies
 
-__all__ = ["MAX_REVIEW_CHARS", "clean_texts"]
+__all__ = ["MAX_REVIEW_CHARS", "clean_texts", "normalise"]
 
 _BLOCK = 250
 _ROUNDS = 5
@@ -39,6 +40,11 @@ _RUN = re.compile(rf"(.)\1{{{_KEPT_REPEATS},}}+")
 
 
 def clean_texts(texts: Iterable[object]) -> list[str]:
+    """Normalise each text, and take off an owner's reply that follows the reviewer's words."""
+    return without_replies(normalise(texts), keep_whole=True)
+
+
+def normalise(texts: Iterable[object]) -> list[str]:
     """Normalise markup, quotes, white space, control characters and runs of one character.
 
     A line break stays, as one "\\n", because it often ends a sentence. None and NaN give "".

@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crosstone.reviews.words import MIX, split_words
+from crosstone.reviews.words import slots, split_words, word_table
 
 ENGLISH = "en"
 #: ISO 639 codes for text that is in no language, and for text with no letters, such as emoji.
 GIBBERISH, UNDETERMINED = "zxx", "und"
 
 _OPENING_CHARS = 300
-_SLOT_BITS = 21
 _PLAINLY_ENGLISH = 0.55
 # A few words say little, so the detector's answer is weighed by what reviews are written in.
 _COMMON = (
@@ -43,8 +42,13 @@ def detect_languages(texts: Sequence[str]) -> list[str]:
 def familiar_share(texts: Sequence[str]) -> NDArray[np.float64]:
     """About how much of each text is common English words."""
     words = split_words(texts)
-    familiar = np.concatenate([[0], np.cumsum(_is_english()[_slots(words.keys)])])
+    familiar = np.concatenate([[0], np.cumsum(_is_english()[slots(words.keys)], dtype=np.int64)])
     return np.asarray(np.diff(familiar[words.edges]) / (words.counts + 0.5))
+
+
+def is_common_english(word: str) -> bool:
+    """Whether a word in lower case is among those that English reviews use most."""
+    return word in _common_words()
 
 
 @lru_cache(4096)
@@ -61,16 +65,15 @@ def _detect(text: str) -> str:
 
 
 @cache
-def _is_english() -> NDArray[np.bool_]:
-    """A hash table without keys: one unfamiliar word in 700 passes for a familiar one."""
+def _is_english() -> NDArray[np.uint16]:
+    """One unfamiliar word in 700 passes for a familiar one."""
+    return word_table(" ".join(_common_words()))
+
+
+@cache
+def _common_words() -> frozenset[str]:
     listed = (files("crosstone.reviews") / "english.txt").read_text(encoding="utf-8")
-    table = np.zeros(2**_SLOT_BITS, np.bool_)
-    table[_slots(split_words([listed]).keys)] = True
-    return table
-
-
-def _slots(keys: NDArray[np.uint64]) -> NDArray[np.int64]:
-    return (keys * MIX >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+    return frozenset(listed.split())
 
 
 @cache

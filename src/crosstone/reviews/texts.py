@@ -3,9 +3,10 @@
 import polars as pl
 
 from crosstone.reviews.cells import as_text
-from crosstone.reviews.cleaning import clean_texts
+from crosstone.reviews.cleaning import normalise
 from crosstone.reviews.columns import TextColumns
 from crosstone.reviews.limits import MAX_REVIEW_CHARS
+from crosstone.reviews.replies import without_known_reply, without_replies
 
 _SAYS_SOMETHING = r"[\p{L}\p{N}\p{Extended_Pictographic}]|[:;=]'?-?[()/|]|[()]-?:"
 _ABSENT = r"^(?:NA|N/A|#N/A|NaN|nan|NULL|null|None|(?i:no negative|no positive))$"
@@ -67,7 +68,13 @@ TOO_LONG = f"longer than the limit of {MAX_REVIEW_CHARS:,} characters"
 
 def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, int]:
     """The fields text, title, body, liked, disliked and note, and how many records have words."""
-    cells = {name: _cleaned(records[name]) for name in columns.text}
+    replies = [_normalised(records[name]) for name in columns.replies if name not in columns.text]
+
+    def own_words(name: str) -> pl.Series:
+        texts = _normalised(records[name])
+        return _series(name, texts if name in columns.replies else _unanswered(texts, replies))
+
+    cells = {name: own_words(name) for name in columns.text}
     with_text = _count_with_words(list(cells.values()))
     boxes = {
         "body": [name for name in cells if name not in columns.liked + columns.disliked],
@@ -78,14 +85,14 @@ def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFra
     parts = {box: [_said(cells[name]) for name in names] for box, names in boxes.items()}
     frame = pl.DataFrame(
         {box: _joined(found) if found else absent for box, found in parts.items()}
-        | {"title": _said(_cleaned(records[columns.title])) if columns.title else absent}
+        | {"title": _said(own_words(columns.title)) if columns.title else absent}
     )
     if columns.title or columns.liked or columns.disliked:
         frame = _with_title_and_boxes(frame)
     else:
         frame = frame.with_columns(text="body")
     if columns.title or len(cells) > 1 or columns.liked or columns.disliked:
-        frame = frame.with_columns(_cleaned(frame["text"]))
+        frame = frame.with_columns(_series("text", _normalised(frame["text"])))
     too_long = pl.col("text").str.len_chars() > MAX_REVIEW_CHARS
     return frame.select(
         pl.when(~too_long).then(pl.col("text", "title", "body", "liked", "disliked")),
@@ -96,11 +103,23 @@ def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFra
     ), with_text
 
 
-def _cleaned(column: pl.Series) -> pl.Series:
+def _normalised(column: pl.Series) -> list[str]:
     cells = column if column.dtype == pl.String else as_text(column)
     # Doubled spaces are most of what needs cleaning, and polars is the quicker at them.
-    cleaned = clean_texts(cells.str.replace_all("  +", " ").to_list())
-    return pl.Series(column.name, cleaned, dtype=pl.String).replace("", None)
+    return normalise(cells.str.replace_all("  +", " ").fill_null("").to_list())
+
+
+def _unanswered(texts: list[str], reply_columns: list[list[str]]) -> list[str]:
+    for replies in reply_columns:
+        texts = [
+            without_known_reply(text, reply) if reply else text
+            for text, reply in zip(texts, replies, strict=True)
+        ]
+    return without_replies(texts, keep_whole=False)
+
+
+def _series(name: str, texts: list[str]) -> pl.Series:
+    return pl.Series(name, texts, dtype=pl.String).replace("", None)
 
 
 def _count_with_words(columns: list[pl.Series]) -> int:

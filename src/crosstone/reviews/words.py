@@ -17,6 +17,7 @@ from crosstone.arrays import Ints
 MIX = np.uint64(0x9E3779B97F4A7C15)
 
 _KEY_BYTES = 8
+_SLOT_BITS = 21
 _KEPT = b"\0" + (string.ascii_letters + string.digits).encode() + bytes(range(128, 256))
 _FOLD = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256)).lower()
 _MASKS = np.array([2 ** (8 * length) - 1 for length in range(_KEY_BYTES + 1)], np.uint64)
@@ -44,3 +45,16 @@ def split_words(texts: Sequence[str]) -> Words:
     at_every_byte = np.ndarray(len(data) - _KEY_BYTES + 1, "<u8", joined, strides=(1,))
     keys = at_every_byte[starts] & _MASKS[np.minimum(ends - starts, _KEY_BYTES)]
     return Words(keys, np.searchsorted(starts, np.flatnonzero(data == 0)))
+
+
+def word_table(*lists: str) -> NDArray[np.uint16]:
+    """A hash table without keys, indexed by `slots`, with a bit for each of up to 16 lists."""
+    table = np.zeros(2**_SLOT_BITS, np.uint16)
+    for bit, listed in enumerate(lists):
+        table[slots(split_words([listed]).keys)] |= 1 << bit
+    return table
+
+
+def slots(keys: NDArray[np.uint64]) -> NDArray[np.int64]:
+    """Each word's place in a `word_table`."""
+    return (keys * MIX >> np.uint64(64 - _SLOT_BITS)).view(np.int64)

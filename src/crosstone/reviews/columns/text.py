@@ -1,12 +1,12 @@
 """Which columns hold the reviewer's words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.columns.profile import Column, listed, named
-from crosstone.reviews.columns.voices import box_of, is_reply, sounds_like_owner
+from crosstone.reviews.columns.voices import box_of, holds_replies, is_reply, sounds_like_owner
 from crosstone.reviews.reading import Overrides
 
 # How clearly a header says "review text".
@@ -25,6 +25,7 @@ class TextColumns:
     liked: list[str]
     disliked: list[str]
     by_name: bool  # the headers say so, not only the cells
+    replies: list[str] = field(default_factory=list)  # among `text` only if the user asked
 
 
 def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
@@ -51,7 +52,17 @@ def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
         [column.name for column in text if box_of(column) == "liked"],
         [column.name for column in text if box_of(column) == "disliked"],
         by_name=any(_rank(column) == _NAMED or box_of(column) for column in text),
+        replies=[
+            column.name
+            for column in columns
+            if holds_replies(column)
+            and (is_reply(column) if column in text else not _is_copy(column, text))
+        ],
     )
+
+
+def _is_copy(column: Column, text: list[Column]) -> bool:
+    return not column.is_empty and any(column.sample.equals(other.sample) for other in text)
 
 
 def _text(free: list[Column], columns: Sequence[Column]) -> list[Column]:
