@@ -5,6 +5,7 @@ import shutil
 import sys
 from contextlib import suppress
 
+import ctranslate2
 import polars as pl
 import psutil
 import pytest
@@ -12,7 +13,9 @@ from polars.testing import assert_frame_equal
 
 from crosstone import CrosstoneError
 from crosstone.cluster import BatchScorer, job, predict_on_ray
+from crosstone.cluster.gpus import usable_gpus
 from crosstone.cluster.session import loopback_only
+from crosstone.files import add_receipt
 
 
 def is_loopback(address):
@@ -49,7 +52,7 @@ def test_mistakes_are_refused_before_ray_starts(plain_model, export, tmp_path, m
         with pytest.raises(CrosstoneError, match=message):
             predict_on_ray(model, inputs, out)
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(CrosstoneError, match=r"crosstone\[ray\]"):
+    with pytest.raises(CrosstoneError, match=r"pip install .*\[ray\]"):
         predict_on_ray(plain_model, export, tmp_path / "out")
 
 
@@ -84,13 +87,13 @@ def test_a_local_ray_stays_on_loopback_and_agrees_with_the_command(
 
 @pytest.fixture(scope="module")
 def cluster():
-    """Two nodes."""
+    """Two nodes. One reports a GPU that can't score, as a Mac does."""
     from ray.cluster_utils import Cluster
 
     with loopback_only():
         cluster = Cluster(True, head_node_args={"include_dashboard": False})
         try:
-            cluster.add_node()
+            cluster.add_node(num_gpus=1)
             yield cluster
         finally:
             cluster.shutdown()
@@ -112,11 +115,21 @@ def test_killing_a_worker_loses_and_repeats_no_row(cluster, plain_model, tmp_pat
     # An earlier run's parts are replaced, and are not mistaken for inputs.
     (out := tmp_path / "out").mkdir()
     (out / "part-000007.parquet").touch()
+    add_receipt(out)
     predict_on_ray(plain_model, tmp_path, out, cluster.address)
     scored = pl.read_parquet(out).sort("record")
     assert killed
     assert scored["record"].to_list() == list(range(1, 40_001))
     assert scored["sentiment"].to_list() == ["negative", "positive"] * 20_000
+
+
+@pytest.mark.skipif(ctranslate2.get_cuda_device_count(), reason="this machine's GPU may score")
+def test_a_gpu_that_cannot_score_is_not_counted(cluster, plain_model):
+    import ray
+
+    with ray.init(cluster.address):
+        assert ray.cluster_resources()["GPU"] == 1
+        assert usable_gpus(str(plain_model)) == 0
 
 
 def test_an_unreadable_file_is_named(cluster, plain_model, export, tmp_path):

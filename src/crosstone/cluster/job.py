@@ -4,12 +4,14 @@ import glob
 import logging
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import polars as pl
 
+from crosstone.cluster.gpus import usable_gpus
 from crosstone.cluster.session import connected, require_ray
 from crosstone.cluster.workers import UNREADABLE, FieldScorer, read_files
 from crosstone.errors import CrosstoneError
@@ -18,6 +20,10 @@ from crosstone.jobs.predict import ScoredFile
 from crosstone.jobs.scorer import STAGE, Scorer, Summary, tally
 from crosstone.progress import progress
 from crosstone.reviews import Overrides
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    import ray.data
 
 _PART = re.compile(r"part-\d{6}\.parquet")
 _PART_ROWS = 500_000
@@ -36,8 +42,28 @@ def predict_on_ray(
 ) -> ScoredFile:
     """Score files, folders or globs into the folder `out`, which appears only when complete.
 
-    Every node must see the model and the inputs at the same paths. Each row of the result has
-    its `file` and its `record` there, from 1.
+    Every node must see the model and the inputs at the same paths.
+
+    Parameters
+    ----------
+    model
+        A saved model's folder.
+    inputs
+        A file, a folder or a glob, or several of them.
+    out
+        The folder for the Parquet parts. Each row has its `file`, and its `record` there, from 1.
+    address
+        "auto" or the head's "HOST:PORT", to join a running cluster. Without one, a Ray is started
+        on this machine. If this process already uses a Ray, that one is used.
+    overrides
+        What the reader should not guess, such as the column that holds the text.
+    aspects
+        Whether to add `mixed` and `aspects`. This needs a model that `analyze` wrote.
+
+    Returns
+    -------
+    ScoredFile
+        The folder's path, and the counts of rows, classes and stages.
     """
     require_ray()
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
@@ -49,9 +75,11 @@ def predict_on_ray(
 
     try:
         with output.drafting(wait=False) as draft, connected(address):
-            scored = _scored(files, (overrides, fields), (str(Path(model).resolve()), aspects))
+            scored = _scored(files, overrides, fields, str(Path(model).resolve()), aspects)
             batches = scored.iter_batches(batch_size=None, batch_format="pyarrow")
-            summary = _write_parts(batches, draft)
+            # A job that is still running when Ray shuts down ends this whole process.
+            with closing(cast(Generator["pa.Table"], iter(batches))) as running:
+                summary = _write_parts(running, draft)
     except RayError as error:
         raise CrosstoneError(
             f"The job failed on a Ray worker: {str(error).strip().splitlines()[-1]}\nCheck that "
@@ -89,14 +117,15 @@ def _is_input(path: Path, out: Path) -> bool:
     return path.is_file() and not is_marker and not is_earlier_result
 
 
-def _scored(files: list[Path], reading: tuple[Any, ...], scoring: tuple[Any, ...]) -> Any:
-    """A data set of scores. `reading` and `scoring` are the arguments of its two steps."""
+def _scored(
+    files: list[Path], overrides: Overrides | None, fields: list[str], model: str, aspects: bool
+) -> "ray.data.Dataset":
     import ray
     import ray.data
 
     logging.getLogger("ray.data").setLevel(logging.ERROR)
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
-    gpus = sum(int(node.get("GPU", 0)) for node in nodes)
+    gpus = usable_gpus(model)
     threads = int(os.environ.get("CROSSTONE_THREADS") or 1)
     threads = max(1, min(threads, max(int(node.get("CPU", 0)) for node in nodes)))
     workers = gpus or max(1, sum(int(node.get("CPU", 0)) // threads for node in nodes))
@@ -106,29 +135,29 @@ def _scored(files: list[Path], reading: tuple[Any, ...], scoring: tuple[Any, ...
         {"path": str(file), "file": readable_name(file.relative_to(root).as_posix())}
         for file in files
     ]
-    dataset: Any = ray.data.from_items(items, override_num_blocks=len(items))
+    dataset = ray.data.from_items(items, override_num_blocks=len(items))
     even_share = sum(file.stat().st_size for file in files) // (workers * _BLOCKS_PER_WORKER)
     dataset.context.target_max_block_size = min(max(even_share, _BLOCK_BYTES[0]), _BLOCK_BYTES[1])
     dataset.context.enable_progress_bars = False
     # Readers reserve no core, because the scorers hold them all.
     return dataset.map_batches(
-        read_files,
+        read_files,  # type: ignore[arg-type]
         batch_size=None,
-        fn_args=reading,
+        fn_args=(overrides, fields),
         compute=ray.data.TaskPoolStrategy(size=min(workers, len(files))),
         num_cpus=0,
     ).map_batches(
         FieldScorer,
         batch_size=None,
         batch_format="pyarrow",
-        fn_constructor_args=scoring,
+        fn_constructor_args=(model, aspects),
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers, initial_size=workers),
         num_cpus=threads,
         num_gpus=1 if gpus else 0,
     )
 
 
-def _write_parts(batches: Iterable[Any], folder: Path) -> Summary:
+def _write_parts(batches: Iterable["pa.Table"], folder: Path) -> Summary:
     """Ray hands each block over once however often it was retried, so no row repeats."""
     folder.mkdir()
     counts: list[pl.DataFrame] = []

@@ -4,18 +4,17 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
-from typing import Any
 from unittest.mock import patch
 
 from crosstone.errors import CrosstoneError
+from crosstone.extras import needs_extra
 
 _NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0"}
 
 
 def require_ray() -> None:
-    if find_spec("ray") is None:
-        raise CrosstoneError("Scoring on Ray needs Ray Data: pip install 'crosstone[ray]'")
+    with needs_extra("ray", "Scoring on Ray"):
+        import ray  # noqa: F401
 
 
 @contextmanager
@@ -38,12 +37,25 @@ def loopback_only() -> Iterator[None]:
 
 
 @contextmanager
-def local_ray(**options: Any) -> Iterator[None]:
-    """A Ray on this machine alone, for the length of the block. `options` go to `ray.init`."""
+def local_ray(**options: object) -> Iterator[None]:
+    """A Ray on this machine alone, for the length of a `with` block.
+
+    It listens on loopback and contacts nothing else, so it has no dashboard.
+
+    Parameters
+    ----------
+    **options
+        Keywords of `ray.init`, such as `num_cpus`.
+
+    Yields
+    ------
+    None
+        Inside the block, Ray's functions use this Ray.
+    """
     with loopback_only():
         import ray
 
-        with ray.init("local", include_dashboard=False, logging_level=logging.ERROR, **options):
+        with ray.init("local", include_dashboard=False, logging_level=logging.ERROR, **options):  # type: ignore[arg-type]
             yield
 
 

@@ -19,6 +19,7 @@ from crosstone.encoders.hardware import Runner, best_runner
 from crosstone.encoders.hub import ModelRef, runtime_folder
 from crosstone.encoders.pooling import Pooling
 from crosstone.errors import CrosstoneError
+from crosstone.forks import after_fork
 from crosstone.progress import progress
 
 _BATCH_TOKENS = {"cpu": 320, "cuda": 16_384}
@@ -157,7 +158,11 @@ def network(ref: ModelRef) -> Network:
         return _shared[ref]
 
 
-def _after_fork() -> None:
+def devices_in_use() -> set[str]:
+    return {loaded.device for loaded in _alive}
+
+
+def _reset_in_child() -> None:
     """A forked child has none of its parent's threads, so each network loads again when used."""
     _loading.clear()
     for inherited in _alive:
@@ -168,5 +173,4 @@ def _after_fork() -> None:
         os.environ["TOKENIZERS_PARALLELISM"] = "false"
 
 
-if hasattr(os, "register_at_fork"):  # Windows can't fork.
-    os.register_at_fork(after_in_child=_after_fork)
+after_fork(_reset_in_child)
