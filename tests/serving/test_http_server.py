@@ -17,7 +17,7 @@ import pytest
 import uvicorn
 
 from crosstone import CrosstoneError
-from crosstone.server import app, serve
+from crosstone.server import app, connections, serve
 
 
 def client_for(port):
@@ -58,7 +58,8 @@ def scripted():
             raise ValueError(f"can't score {texts}")
         return [{"text": text} for text in texts]
 
-    server = uvicorn.Server(uvicorn.Config(app.scoring_app(lambda _: score, {}), log_config=None))
+    endpoints, protocol = app.scoring_app(lambda _: score, {}), connections.ImpatientProtocol
+    server = uvicorn.Server(uvicorn.Config(endpoints, http=protocol, log_config=None))
     with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(16) as state.pool:
         state.pool.submit(server.run, [listener])
         with client_for(listener.getsockname()[1]) as state.client:
@@ -75,10 +76,10 @@ def wait_for(condition):
     pytest.fail("the condition never held")
 
 
-def occupy(scripted):
-    """Keep both of the server's batches busy."""
+def occupy(scripted, *others):
+    """Keep both of a lane's batches busy."""
     for count in (1, 2):
-        scripted.pool.submit(scripted.client.post, "/predict", json={"texts": ["hold"]})
+        scripted.pool.submit(scripted.client.post, "/predict", json={"texts": ["hold", *others]})
         wait_for(lambda count=count: len(scripted.batches) == count)
 
 
@@ -175,7 +176,7 @@ def test_without_a_token_only_loopback_is_served(client, plain_model, monkeypatc
 
 def test_a_missing_extra_is_named(plain_model, monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    with pytest.raises(CrosstoneError, match=r"crosstone\[serve\]"):
+    with pytest.raises(CrosstoneError, match=r"pip install .*\[serve\]"):
         serve(plain_model, port=0)
 
 
@@ -225,6 +226,36 @@ def test_a_long_request_takes_turns(scripted):
     assert [result["text"] for result in answer(long)[1]["results"]] == numbers
     assert answer(short)[0] == 200
     assert "999" in scripted.batches[-1]
+
+
+def test_a_short_request_does_not_wait_for_long_ones(scripted):
+    long = "word " * 19_800
+    occupy(scripted, long[:40_000])
+    queued = [send(scripted.client, [long]) for _ in range(3)]
+    assert answer(send(scripted.client, ["short"])) == (200, {"results": [{"text": "short"}]})
+    assert len(scripted.batches) == 3
+    scripted.release.set()
+    assert [answer(connection)[0] for connection in queued] == [200] * 3
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"",
+        b"POST /predict HTTP/1.1\r\nHost: local",
+        b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\nGET /hea",
+        b"GET /health HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nhalf",
+    ],
+)
+def test_an_idle_connection_is_closed_and_a_waiting_one_is_not(scripted, monkeypatch, sent):
+    monkeypatch.setattr(connections, "IDLE_SECONDS", 0.3)
+    scripted.client.headers["Connection"] = "close"
+    waiting = send(scripted.client, ["hold"])
+    with socket.create_connection(("127.0.0.1", scripted.client.base_url.port), 4) as idle:
+        idle.sendall(sent)
+        assert idle.makefile("rb").read().count(b"200 OK") == sent.startswith(b"GET")
+    scripted.release.set()
+    assert answer(waiting)[0] == 200
 
 
 def test_a_full_queue_refuses_until_a_client_leaves(scripted, monkeypatch):

@@ -10,11 +10,13 @@ from crosstone.arrays import Floats, unit_length
 from crosstone.encoders.engines import TokenIds
 from crosstone.encoders.hub import ENCODER, ModelRef, resolve
 from crosstone.encoders.runtime import Network, network
-from crosstone.encoders.windows import Windows, cut
+from crosstone.encoders.windows import Windows, cut, cut_at_most
 from crosstone.storage import Stored
 
 # Attention costs the square of the length: windows this long are read half again as fast as 512.
 WINDOW_TOKENS = 128
+# Enough for all of an English review of the greatest length. docs/models.md states the figure.
+MOST_WINDOWS = 200
 _CHUNK = 8192
 
 
@@ -38,8 +40,9 @@ class FrozenEncoder:
         return unit_length(np.concatenate([self.windows(chunk).pooled() for chunk in chunks]))
 
     def windows(self, texts: Sequence[str]) -> Windows:
-        """A unit-length vector for each window of each text."""
-        pieces, owners = cut(self.network.token_ids(texts), WINDOW_TOKENS)
+        """A unit-length vector for each window of each text, up to `MOST_WINDOWS` a text."""
+        ids = self.network.token_ids(texts)
+        pieces, owners = cut_at_most(ids, WINDOW_TOKENS, MOST_WINDOWS, self.network.tokenizer)
         opening, closing = self.network.frame(self.prefix)
         framed = [opening + piece + closing for piece in pieces]
         vectors = self.network.map(self._pool_tokens, framed, "Encoding", cache_as="vector")

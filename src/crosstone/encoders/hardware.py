@@ -27,10 +27,10 @@ class Runner:
         self.device = device
         workers = worker_count() if device == "cpu" else 2
         self.pool = ThreadPoolExecutor(workers, "crosstone")
-        #: For short jobs, which so wait for a long job's present batches, not for all of them.
+        #: For short jobs, which must not wait for a long one. The engine has a spare worker.
         self.express_pool = ThreadPoolExecutor(workers, "crosstone-express")
         # Loading sets OpenMP's thread count for its thread, which must not be the caller's.
-        loading = self.pool.submit(load_engine, folder, device, workers, tokenizer)
+        loading = self.pool.submit(load_engine, folder, device, workers + 1, tokenizer)
         self.engine: Engine = loading.result()
         if device != "cpu":
             # CTranslate2 looks for cuBLAS only when the first batch needs it.

@@ -9,10 +9,12 @@ from crosstone.arrays import Floats
 from crosstone.encoders.engines import TokenIds
 from crosstone.encoders.hub import TEACHER, ModelRef, resolve
 from crosstone.encoders.runtime import Network, network
-from crosstone.encoders.windows import Windows, cut
+from crosstone.encoders.windows import Windows, cut_at_most
 from crosstone.storage import Stored
 
 WINDOW_TOKENS = 320
+# Of one text: about 13,000 characters of English. docs/models.md states the figure.
+MOST_WINDOWS = 10
 
 
 class Teacher:
@@ -33,7 +35,8 @@ class Teacher:
         """The logits of `tokens` as the answer to `prompt`, with each window in place of `{}`."""
         before, _, after = prompt.partition("{}")
         opening, closing = self.network.frame(before.strip(), after.strip())
-        pieces, owners = cut(self.network.token_ids(texts), WINDOW_TOKENS)
+        ids = self.network.token_ids(texts)
+        pieces, owners = cut_at_most(ids, WINDOW_TOKENS, MOST_WINDOWS, self.network.tokenizer)
         wanted = np.asarray(tokens)
 
         def answer(batch: list[TokenIds]) -> Floats:

@@ -7,6 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from crosstone.errors import CrosstoneError
+from crosstone.extras import needs_extra
 from crosstone.files import PathLike
 
 if TYPE_CHECKING:
@@ -18,26 +19,42 @@ if TYPE_CHECKING:
 def serve(
     model: "PathLike | Model", host: str = "127.0.0.1", port: int = 8000, token: str | None = None
 ) -> None:
-    """Answer requests until SIGTERM or Ctrl-C, then finish those in hand. Port 0 is any port."""
+    """Serve a model over HTTP until SIGTERM or Ctrl-C, then finish the requests in hand.
+
+    Parameters
+    ----------
+    model
+        A saved model's folder, or a loaded model.
+    host
+        The address to listen on. Any other than loopback needs a token.
+    port
+        The port to listen on. With 0, a free one is chosen and printed.
+    token
+        The secret that clients must send as ``Authorization: Bearer TOKEN``. By default, it is the
+        value of ``CROSSTONE_TOKEN``.
+
+    Raises
+    ------
+    CrosstoneError
+        If the model can't run, the address can't be used, or a token is needed and absent.
+    """
     token = token or os.environ.get("CROSSTONE_TOKEN") or None
     if not token and not is_loopback(host):
         raise CrosstoneError(
             f"Other machines could reach a server on {host!r}, so it needs a token. "
             "Set CROSSTONE_TOKEN to a long secret, or leave out --host."
         )
-    try:
+    with needs_extra("serve", "The server"):
         import uvicorn  # noqa: F401
 
         from crosstone.server.app import model_app
-    except ModuleNotFoundError as error:
-        raise CrosstoneError(
-            f"The server needs {error.name}: pip install 'crosstone[serve]'"
-        ) from error
     run_app(model_app(model, token), host, port)
 
 
 def run_app(app: "FastAPI", host: str, port: int) -> None:
     import uvicorn
+
+    from crosstone.server.connections import ImpatientProtocol
 
     is_ipv6 = ":" in host
     try:
@@ -53,7 +70,9 @@ def run_app(app: "FastAPI", host: str, port: int) -> None:
         name = f"[{host}]" if is_ipv6 else host
         print(f"Serving on http://{name}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
         # An access log would hold any review that a client put in an address by mistake.
-        config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none")
+        config = uvicorn.Config(
+            app, http=ImpatientProtocol, log_level="warning", access_log=False, ws="none"
+        )
         uvicorn.Server(config).run([listener])
 
 

@@ -13,6 +13,7 @@ _BATCH_TEXTS = 128
 _BATCH_CHARS = 50_000
 # A second batch keeps the cores busy while the first waits for its slowest review.
 _BATCHES_AT_ONCE = 2
+_EXPRESS_CHARS = 500
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Batcher:
     def __init__(self) -> None:
         #: The texts of all the requests in hand.
         self.pending = 0
-        self._queue: deque[_Piece] = deque()
-        self._workers: set[asyncio.Task[None]] = set()
+        # Short pieces have a lane of their own, where they never wait for a long one.
+        self._express, self._ordinary = _Lane(), _Lane()
 
     async def submit(self, score: Score, texts: list[str]) -> Results:
         """A long request queues one piece at a time, so it takes turns and can be cancelled."""
@@ -37,15 +38,27 @@ class Batcher:
         try:
             results = []
             for part in _parts(texts):
-                piece = _Piece(score, part, asyncio.get_running_loop().create_future())
-                self._queue.append(piece)
-                self._workers = {worker for worker in self._workers if not worker.done()}
-                if len(self._workers) < _BATCHES_AT_ONCE:
-                    self._workers.add(asyncio.create_task(self._work()))
-                results += await piece.answer
+                is_short = sum(map(len, part)) <= _EXPRESS_CHARS
+                results += await (self._express if is_short else self._ordinary).add(score, part)
             return results
         finally:
             self.pending -= len(texts)
+
+
+class _Lane:
+    """A queue of pieces, and the tasks that score them."""
+
+    def __init__(self) -> None:
+        self._queue: deque[_Piece] = deque()
+        self._workers: set[asyncio.Task[None]] = set()
+
+    def add(self, score: Score, texts: list[str]) -> "asyncio.Future[Results]":
+        piece = _Piece(score, texts, asyncio.get_running_loop().create_future())
+        self._queue.append(piece)
+        self._workers = {worker for worker in self._workers if not worker.done()}
+        if len(self._workers) < _BATCHES_AT_ONCE:
+            self._workers.add(asyncio.create_task(self._work()))
+        return piece.answer
 
     async def _work(self) -> None:
         while self._queue:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from crosstone.arrays import Bools, Floats, normalised
+from crosstone.encoders.selection import most_telling
 from crosstone.model.adapted import AdaptedModel
 from crosstone.model.cascade import NEVER_ASK
 from crosstone.model.legibility import ENGLISH_ROUTE
@@ -18,6 +19,9 @@ from crosstone.reviews.language import ENGLISH, detect_languages
 # "Breakfast" under disliked is a complaint, yet "it was all lovely" there is still praise.
 _BOX_ODDS = 15.0
 _CONTRAST_ODDS = 12.0
+# The characters of one review that are read for opinions. A clause costs its own, the teacher's
+# prompt and the name of each emoji. docs/models.md states the same figures.
+_REVIEW_BUDGET, _CLAUSE_COST, _EMOJI_COST = 20_000, 40, 30
 # Words with which a reviewer opens a disliked box of their own.
 _GRIEVANCE = (
     r"(?i)(?:only|one|main|biggest|major|minor|small|slight) (?:\w+ )?(?:complaint|gripe|criticism"
@@ -36,9 +40,27 @@ def clauses_of(fields: pl.DataFrame) -> pl.DataFrame:
     else:
         texts = fields["text"].cast(pl.String).fill_null("").to_list()
         languages = pl.Series(detect_languages(texts), dtype=pl.String)
-    clauses = split_clauses(fields)
+    clauses = _within_budget(split_clauses(fields))
     spoken = languages.gather(clauses["record"] - 1)
     return clauses.with_columns(language=spoken, foreign=~spoken.is_in(ENGLISH_ROUTE))
+
+
+def _within_budget(clauses: pl.DataFrame) -> pl.DataFrame:
+    """A very long review keeps only its most telling clauses."""
+    text = pl.col("clause").str
+    cost = text.len_chars() + _CLAUSE_COST + _EMOJI_COST * text.count_matches(r"\p{So}")
+    costed = clauses.select("record", "clause", cost=cost).with_row_index()
+    too_long = costed.filter(pl.col("cost").sum().over("record") > _REVIEW_BUDGET)
+    is_kept = np.ones(clauses.height, bool)
+    for review in too_long.partition_by("record"):
+        rows = review["index"].to_numpy()
+        chosen = most_telling(review["clause"].to_list(), review["cost"].to_numpy(), _REVIEW_BUDGET)
+        is_kept[rows] = False
+        is_kept[rows[chosen]] = True
+    # Both columns refer to the clause before, so they are void where that one has gone.
+    follows = pl.lit(pl.Series(np.roll(is_kept, 1)))
+    linked = clauses.with_columns(pl.when(follows).then("subject"), pl.col("turns") & follows)
+    return linked.filter(is_kept)
 
 
 def sentiments_of(clauses: pl.DataFrame, model: AdaptedModel, matters: Bools | bool) -> Floats:
