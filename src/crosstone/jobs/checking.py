@@ -8,7 +8,7 @@ from crosstone.errors import CrosstoneError
 from crosstone.insights.checks import RANDOM, UNSURE
 from crosstone.methods.fitted import probability_column
 from crosstone.report.privacy import MASK
-from crosstone.reviews import Labelled, read_labelled
+from crosstone.reviews import Labelled, ReviewSource, read_labelled
 from crosstone.reviews.cells import as_text
 from crosstone.reviews.labels import SENTIMENT_LABELS
 
@@ -17,7 +17,7 @@ _OPENING = 40
 _HELD_OUT_EVERY = 3
 
 
-def read_checked(inputs: Sequence[object], fields: pl.DataFrame) -> pl.DataFrame:
+def read_checked(inputs: Sequence[ReviewSource], fields: pl.DataFrame) -> pl.DataFrame:
     """record (null for a text that the target lacks), text, label, and reason from to-check.csv."""
     schema = {"record": pl.Int64, "text": pl.String, "label": pl.String, "reason": pl.String}
     tables = [_matched(read_labelled(given), fields) for given in inputs]

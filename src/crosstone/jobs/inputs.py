@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import polars as pl
 
 from crosstone.errors import CrosstoneError
-from crosstone.reviews import Overrides, Reading, author_keys, read_reviews
+from crosstone.reviews import Overrides, Reading, ReviewSource, author_keys, read_reviews
 from crosstone.reviews.cells import without_nesting
 
 _FILE_NAME = re.compile(r"\.(csv|tsv|txt|json|jsonl|ndjson|parquet|xlsx?|ods|gz)$", re.IGNORECASE)
@@ -28,12 +28,12 @@ class TargetFiles:
     fields: pl.DataFrame
 
 
-def several(given: Any) -> list[Any]:
+def several(given: ReviewSource | Sequence[ReviewSource] | None) -> list[ReviewSource]:
     """One file or frame, or a list of them, as a list. A list of texts is one input."""
     if given is None:
         return []
     if not isinstance(given, list | tuple):
-        return [given]
+        return [cast("ReviewSource", given)]
     return list(given) if all(map(_is_input, given)) else [given]
 
 
@@ -43,7 +43,7 @@ def _is_input(item: object) -> bool:
     return isinstance(item, os.PathLike) or hasattr(item, "columns")
 
 
-def distinct_names(names: Sequence[str], inputs: Sequence[object]) -> list[str]:
+def distinct_names(names: Sequence[str], inputs: Sequence[ReviewSource]) -> list[str]:
     """Files of one name are told apart by their folders, or failing that by number."""
     longer = [
         f"{Path(given).resolve().parent.name}/{name}"
@@ -54,7 +54,7 @@ def distinct_names(names: Sequence[str], inputs: Sequence[object]) -> list[str]:
     return [f"{n} ({i + 1})" if longer.count(n) > 1 else n for i, n in enumerate(longer)]
 
 
-def read_target(inputs: Sequence[object], overrides: Overrides | None) -> TargetFiles:
+def read_target(inputs: Sequence[ReviewSource], overrides: Overrides | None) -> TargetFiles:
     """Each file is read by its own columns. Several files become the groups."""
     if not inputs:
         raise CrosstoneError("There are no reviews. Give a file, a frame or a list of texts.")

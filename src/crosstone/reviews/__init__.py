@@ -6,7 +6,7 @@ from crosstone.reviews.labelled import read_labelled
 from crosstone.reviews.labels import SENTIMENTS, canonical_labels
 from crosstone.reviews.limits import MAX_REVIEW_CHARS
 from crosstone.reviews.read import read_reviews
-from crosstone.reviews.reading import Labelled, Overrides, Reading, Reviews
+from crosstone.reviews.reading import Labelled, Overrides, Reading, Reviews, ReviewSource
 from crosstone.reviews.stream import estimate_records, stream_reviews
 from crosstone.reviews.writing import TABLE_SUFFIXES, csv_bytes, join_columns, write_table
 
@@ -17,6 +17,7 @@ __all__ = [
     "Labelled",
     "Overrides",
     "Reading",
+    "ReviewSource",
     "Reviews",
     "author_keys",
     "canonical_labels",

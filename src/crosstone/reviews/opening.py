@@ -12,7 +12,7 @@ from crosstone.errors import CrosstoneError
 from crosstone.files import readable_name
 from crosstone.reviews.columns import Column, TextColumns, find_label, find_text, profile
 from crosstone.reviews.formats import Table, as_path, open_tables
-from crosstone.reviews.reading import Overrides
+from crosstone.reviews.reading import Overrides, ReviewSource
 
 _NO_RECORDS = "it has no records. Check that the export is complete."
 
@@ -40,14 +40,14 @@ class Opened:
         return {"record", "predicted", "label"} <= {name.lower() for name in self.first.columns}
 
 
-def source_name(source: object) -> str:
+def source_name(source: ReviewSource) -> str:
     """A file's name without its folder, or "frame"."""
     path = as_path(source)
     return readable_name(path.name or str(path)) if path else "frame"
 
 
 @contextmanager
-def naming(source: object) -> Iterator[None]:
+def naming(source: ReviewSource) -> Iterator[None]:
     """Say which source a problem is in."""
     name = source_name(source) if as_path(source) else "the data"
     try:
@@ -61,7 +61,7 @@ def naming(source: object) -> Iterator[None]:
 
 
 def open_source(
-    source: object, overrides: Overrides, *, streaming: bool = False, labelled: bool = False
+    source: ReviewSource, overrides: Overrides, *, streaming: bool = False, labelled: bool = False
 ) -> Opened:
     """Open a source at the table that has the reviews."""
     tables = open_tables(source, overrides.sheet, streaming=streaming)

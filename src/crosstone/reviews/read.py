@@ -13,10 +13,9 @@ from crosstone.reviews.groups import group_names
 from crosstone.reviews.labels import canonical_labels
 from crosstone.reviews.opening import Opened, naming, open_source, source_name
 from crosstone.reviews.ratings import parse_ratings
-from crosstone.reviews.reading import Overrides, Reading, Reviews, all_fields
+from crosstone.reviews.reading import Overrides, Reading, Reviews, ReviewSource, all_fields
 from crosstone.reviews.texts import TOO_LONG, text_fields
 
-_SLICE_ROWS = 10_000
 _ROLES = ("rating", "date", "group", "label")
 
 
@@ -25,9 +24,7 @@ class Loaded:
 
     def __init__(self, opened: Opened, overrides: Overrides) -> None:
         self.records = pl.concat(opened.blocks(), rechunk=False)
-        slices = [text_fields(rows, opened.text) for rows in self.records.iter_slices(_SLICE_ROWS)]
-        self.texts = pl.concat((fields for fields, _ in slices), rechunk=False)
-        self.with_text = sum(count for _, count in slices)
+        self.texts, self.with_text = text_fields(self.records, opened.text)
         self.columns = opened.columns(self.records)
         self._overrides = overrides
         used = {*opened.text.text, opened.text.title}
@@ -47,8 +44,26 @@ class Loaded:
         return None if wanted is None else found.named(self.columns, wanted, f"--{role}")
 
 
-def read_reviews(source: object, overrides: Overrides | None = None) -> Reviews:
-    """Read a file, a pandas or polars frame, or a list of texts."""
+def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Reviews:
+    """Read every record, and find its text, rating, date, group and label.
+
+    Parameters
+    ----------
+    source : path, frame or list
+        A file, a pandas or polars frame, or a list of texts or of dicts.
+    overrides : Overrides, optional
+        Choices that replace the reader's own.
+
+    Returns
+    -------
+    Reviews
+        The records as they came, and what was read from each.
+
+    Raises
+    ------
+    CrosstoneError
+        If the source can't be read, is past a limit, or can be read in two ways.
+    """
     overrides = overrides or Overrides()
     with naming(source):
         opened = open_source(source, overrides)

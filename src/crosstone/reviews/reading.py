@@ -3,11 +3,26 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 import polars as pl
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: A path, a pandas or polars frame, or a list of texts or of records.
+ReviewSource: TypeAlias = Union[
+    str,
+    os.PathLike[str],
+    pl.DataFrame,
+    pl.LazyFrame,
+    "pd.DataFrame",
+    Iterable[str | None],
+    Iterable[Mapping[str, object]],
+]
 
 
 @dataclass(frozen=True)
@@ -15,6 +30,20 @@ class Overrides:
     """Choices that replace the reader's own.
 
     A column is a name in any case or a position from 0. The word "none" switches a role off.
+    Whatever is left at None is found from the headers and the cells.
+
+    Parameters
+    ----------
+    text : sequence of str or int, optional
+        The columns to score, which are read together.
+    title, rating, date, group, label : str or int, optional
+        The column that has this role.
+    scale : tuple of float, optional
+        The lowest and the highest rating.
+    sheet : str or int, optional
+        The sheet of a workbook.
+    day_first : bool, optional
+        Whether 01/02/2024 is the first of February.
     """
 
     text: Sequence[str | int] | None = None
@@ -74,8 +103,15 @@ class Reading:
 class Reviews:
     """A file's records as they came, and beside them, row for row, what was read from them.
 
-    `fields` has the columns text (what to score, or null), title, body, liked, disliked, rating,
-    stars (the rating as a sentiment), date, group, label and note (why text is null).
+    Attributes
+    ----------
+    reading : Reading
+        Which column took which role. `reading.to_json()` is what `inspect --json` prints.
+    records : polars.DataFrame
+        The source's own columns.
+    fields : polars.DataFrame
+        The columns text (what to score, or null), title, body, liked, disliked, rating, stars
+        (the rating as a sentiment), date, group, label and note (why text is null).
     """
 
     reading: Reading
@@ -85,7 +121,23 @@ class Reviews:
 
 @dataclass(frozen=True)
 class Labelled:
-    """The rows of a file that have both a text and a label."""
+    """The rows of a file that have both a text and a label.
+
+    Attributes
+    ----------
+    name : str
+        The file's name, or "frame".
+    texts, labels : list of str
+        Each row's cleaned text and its class.
+    aspects : list or None
+        Each row's aspect, if the file has such a column.
+    implicit : list or None
+        Whether each row's opinion is implicit, if the file has such a column.
+    from_stars : bool
+        Whether the labels were made from ratings.
+    records : polars.DataFrame
+        The source's own columns for these rows.
+    """
 
     name: str
     texts: list[str]

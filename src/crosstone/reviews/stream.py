@@ -8,16 +8,35 @@ from crosstone.errors import CrosstoneError
 from crosstone.reviews.formats import as_path
 from crosstone.reviews.formats.estimate import estimate_file_records
 from crosstone.reviews.opening import naming, open_source, source_name
-from crosstone.reviews.reading import Overrides, Reading, Reviews, all_fields
+from crosstone.reviews.reading import Overrides, Reading, Reviews, ReviewSource, all_fields
 from crosstone.reviews.texts import text_fields
 
 
 def stream_reviews(
-    source: object, overrides: Overrides | None = None, chunk_rows: int = 10_000
+    source: ReviewSource, overrides: Overrides | None = None, chunk_rows: int = 10_000
 ) -> Iterator[Reviews]:
     """Give the records and texts of `read_reviews`, `chunk_rows` at a time.
 
-    Each chunk's reading counts that chunk. Ratings, dates, groups and labels are not read.
+    Ratings, dates, groups and labels are not read.
+
+    Parameters
+    ----------
+    source : path, frame or list
+        A file, a pandas or polars frame, or a list of texts or of dicts.
+    overrides : Overrides, optional
+        Choices that replace the reader's own.
+    chunk_rows : int, default 10,000
+        The most records in one chunk.
+
+    Yields
+    ------
+    Reviews
+        The next chunk. Its reading counts that chunk alone.
+
+    Raises
+    ------
+    CrosstoneError
+        If the source can't be read, is past a limit, or can be read in two ways.
     """
     if chunk_rows < 1:
         raise CrosstoneError(f"chunk_rows must be at least 1, not {chunk_rows}.")
@@ -39,7 +58,7 @@ def stream_reviews(
             yield Reviews(reading, records, all_fields(fields))
 
 
-def estimate_records(source: object) -> int | None:
+def estimate_records(source: ReviewSource) -> int | None:
     """Roughly how many records a source has, for a progress bar, or None if that isn't cheap."""
     if path := as_path(source):
         return estimate_file_records(path)

@@ -5,7 +5,7 @@ import polars as pl
 from crosstone.reviews.cells import as_text
 from crosstone.reviews.cleaning import normalise
 from crosstone.reviews.columns import TextColumns
-from crosstone.reviews.limits import MAX_REVIEW_CHARS
+from crosstone.reviews.limits import MAX_RAW_CHARS, MAX_REVIEW_CHARS
 from crosstone.reviews.replies import without_known_reply, without_replies
 
 _SAYS_SOMETHING = r"[\p{L}\p{N}\p{Extended_Pictographic}]|[:;=]'?-?[()/|]|[()]-?:"
@@ -61,6 +61,7 @@ _NO_COMPLAINT = (
 )
 _NO_PRAISE = rf"no|(?:{_NOTHING})(?: (?:good|positive|special|to like))?|not much|not applicable"
 _BARE_PHRASE_WORDS = 6
+_SLICE_BYTES, _BYTES_PER_ROW = 12_000_000, 600
 
 NO_TEXT = "no text"
 TOO_LONG = f"longer than the limit of {MAX_REVIEW_CHARS:,} characters"
@@ -68,6 +69,23 @@ TOO_LONG = f"longer than the limit of {MAX_REVIEW_CHARS:,} characters"
 
 def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, int]:
     """The fields text, title, body, liked, disliked and note, and how many records have words."""
+    names = dict.fromkeys([*columns.text, *filter(None, [columns.title]), *columns.replies])
+    cells = pl.DataFrame([_strings(records[name]) for name in names])
+    # Cleaning holds several copies of a text, so it takes a few megabytes at a time.
+    sizes = cells.select(pl.sum_horizontal(pl.all().str.len_bytes().cast(pl.Int64))).to_series()
+    parts = (sizes + _BYTES_PER_ROW).cum_sum() // _SLICE_BYTES
+    found, start = [], 0
+    for length in parts.unique_counts().to_list() or [0]:
+        found.append(_fields(cells.slice(start, length), columns))
+        start += length
+    return pl.concat((fields for fields, _ in found), rechunk=False), sum(n for _, n in found)
+
+
+def _fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, int]:
+    is_huge = pl.all().str.len_chars() > MAX_RAW_CHARS
+    said = records.select(pl.selectors.by_name(*columns.text, *filter(None, [columns.title])))
+    overlong = said.select(pl.any_horizontal(is_huge).fill_null(False)).to_series()
+    records = records.select(pl.when(~is_huge).then(pl.all()))
     replies = [_normalised(records[name]) for name in columns.replies if name not in columns.text]
 
     def own_words(name: str) -> pl.Series:
@@ -75,7 +93,7 @@ def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFra
         return _series(name, texts if name in columns.replies else _unanswered(texts, replies))
 
     cells = {name: own_words(name) for name in columns.text}
-    with_text = _count_with_words(list(cells.values()))
+    with_text = _count_with_words(list(cells.values()), overlong)
     boxes = {
         "body": [name for name in cells if name not in columns.liked + columns.disliked],
         "liked": columns.liked,
@@ -93,7 +111,7 @@ def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFra
         frame = frame.with_columns(text="body")
     if columns.title or len(cells) > 1 or columns.liked or columns.disliked:
         frame = frame.with_columns(_series("text", _normalised(frame["text"])))
-    too_long = pl.col("text").str.len_chars() > MAX_REVIEW_CHARS
+    too_long = (pl.col("text").str.len_chars() > MAX_REVIEW_CHARS) | overlong
     return frame.select(
         pl.when(~too_long).then(pl.col("text", "title", "body", "liked", "disliked")),
         note=pl.when(too_long)
@@ -103,8 +121,11 @@ def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFra
     ), with_text
 
 
-def _normalised(column: pl.Series) -> list[str]:
-    cells = column if column.dtype == pl.String else as_text(column)
+def _strings(column: pl.Series) -> pl.Series:
+    return column if column.dtype == pl.String else as_text(column)
+
+
+def _normalised(cells: pl.Series) -> list[str]:
     # Doubled spaces are most of what needs cleaning, and polars is the quicker at them.
     return normalise(cells.str.replace_all("  +", " ").fill_null("").to_list())
 
@@ -122,10 +143,10 @@ def _series(name: str, texts: list[str]) -> pl.Series:
     return pl.Series(name, texts, dtype=pl.String).replace("", None)
 
 
-def _count_with_words(columns: list[pl.Series]) -> int:
+def _count_with_words(columns: list[pl.Series], overlong: pl.Series) -> int:
     frame = pl.DataFrame({str(i): column for i, column in enumerate(columns)})
     has_words = pl.all().str.contains(_SAYS_SOMETHING) & ~pl.all().str.contains(_ABSENT)
-    return int(frame.select(pl.any_horizontal(has_words).sum()).item())
+    return int(frame.select((pl.any_horizontal(has_words) | overlong).sum()).item())
 
 
 def _said(cells: pl.Series) -> pl.Series:

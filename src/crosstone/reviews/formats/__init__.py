@@ -12,7 +12,8 @@ from crosstone.reviews.formats.nested import json_table
 from crosstone.reviews.formats.parquet import parquet_table
 from crosstone.reviews.formats.table import Table
 from crosstone.reviews.formats.workbook import workbook_tables
-from crosstone.reviews.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_LOADED_BYTES
+from crosstone.reviews.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_LOADED_BYTES, Allowance
+from crosstone.reviews.reading import ReviewSource
 
 __all__ = ["Table", "as_path", "open_tables"]
 
@@ -27,7 +28,7 @@ def as_path(source: object) -> Path | None:
     return Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
 
 
-def open_tables(source: object, sheet: str | int | None, *, streaming: bool) -> list[Table]:
+def open_tables(source: ReviewSource, sheet: str | int | None, *, streaming: bool) -> list[Table]:
     """Open a source. Only a workbook gives more than one table."""
     path = as_path(source)
     if path is None:
@@ -43,13 +44,14 @@ def open_tables(source: object, sheet: str | int | None, *, streaming: bool) -> 
         if streaming
         else (MAX_LOADED_BYTES, "Use a part of it, and score the whole with `crosstone predict`.")
     )
+    allowance = Allowance(path.stat().st_size, streaming)
     with open_bytes(path) as file, path.open("rb") as raw:
         magic = file.read(16)
         is_packed = raw.read(16) != magic
     if magic.startswith(_WORKBOOK):
-        return workbook_tables(_whole(path), sheet)
+        return workbook_tables(_whole(path), sheet, Allowance(allowance.packed))
     if magic.startswith(b"PAR1"):
-        return [parquet_table(_whole(path) if is_packed else path, limit, advice)]
+        return [parquet_table(_whole(path) if is_packed else path, limit, advice, allowance)]
     text = None if magic.startswith(_FOREIGN) else text_file(pieces(path, limit, advice), path)
     if text is None or _MARKUP.match(head := text.head(1_000)):
         raise CrosstoneError(
@@ -58,8 +60,8 @@ def open_tables(source: object, sheet: str | int | None, *, streaming: bool) -> 
         )
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if _JSON.match(head) or suffix in (".json", ".jsonl", ".ndjson"):
-        return [json_table(text)]
-    return [delimited_table(text, is_plain=suffix in (".txt", ".text", ".md"))]
+        return [json_table(text, allowance)]
+    return [delimited_table(text, allowance, is_plain=suffix in (".txt", ".text", ".md"))]
 
 
 def _whole(path: Path) -> bytes:

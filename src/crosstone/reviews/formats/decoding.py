@@ -41,6 +41,7 @@ class TextFile:
     path: Path
     encoding: str
     size: int
+    line_ends: int
 
     def open(self) -> IO[str]:
         """Open the text with its line ends as they are."""
@@ -50,6 +51,14 @@ class TextFile:
         """The start of the text."""
         with self.open() as file:
             return file.read(chars)
+
+    def count(self, *marks: bytes) -> list[int]:
+        """How often each of these single bytes occurs."""
+        counts = [0] * len(marks)
+        with open_bytes(self.path) as file:
+            while piece := file.read(_PIECE):
+                counts = [n + piece.count(mark) for n, mark in zip(counts, marks, strict=True)]
+        return counts
 
     def lines(self) -> Iterator[str]:
         """Each line with its end, never holding more of one than a record may have."""
@@ -66,11 +75,12 @@ class TextFile:
 def text_file(content: Iterator[bytes], path: Path) -> TextFile:
     """Find the encoding from the whole file, since its first accent may be on the last line."""
     utf8 = codecs.getincrementaldecoder("utf-8")("replace")
-    size = accents = faults = 0
+    size = line_ends = accents = faults = 0
     start = evidence = b""
     for piece in content:
         start = start or piece[:_EVIDENCE]
         size += len(piece)
+        line_ends += piece.count(b"\n") or piece.count(b"\r")
         if piece.isascii() or len(evidence) >= _EVIDENCE:
             continue
         text = utf8.decode(piece)
@@ -84,8 +94,10 @@ def text_file(content: Iterator[bytes], path: Path) -> TextFile:
     ):
         evidence = start
     elif faults <= accents or start.startswith(codecs.BOM_UTF8):
-        return TextFile(path, "utf-8-sig", size)
-    return TextFile(path, _detect(evidence[:_EVIDENCE] if size > _EVIDENCE else start), size)
+        return TextFile(path, "utf-8-sig", size, line_ends)
+    return TextFile(
+        path, _detect(evidence[:_EVIDENCE] if size > _EVIDENCE else start), size, line_ends
+    )
 
 
 def _detect(evidence: bytes) -> str:

@@ -14,10 +14,10 @@ from crosstone.errors import CrosstoneError
 from crosstone.reviews.formats.decoding import TextFile
 from crosstone.reviews.formats.grid import HEAD_ROWS, Layout, find_layout, grid_table, is_value
 from crosstone.reviews.formats.table import BLOCK_CHARS, BLOCK_ROWS, Table
-from crosstone.reviews.limits import MAX_RECORD_BYTES, MB, check_width
+from crosstone.reviews.limits import MAX_RECORD_BYTES, MB, Allowance, check_width
 from crosstone.reviews.vocabulary import TEXT, says_only, words_of
 
-_HEAD_CHARS = 200_000
+_HEAD_CHARS, _HEAD_CELL_CHARS = 200_000, 10_000
 _SEPARATORS = ",;\t|"
 _UNSPLIT = "\x1f"  # a separator that no text has
 
@@ -32,15 +32,21 @@ class _Dialect:
     padded: bool = False  # a space follows each separator
 
 
-def delimited_table(file: TextFile, *, is_plain: bool) -> Table:
+def delimited_table(file: TextFile, allowance: Allowance, *, is_plain: bool) -> Table:
     """Read a table, or one review a line where nothing separates columns."""
     # The limit is the whole process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    allowance.check_cells(file.line_ends, 1)
     dialect = _find_dialect(file.head(_HEAD_CHARS), is_plain)
-    layout = find_layout([row for _, row in islice(_rows(file.lines(), dialect), HEAD_ROWS)])
+    head = islice(_rows(file.lines(), dialect), HEAD_ROWS)
+    layout = find_layout([[cell[:_HEAD_CELL_CHARS] for cell in row] for _, row in head])
     if is_plain and layout.width == 1 and (layout.title_rows or not _is_text_header(layout)):
         layout = Layout(start=0, width=1)
     check_width(layout.width)
+    # Short rows are filled up, so a wide header makes cells that the file does not hold.
+    if not allowance.has_room(file.line_ends, layout.width, file.size):
+        for records, _ in enumerate(_rows(file.lines(), dialect)):
+            allowance.check_cells(records, layout.width, file.size)
     rows = islice(_rows(file.lines(), dialect), layout.start, None)
     return grid_table(layout, _blocks(rows, layout.width, dialect))
 

@@ -22,7 +22,7 @@ def frame_table(source: Any) -> Table:
         return Table(iter([plain_frame(source)]))
     if hasattr(source, "iloc") and hasattr(source, "columns"):
         names = unique_names(map(str, source.columns))
-        columns = (_from_pandas(name, source.iloc[:, i]) for i, name in enumerate(names))
+        columns = [_from_pandas(name, source.iloc[:, i]) for i, name in enumerate(names)]
         return Table(iter([plain_frame(pl.DataFrame(columns))]))
     if isinstance(source, Iterable) and not isinstance(source, bytes | dict | io.IOBase):
         items = list(source)
