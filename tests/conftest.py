@@ -1,6 +1,7 @@
 from importlib.resources import files
 from pathlib import Path
 
+import polars as pl
 import pytest
 from hypothesis import settings
 
@@ -15,6 +16,15 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the shared data folder is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def labelled():
+    """Model-written, model-labelled reviews of three trades, most with no opinion word.
+
+    Nothing is trained on them.
+    """
+    return pl.read_csv(Path(__file__).with_name("labelled.tsv"), separator="\t", quote_char=None)
 
 
 @pytest.fixture(scope="session")

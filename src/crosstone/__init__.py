@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from crosstone import forks as _forks  # noqa: F401 (it notes which process came first)
 from crosstone.errors import CrosstoneError
 from crosstone.lazy import lazy_names
 

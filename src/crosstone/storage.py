@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from crosstone.errors import CrosstoneError
 from crosstone.files import Output, PathLike
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, WEIGHTS = "model.json", "model.safetensors"
 
 
@@ -59,7 +59,7 @@ def read_stored(folder: PathLike) -> Stored:
     if is_newer:
         raise CrosstoneError(
             f"The model {folder} has the newer format {version}, and this crosstone reads "
-            f"format {FORMAT_VERSION}. Upgrade crosstone."
+            f"formats up to {FORMAT_VERSION}. Upgrade crosstone."
         )
     if not (path / WEIGHTS).is_file():
         raise CrosstoneError(f"The model {folder} is damaged: {WEIGHTS} is missing.")
@@ -69,7 +69,17 @@ def read_stored(folder: PathLike) -> Stored:
             f"The model {folder} is damaged: {WEIGHTS} or {MANIFEST} has changed since it was "
             "saved. Copy it again, or adapt a new one."
         )
-    return _assembled(manifest["model"], safetensors.numpy.load(weights), "")
+    stored = _assembled(manifest["model"], safetensors.numpy.load(weights), "")
+    return _from_format_1(stored) if version == 1 else stored
+
+
+def _from_format_1(stored: Stored) -> Stored:
+    """A cascade's part "encoder" was called "voice". What else format 2 adds is optional."""
+    parts = {
+        "encoder" if name == "voice" else name: _from_format_1(part)
+        for name, part in stored.parts.items()
+    }
+    return Stored(stored.settings, stored.arrays, parts)
 
 
 def _is_intact(folder: Path) -> bool:

@@ -5,7 +5,7 @@ import pytest
 
 from crosstone.errors import CrosstoneError
 from crosstone.insights.aspects import AspectModel, fit_aspects
-from crosstone.model.effort import EFFORTS, Effort
+from crosstone.model.settings import EFFORTS, Settings
 from crosstone.storage import write_stored
 
 POSITIVE, NEGATIVE = "positive", "negative"
@@ -117,7 +117,7 @@ def test_other_languages_get_aspects():
 
 
 def test_a_student_matches_most_of_what_the_encoder_does(hotel_fields, four_aspects, monkeypatch):
-    monkeypatch.setitem(EFFORTS, "balanced", Effort(student_rows=20))
+    monkeypatch.setitem(EFFORTS, "balanced", Settings(student_rows=20))
     stored = fit_aspects(hotel_fields, "hotels-paper").to_stored()
     assert "student" in stored.parts["matcher"].parts
     models = four_aspects, AspectModel.from_stored(stored)

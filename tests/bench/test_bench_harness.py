@@ -52,6 +52,23 @@ def test_run_writes_tables_and_timings_reuse_nothing(tmp_path, monkeypatch, name
     assert table["rows"] == [{"cache": caches, "x": 1234.56, "y": None}]
 
 
+def test_a_run_replaces_only_its_own_tables_and_figure(tmp_path, monkeypatch):
+    def run(bench):
+        with bench.figure("speed") as path:
+            path.write_bytes(b"drawn")
+        return [Table("T", ["x"], [[1]])]
+
+    monkeypatch.setitem(sys.modules, "crosstone.bench.speed", SimpleNamespace(run=run))
+    for name in ("speed.md", "speed.png"):
+        (tmp_path / name).write_text("mine")
+    for _ in range(2):
+        run_benchmark("speed", None, tmp_path)
+    is_mine = {path.name: path.read_text() == "mine" for path in tmp_path.glob("[!.]*")}
+    assert is_mine == dict.fromkeys(["speed.md", "speed.png"], True) | dict.fromkeys(
+        ["speed-2.md", "speed-2.png", "speed.json"], False
+    )
+
+
 def test_an_unknown_benchmark_lists_the_known(tmp_path):
     with pytest.raises(CrosstoneError, match="symasym, asm"):
         run_benchmark("harness", None, tmp_path)

@@ -8,7 +8,6 @@ import pytest
 import crosstone
 from crosstone import CrosstoneError
 from crosstone.encoders.cache import caching
-from crosstone.model.sources import starter_set
 
 OURS = "sentiment confidence p_positive p_neutral p_negative mixed aspects language note"
 
@@ -91,18 +90,74 @@ def test_a_mistyped_answer_or_file_name_is_named(small):
         crosstone.analyze(["absent.csv", "gone.csv"])
 
 
-def test_sources_are_compared_one_held_out_at_a_time(small):
-    starter = starter_set()
-    sources = [
-        pl.DataFrame(
-            {"text": [f"{t} So." for t in rows.texts], "label": (rows.labels - 1).tolist()}
-        )
-        for rows in (starter[starter.domains == f"{name}.tsv"] for name in ("cafes", "gadgets"))
-    ]
+def test_sources_are_compared_one_held_out_at_a_time(small, labelled):
+    sources = labelled.filter(pl.col("label") != "neutral").partition_by("trade")
     about = crosstone.analyze(small, sources=sources).summary["model"]
-    assert [line["source"] for line in about["sources"]] == ["frame (1)", "frame (2)"]
-    assert all(line["adapted"] > 0.7 and abs(line["gain"]) < 0.2 for line in about["sources"])
-    assert abs(about["adaptation_gain"]) < 0.2
+    assert [line["source"] for line in about["sources"]] == ["frame (1)", "frame (2)", "frame (3)"]
+    assert all(line["adapted"] >= line["unadapted"] - 0.04 for line in about["sources"])
+    assert all(line["adapted"] > 0.6 and abs(line["gain"]) < 0.07 for line in about["sources"])
+    assert 0 <= about["adaptation_gain"] < 0.15
+
+
+@pytest.mark.parametrize("option", ["sources", "labels"])
+def test_codes_that_mean_spam_stay_codes(option):
+    ham = [f"{a} {b}" for a in ("See you", "Ring me", "I'm leaving") for b in ("at six", "later")]
+    ham += ["Lovely stay, thanks.", "Is the gate locked?", "Dinner was great", "Mum says hello"]
+    prizes = ("cruise", "phone", "voucher", "holiday", "laptop")
+    spam = [
+        f"{a} a FREE {p}! Text WIN now"
+        for a in ("Congratulations, you won", "Claim")
+        for p in prizes
+    ]
+    rows = pl.DataFrame({"text": ham + spam, "label": [0] * 10 + [1] * 10})
+    result = crosstone.analyze(["Claim a FREE car! Text WIN", "Ring me tonight"], **{option: rows})
+    assert result.reviews["sentiment"].to_list() == ["1", "0"]
+    assert set(result.summary["shares"]) == {"0", "1"}
+
+
+def test_codes_that_mean_sentiment_become_sentiments(small, labelled):
+    polar = labelled.filter(pl.col("label") != "neutral")
+    source = polar.select("text", label=(pl.col("label") == "positive").cast(int))
+    shares = crosstone.analyze(small, sources=source).summary["shares"]
+    assert set(shares) == {"positive", "neutral", "negative"}
+
+
+def test_a_saved_model_is_tested_only_on_stars_that_it_never_saw(example_analysis, example):
+    again = crosstone.analyze(example, model=example_analysis.folder / "model")
+    assert again.summary["stars"] == example_analysis.summary["stars"]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [
+            f"{ask} the {x}?"
+            for ask in ("Where is", "When do you open")
+            for x in ("spa", "gym", "bar")
+        ],
+        [f"{n} {street} Road, Leeds" for n in range(1, 30) for street in ("Mill", "Pleasant")],
+    ],
+)
+def test_a_file_with_no_opinions_gets_no_accuracy(texts):
+    result = crosstone.analyze(pl.DataFrame({"review": texts}))
+    assert result.summary["expected_accuracy"]["polarity"] is None
+    assert "No opinions were found" in result.page
+
+
+def test_results_join_a_pandas_frame_on_its_own_index(example_analysis):
+    texts = ["Dreadful, rude staff.", None, "A lovely stay."]
+    frame = pd.DataFrame({"review": texts}, index=pd.Index([2, 7, 0], name="ticket"))
+    model = example_analysis.model
+    for table in (crosstone.analyze(frame, model=model).reviews, model.scores(frame.review).frame()):
+        for ours in (
+            table.to_pandas()[["sentiment"]],
+            table.select("sentiment").to_pandas(),
+            table[["sentiment", "confidence"]].to_pandas(),
+            table["sentiment"].to_pandas(),
+        ):
+            joined = frame.join(ours)["sentiment"]
+            assert joined.dropna().to_dict() == {2: "negative", 0: "positive"}
+        assert table.filter(sentiment="positive").height == 1
 
 
 def test_own_classes_name_the_columns(small):

@@ -77,7 +77,7 @@ def test_adapt_then_evaluate(run, example, tmp_path, method):
     assert done.returncode == 0, done.stderr
     measures = json.loads(run("evaluate", "m", "labelled.csv", "--json").stdout)
     assert measures["rows"] == 50
-    assert measures["accuracy"] > 0.6
+    assert measures["accuracy"] > 0.7
 
 
 @pytest.mark.parametrize(

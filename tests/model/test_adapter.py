@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
@@ -15,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer
 import crosstone
 from crosstone import CrosstoneError, SentimentAdapter
 from crosstone.encoders.cache import caching
-from crosstone.model.sources import starter_set
+from crosstone.model.starter_set import starter_set
 
 THINGS = ("kettle", "sofa", "phone", "jacket", "lamp", "printer", "tent", "novel", "pizza", "taxi")
 GOOD = [f"The {t} is {w}." for t in THINGS for w in ("excellent", "a delight", "really good")]
@@ -70,7 +69,7 @@ def test_any_text_gets_probabilities_or_a_note(fitted, texts):
 def test_the_seed_fixes_the_model_and_global_state_is_left_alone(fitted, reviews):
     def states():
         legacy = np.random.get_state()[1].tolist()  # noqa: NPY002
-        return random.getstate(), legacy, torch.get_rng_state().tolist(), torch.get_num_threads()
+        return random.getstate(), legacy
 
     before = states()
     again = clone(fitted).fit(target=reviews[::-1])
@@ -97,6 +96,42 @@ def test_labels_that_mean_something_else_are_followed():
     model = SentimentAdapter().fit(GOOD + BAD, [0] * 30 + [1] * 30, target=PROBES)
     assert model.predict(PROBES).tolist() == [0, 1]
     assert model.model_.about["starter_set"] is False
+
+
+@pytest.mark.parametrize("codes", [range(5), range(1, 6)])
+def test_five_codes_are_five_classes(codes):
+    forms = ("Where is my {}?", "The {} is wrong.", "Thanks for the new {}.", "No {} yet.") * 2
+    words = ("invoice", "parcel", "password", "sofa", "pizza")
+    texts = [f"{form.format(word)} {n}" for word in words for n, form in enumerate(forms)]
+    model = SentimentAdapter().fit(texts, np.repeat(codes, len(forms)))
+    assert model.predict([f"About my {word}" for word in words]).tolist() == list(codes)
+
+
+def test_the_default_keeps_its_accuracy(labelled):
+    model = SentimentAdapter().fit(target=labelled["text"])
+    assert model.score(labelled["text"], labelled["label"]) >= 0.73
+    assert not set(labelled["text"]) & set(starter_set().texts)
+
+
+def test_the_other_reviews_of_a_file_tip_only_unsure_ones(labelled):
+    common = labelled.filter(pl.col("label") != "neutral")["text"].to_list()[::3]
+    leans = []
+    for company in (GOOD, BAD):
+        others = [f"{first} {second}" for first in company[:6] for second in company]
+        p = SentimentAdapter().fit(target=common + others).predict_proba(common)
+        leans.append(np.log(p[:, 2] / p[:, 0]))
+    swapped = leans[0] * leans[1] < 0
+    is_sure = np.abs(np.mean(leans, axis=0)) > np.log(3)
+    assert is_sure.mean() > 0.6
+    assert not swapped[is_sure].any()
+
+
+def test_the_same_rows_keep_their_side_among_praise_and_among_complaints(shared):
+    sides = []
+    for name in ("praise", "complaint"):
+        texts = pl.read_csv(shared / f"faults/running/company_{name}.csv")["Review"]
+        sides.append(SentimentAdapter().fit(target=texts).predict(texts[:20]))
+    assert (sides[0] != sides[1]).sum() <= 1
 
 
 def test_own_classes_can_come_from_the_target_alone():
@@ -134,7 +169,9 @@ def test_scikit_learn_tools():
         ({"texts": GOOD, "labels": [1] * 30}, "only one class"),
         ({"texts": GOOD, "labels": [1, 0]}, "30 texts but 2"),
         ({"texts": GOOD}, "go together"),
-        ({"target": "one string"}, "list of texts"),
+        ({"target": "one string"}, "not one string"),
+        ({"target": GOOD, "unlabelled": {"source": BAD}}, "unlabelled"),
+        ({"target": GOOD, "target_stars": ["lots"] * 30}, "must be ratings"),
     ],
 )
 def test_mistakes_are_named(arguments, cause):
@@ -161,8 +198,15 @@ def many():
     return [*short, *GOOD, *BAD, *(f"{text} Truly." for text in GOOD + BAD), "Ask for Zyxwvutha."]
 
 
-def test_fast_is_the_student_alone_and_it_keeps_no_word(many, tmp_path):
-    model = SentimentAdapter("fast").fit(target=many).model_
+def test_a_weak_student_never_answers_alone(many, labelled):
+    model = SentimentAdapter("fast").fit(target=many)
+    assert set(model.model_.scores(labelled["text"]).stages) == {"student", "encoder"}
+    assert model.score(labelled["text"], labelled["label"]) > 0.68
+
+
+def test_a_good_student_answers_alone_and_keeps_no_word(tmp_path):
+    texts = [f"{first} {second}" for side in (GOOD, BAD) for first in side for second in side]
+    model = SentimentAdapter("fast").fit(target=[*texts, "Ask for Zyxwvutha."]).model_
     model.save(tmp_path)
     scores = crosstone.load(tmp_path).scores(["An excellent bike.", "A waste of money, awful."])
     assert scores.stages.tolist() == ["student"] * 2
@@ -182,5 +226,6 @@ def test_the_cascade_uses_every_stage_and_agrees_with_the_full_model(many, revie
     assert set(scores.stages) == {"student", "encoder", "teacher"}
     assert set(full.stages) == {"teacher"}
     assert (scores.frame()["sentiment"] == full.frame()["sentiment"]).mean() > 0.93
+    assert model.scores(["It is really good. " * 400]).stages[0] != "student"
     alone = [model.predict_proba([text])[0] for text in texts[::10]]
     np.testing.assert_allclose(alone, scores.probabilities[::10], atol=1e-5)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import crosstone
-from crosstone.model.sources import starter_set
+from crosstone.model.starter_set import starter_set
 
 POSITIVE = [
     "I didn't have a single problem with it.",
@@ -71,7 +71,7 @@ def test_sentence(model, text, label):
     assert model.predict([text])[0] == label
 
 
-@pytest.mark.xfail(reason="encoder and teacher both take praise literally", strict=False)
+@pytest.mark.xfail(reason="encoder and teacher both take praise literally", strict=True)
 @pytest.mark.parametrize("text", SARCASM)
 def test_sarcasm_with_no_negative_word(model, text):
     assert model.predict([text])[0] == "negative"

@@ -67,8 +67,8 @@ def test_a_damaged_model_is_refused_by_name(copy, name, damage):
 
 def test_a_newer_format_is_refused_by_name(copy):
     manifest = json.loads((copy / "model.json").read_bytes())
-    (copy / "model.json").write_text(json.dumps(manifest | {"format_version": 2}))
-    with pytest.raises(CrosstoneError, match="copied has the newer format 2"):
+    (copy / "model.json").write_text(json.dumps(manifest | {"format_version": 99}))
+    with pytest.raises(CrosstoneError, match="copied has the newer format 99"):
         crosstone.load(copy)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from crosstone.insights.metrics import measure
 from crosstone.insights.trust import assess
-from crosstone.model.metrics import measure
 from crosstone.reviews import SENTIMENTS
 
 
@@ -17,7 +17,7 @@ def scored(seed, rows=2000, known=0, flipped=0.0, column="held_out_label"):
     frame = pl.DataFrame({"p_positive": positive, "p_neutral": 0.0, "p_negative": 1 - positive})
     frame = frame.with_columns(held_out_label=nothing, held_out_stars=nothing)
     frame = frame.with_columns(pl.Series(column, labels, pl.String))
-    return assess(frame, SENTIMENTS), np.mean((positive > 0.5) == truth), truth.mean()
+    return assess(frame, SENTIMENTS, None), np.mean((positive > 0.5) == truth), truth.mean()
 
 
 @pytest.mark.parametrize("rows", [100, 2000])
@@ -38,6 +38,19 @@ def test_held_out_rows_expose_labels_that_ask_another_question(column, basis):
     trust, accuracy, _ = scored(0, known=150, flipped=0.25, column=column)
     assert trust["expected_accuracy"]["basis"] == basis
     assert trust["expected_accuracy"]["polarity"] == pytest.approx(accuracy, abs=0.06)
+
+
+@pytest.mark.parametrize("assumed", [0.2, 0.35, 0.5, 0.7])
+def test_calibrated_answers_give_the_true_shares_whatever_prior_they_assume(assumed):
+    random = np.random.default_rng(0)
+    is_negative = np.arange(20_000) < 4_000
+    evidence = random.normal(np.where(is_negative, 1.5, -1.5), np.sqrt(3))
+    negative = 1 / (1 + np.exp(-evidence) * (1 - assumed) / assumed)
+    nothing = pl.lit(None, pl.String)
+    frame = pl.DataFrame({"p_negative": negative, "p_positive": 1 - negative})
+    frame = frame.with_columns(held_out_label=nothing, held_out_stars=nothing)
+    trust = assess(frame, ("negative", "positive"), np.array([assumed, 1 - assumed]))
+    assert trust["shares"]["negative"] == pytest.approx(0.2, abs=0.007)
 
 
 def test_measures_against_a_worked_example():

@@ -9,7 +9,7 @@ from crosstone.bench import peers
 from crosstone.bench.harness import Bench, Table
 from crosstone.bench.targets import BOARD, as_bare_file, column, sample
 from crosstone.encoders.teacher import Teacher
-from crosstone.model.voices import PROMPT, answer_tokens
+from crosstone.model.stages.teacher import PROMPT, answer_tokens
 
 
 def _teacher_alone() -> peers.Labeller:

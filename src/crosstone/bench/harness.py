@@ -4,8 +4,8 @@ import gzip
 import hashlib
 import json
 import re
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -16,13 +16,14 @@ from crosstone.bench.rows import Row
 from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
 from crosstone.extras import check_extra, needs_extra
-from crosstone.files import PathLike, cache_folder, replacing
+from crosstone.files import Outputs, PathLike, cache_folder, replacing
 
 Result = TypeVar("Result")
 
 # These measure time, so they may not reuse cached vectors.
 _TIMED = ("speed", "serving")
-BENCHMARKS = ("symasym", "asm", "aspects", "board", "trust", "labels", "languages", *_TIMED)
+_OF_THE_RECIPE = ("board", "trust", "labels", "languages", "tune")
+BENCHMARKS = ("symasym", "asm", "aspects", *_OF_THE_RECIPE, *_TIMED)
 # What each imports only after some slow work.
 _PEERS = ("torch", "transformers", "vaderSentiment")
 _PACKAGES = {
@@ -59,9 +60,19 @@ class Bench:
         digest = hashlib.sha256(key.encode()).hexdigest()[:8]
         path = self.out / ("cells-quick" if self.quick else "cells") / f"{readable}-{digest}.json"
         if not path.exists():
-            _write(path, _as_json(compute()))
+            text = _as_json(compute())
+            with replacing(path) as draft:
+                draft.write_text(text, encoding="utf-8")
         result: Result = json.loads(path.read_bytes())
         return result
+
+    @contextmanager
+    def figure(self, stem: str) -> Iterator[Path]:
+        """A path at which to draw a PNG file, which then goes into `out`."""
+        name = f"{stem}-quick.png" if self.quick else f"{stem}.png"
+        outputs = Outputs(self.out, name, [name])
+        with outputs.writing(), outputs.draft(name) as draft:
+            yield draft
 
 
 @dataclass(frozen=True)
@@ -93,12 +104,17 @@ def run_benchmark(
     extra = "train" if name in ("symasym", "aspects") else "bench,train"
     check_extra(extra, what, _PACKAGES.get(name, ()))
     bench = Bench(None if data is None else Path(data), Path(out), quick)
+    stem = f"{name}-quick" if quick else name
+    outputs = Outputs(out, stem, [f"{stem}.md", f"{stem}.json"])
+    outputs.check()
     cache = nullcontext() if name in _TIMED else caching(cache_folder("bench") / "vectors.sqlite")
     with cache, needs_extra(extra, what):
         tables: list[Table] = import_module(f"crosstone.bench.{name}").run(bench)
-    stem = f"{name}-quick" if quick else name
-    _write(bench.out / f"{stem}.md", "\n".join(table.to_markdown() for table in tables))
-    _write(bench.out / f"{stem}.json", _as_json([table.to_json() for table in tables]))
+    with outputs.writing():
+        with outputs.draft(f"{stem}.md") as draft:
+            draft.write_text("\n".join(table.to_markdown() for table in tables), encoding="utf-8")
+        with outputs.draft(f"{stem}.json") as draft:
+            draft.write_text(_as_json([table.to_json() for table in tables]), encoding="utf-8")
     return tables
 
 
@@ -110,8 +126,3 @@ def _printed(value: object) -> str:
 
 def _as_json(value: object) -> str:
     return json.dumps(value, indent=1, default=lambda from_numpy: from_numpy.tolist())
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")

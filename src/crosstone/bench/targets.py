@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from crosstone.arrays import normalised
 from crosstone.bench.harness import Bench
 from crosstone.bench.rows import Row, distinct_sample
+from crosstone.insights.metrics import measure
 from crosstone.insights.trust import POLAR, assess
 from crosstone.methods.fitted import Scores
-from crosstone.model.adapter import SentimentAdapter
-from crosstone.model.metrics import measure
-from crosstone.model.voices import NEGATIVE, NEUTRAL, POSITIVE
-from crosstone.reviews import SENTIMENTS
+from crosstone.model.dataset import Dataset, one_hot
+from crosstone.model.recipe import Recipe
+from crosstone.model.scorers import NEGATIVE, NEUTRAL, POSITIVE
+from crosstone.model.settings import Settings, settings_for
+from crosstone.reviews import SENTIMENTS, clean_texts
 
 #: These confirm the recipe; choose its settings elsewhere.
 BOARD = (
@@ -30,6 +33,17 @@ BOARD = (
     "memd/clothing",
     "oats/coursera",
 )
+#: The recipe's constants are chosen on these, and on the first three airlines.
+DEVELOPMENT = (
+    *(f"fdu16/{name}" for name in ("apparel", "baby", "software", "music", "toys_games")),
+    *(f"memd/{name}" for name in ("books", "restaurant", "hotel")),
+    "oats/food",
+    "sentences/imdb",
+    "sentences/amazon",
+    "hotel_reviews/booking",
+    "hotel_reviews/hotels_com",
+)
+AIRLINES = ("delta", "southwest", "us_airways", "american", "united", "virgin_america")
 ROWS, QUICK_ROWS = 400, 40
 
 
@@ -56,30 +70,37 @@ def as_bare_file(
     classes: Sequence[str] = POLAR,
     rows: int = ROWS,
 ) -> dict[str, float]:
-    """What the recipe scores and what it says of itself, in percent except for calibration."""
+    """`judge` on a sample of a public set, kept with the benchmark's results."""
+    return bench.cell(
+        f"target {name} {effort} {len(classes)} {rows}",
+        lambda: judge(sample(bench, name, classes, rows), settings_for(effort)),
+    )
 
-    def compute() -> dict[str, float]:
-        chosen = sample(bench, name, classes, rows)
-        texts, labels = column(chosen, "text"), column(chosen, "label")
-        scores = SentimentAdapter(effort).fit(target=texts).model_.scores(texts)
-        nothing = pl.lit(None, pl.String)
-        frame = scores.frame().with_columns(held_out_label=nothing, held_out_stars=nothing)
-        trust = assess(frame, SENTIMENTS)
-        # An unscored row counts as a guess.
-        probabilities = np.nan_to_num(scores.probabilities, nan=1 / len(SENTIMENTS))
-        measures = measure(probabilities, SENTIMENTS, labels)
-        low, high = trust["share_intervals"]["positive"]
-        fractions = {
-            "accuracy": is_right(scores, chosen).mean(),
-            "macro_f1": measures["macro_f1"],
-            "neutral": np.mean(probabilities.argmax(axis=1) == NEUTRAL),
-            "true_share": labels.count("positive") / len(labels),
-            "share": trust["shares"]["positive"],
-            "share_low": low,
-            "share_high": high,
-            **{key: trust["expected_accuracy"][key] for key in ("polarity", "low", "high")},
-        }
-        percent = {key: 100 * float(value) for key, value in fractions.items()}
-        return percent | {"calibration_error": measures["calibration_error"]}
 
-    return bench.cell(f"target {name} {effort} {len(classes)} {rows}", compute)
+def judge(rows: Sequence[Row], settings: Settings) -> dict[str, float]:
+    """What the recipe scores and what it says of itself, in percent except for the last two."""
+    texts, labels = clean_texts(column(rows, "text")), column(rows, "label")
+    model = Recipe(settings).adapt(Dataset.of([]), Dataset.of(texts), SENTIMENTS)
+    scores, nothing = model.scores(texts), pl.lit(None, pl.String)
+    frame = scores.frame().with_columns(held_out_label=nothing, held_out_stars=nothing)
+    trust = assess(frame, SENTIMENTS, model.prior)
+    # An unscored row counts as a guess.
+    probabilities = np.nan_to_num(scores.probabilities, nan=1 / len(SENTIMENTS))
+    measures = measure(probabilities, SENTIMENTS, labels)
+    truth = one_hot(np.array(labels, object), SENTIMENTS)
+    offered = normalised(probabilities * truth.any(axis=0))
+    low, high = trust["share_intervals"]["positive"]
+    fractions = {
+        "accuracy": is_right(scores, rows).mean(),
+        "macro_f1": measures["macro_f1"],
+        "neutral": np.mean(probabilities.argmax(axis=1) == NEUTRAL),
+        "true_share": labels.count("positive") / len(labels),
+        "share": trust["shares"]["positive"],
+        "share_low": low,
+        "share_high": high,
+        **{key: trust["expected_accuracy"][key] for key in ("polarity", "low", "high")},
+    }
+    return {key: 100 * float(value) for key, value in fractions.items()} | {
+        "calibration_error": measures["calibration_error"],
+        "log_loss": float(-np.log((offered * truth).sum(axis=1)).mean()),
+    }

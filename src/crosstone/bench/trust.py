@@ -3,26 +3,15 @@
 from statistics import fmean
 
 from crosstone.bench.harness import Bench, Table
-from crosstone.bench.targets import BOARD, as_bare_file
+from crosstone.bench.targets import AIRLINES, BOARD, DEVELOPMENT, as_bare_file
 from crosstone.reviews import SENTIMENTS
 
-#: The recipe's constants were chosen on these, and on the first three airlines.
-DEVELOPMENT = (
-    *(f"fdu16/{name}" for name in ("apparel", "baby", "software", "music", "toys_games")),
-    *(f"memd/{name}" for name in ("books", "restaurant", "hotel")),
-    "oats/food",
-    "sentences/imdb",
-    "sentences/amazon",
-    "hotel_reviews/booking",
-    "hotel_reviews/hotels_com",
-)
-UNSEEN = (*BOARD, "fdu16/sports_outdoors", "sentences/yelp", "tweets/american")
-AIRLINES = ("delta", "southwest", "us_airways", "american", "united", "virgin_america")
+OTHERS = (*BOARD, "fdu16/sports_outdoors", "sentences/yelp", "tweets/american")
 
 
 def run(bench: Bench) -> list[Table]:
-    results = {name: as_bare_file(bench, name) for name in (*UNSEEN, *DEVELOPMENT)}
-    groups = {"Unseen": UNSEEN, "Used in development": DEVELOPMENT, "All": tuple(results)}
+    results = {name: as_bare_file(bench, name) for name in (*OTHERS, *DEVELOPMENT)}
+    groups = {"The board and three more": OTHERS, "Development": DEVELOPMENT, "All": tuple(results)}
     airlines = {
         name: as_bare_file(bench, f"tweets/{name}", classes=SENTIMENTS) for name in AIRLINES
     }

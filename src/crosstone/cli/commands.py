@@ -187,7 +187,9 @@ def serve(
 def bench(
     name: Annotated[
         str,
-        Argument(help="symasym, asm, aspects, board, trust, labels, languages, speed or serving."),
+        Argument(
+            help="board, trust, labels, languages, tune, aspects, symasym, asm, speed or serving."
+        ),
     ],
     data: Annotated[Path | None, Option(help="Prepared data sets, in place of downloads.")] = None,
     out: Annotated[Path, Option(help="Where results go, and resume from.")] = Path("bench-results"),

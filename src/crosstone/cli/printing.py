@@ -80,9 +80,12 @@ def analysis(result: "Analysis") -> None:
         low, high = summary["share_intervals"][name]
         _row(name, f"{summary['shares'][name]:.0%} ({low:.0%} to {high:.0%})")
     expected = summary["expected_accuracy"]
-    interval = "{polarity:.0%} ({low:.0%} to {high:.0%})".format(**expected)
-    _row("expected accuracy", f"{interval}, {_BASES[expected['basis']]}")
-    _row("", f"always guessing the commonest class scores {expected['baseline']:.0%}")
+    if expected["polarity"] is None:
+        _row("expected accuracy", "none: no opinions were found. Is --text the right column?")
+    else:
+        interval = "{polarity:.0%} ({low:.0%} to {high:.0%})".format(**expected)
+        _row("expected accuracy", f"{interval}, {_BASES[expected['basis']]}")
+        _row("", f"always guessing the commonest class scores {expected['baseline']:.0%}")
     optional = {
         "agrees with stars": summary["stars"]
         and "{agreement:.0%} of {rows:,} held-out reviews".format(**summary["stars"]),
@@ -96,7 +99,7 @@ def analysis(result: "Analysis") -> None:
     for name, value in optional.items():
         if value:
             _row(name, value)
-    if expected["basis"] != "confidence" and expected["polarity"] < _DISAGREEMENT:
+    if expected["basis"] in ("stars", "checked rows") and expected["polarity"] < _DISAGREEMENT:
         say(f"The {expected['basis']} often contradict the model. They may mean something else,")
         say("and checked rows move the shares above away from the counts in reviews.csv.")
     say()

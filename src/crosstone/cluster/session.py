@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from unittest.mock import patch
 
 from crosstone.errors import CrosstoneError
@@ -15,6 +15,11 @@ _NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0"}
 def require_ray() -> None:
     with needs_extra("ray", "Scoring on Ray"):
         import ray  # noqa: F401
+
+
+def _without_command_line() -> AbstractContextManager[object]:
+    """Ray records the command line, and fails if a file name in it is not UTF-8."""
+    return patch("ray._private.utils.get_entrypoint_name", return_value="crosstone")
 
 
 @contextmanager
@@ -52,7 +57,7 @@ def local_ray(**options: object) -> Iterator[None]:
     None
         Inside the block, Ray's functions use this Ray.
     """
-    with loopback_only():
+    with loopback_only(), _without_command_line():
         import ray
 
         with ray.init("local", include_dashboard=False, logging_level=logging.ERROR, **options):  # type: ignore[arg-type]
@@ -71,7 +76,7 @@ def connected(address: str | None) -> Iterator[None]:
         with local_ray():
             yield
     else:
-        with patch.dict(os.environ, _NO_REPORTS):
+        with patch.dict(os.environ, _NO_REPORTS), _without_command_line():
             try:
                 session = ray.init(address, logging_level=logging.ERROR)
             except (ConnectionError, ValueError) as error:

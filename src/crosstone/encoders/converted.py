@@ -26,7 +26,9 @@ def make_copy(name: str, source: Path, pooling: Pooling, folder: Path) -> None:
     print(f"Preparing {name} for fast scoring (once)", file=sys.stderr)
     with replacing(folder) as draft:
         if problem := _run("convert", source, draft, pooling.mode) or _run("trial", draft):
-            raise CrosstoneError(f"Can't prepare the model {name}: {problem}")
+            raise CrosstoneError(
+                f"Can't prepare the model {name}: {problem}\nIts copy goes in {folder.parent}."
+            )
         pooling.save_dense(draft)
         write_manifest(draft)
 

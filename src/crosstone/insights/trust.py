@@ -8,29 +8,29 @@ import polars as pl
 
 from crosstone.arrays import Floats, normalised
 from crosstone.methods.fitted import probability_column
+from crosstone.methods.shift import estimate_prior, with_prior
+from crosstone.model.settings import Settings
 
 POLAR = ("negative", "positive")
+NO_OPINIONS = "no opinions"
 _Z = 1.645  # 90% intervals
-
-# Set on public data that is off the board: how the true error rate scatters, as a factor, around
-# the one that confidence implies, and how often labels ask a different question altogether.
-_ERROR_SCATTER = 0.25
-_OTHER_QUESTION = 0.02
-# The bias that a share may have, as a multiple of the error rate of its class.
-_SHARE_BIAS = 0.35
 _LEAST_EVIDENCE = 5
+# A file in which fewer reviews than this share are plainly for or against holds no opinions.
+_LEAST_OPINIONS, _PLAIN = 0.02, 0.8
 
 
-def assess(reviews: pl.DataFrame, classes: Sequence[str]) -> dict[str, Any]:
-    """`reviews` has the model's probabilities, and `held_out_label` and `held_out_stars`.
+def assess(reviews: pl.DataFrame, classes: Sequence[str], prior: Floats | None) -> dict[str, Any]:
+    """`reviews` has probabilities that assume `prior`, and `held_out_label` and `held_out_stars`.
 
     Those two are null except on random rows that the model didn't learn from.
     """
     scored = reviews.drop_nulls(probability_column(classes[0]))
     probabilities = scored.select(map(probability_column, classes)).to_numpy()
+    posterior = _posterior(probabilities, prior)
     judged = list(POLAR if set(POLAR) <= set(classes) else classes)
-    contest = probabilities[:, [list(classes).index(name) for name in judged]] + 1e-9
-    guess = pl.Series(judged).gather(contest.argmax(axis=1))
+    columns = [list(classes).index(name) for name in judged]
+    contest, said = posterior[:, columns] + 1e-9, probabilities[:, columns].argmax(axis=1)
+    guess = pl.Series(judged).gather(said)
 
     def tally(column: str) -> tuple[int, int]:
         known = scored[column].is_in(judged).fill_null(False)
@@ -39,56 +39,57 @@ def assess(reviews: pl.DataFrame, classes: Sequence[str]) -> dict[str, Any]:
     checked, stars = tally("held_out_label"), tally("held_out_stars")
     evidence = {"checked rows": checked, "stars": stars}
     basis = next((b for b, (rows, _) in evidence.items() if rows >= _LEAST_EVIDENCE), "confidence")
-    implied_error = 1 - contest.max(axis=1).sum() / contest.sum()
-    low, middle, high = _accuracy(implied_error, len(scored), *evidence.get(basis, (0, 0)))
-    shares, margin = _shares(probabilities, scored["held_out_label"], classes)
+    implied_error = 1 - contest[np.arange(len(said)), said].sum() / contest.sum()
+    low, middle, high = _accuracy(implied_error, contest.sum(), *evidence.get(basis, (0, 0)))
+    baseline = round(float(normalised(contest.sum(axis=0)).max()), 4)
+    expected = {"polarity": middle, "low": low, "high": high, "basis": basis, "baseline": baseline}
+    if basis != "checked rows" and np.mean(contest.sum(axis=1) > _PLAIN) < _LEAST_OPINIONS:
+        expected, stars = dict.fromkeys(expected) | {"basis": NO_OPINIONS}, (0, 0)
+    shares, margin = _shares(posterior, scored["held_out_label"], classes)
     bounds = np.column_stack([shares - margin, shares + margin]).clip(0, 1)
     return {
         "shares": dict(zip(classes, shares.round(4).tolist(), strict=True)),
         "share_intervals": dict(zip(classes, bounds.round(4).tolist(), strict=True)),
-        "expected_accuracy": {
-            "polarity": middle,
-            "low": low,
-            "high": high,
-            "basis": basis,
-            "baseline": round(float(normalised(contest.sum(axis=0)).max()), 4),
-        },
+        "expected_accuracy": expected,
         "stars": {"agreement": round(stars[1] / stars[0], 4), "rows": stars[0]}
         if stars[0]
         else None,
     }
 
 
-def _accuracy(implied_error: float, reviews: int, rows: int, right: int) -> list[float]:
+def _posterior(probabilities: Floats, prior: Floats | None) -> Floats:
+    """The probabilities under this file's own class prior, in place of the one that they assume."""
+    if prior is None:
+        return probabilities
+    return with_prior(probabilities, prior, estimate_prior(probabilities, prior, strength=1))
+
+
+def _accuracy(implied_error: float, reviews: float, rows: int, right: int) -> list[float]:
     """The 5th, 50th and 95th percentiles. Confidence is the prior; held-out rows, the evidence."""
     errors = np.linspace(0.0005, 0.9995, 2000)
     # No model is as sure as its surest answers, and on few reviews luck adds to the scatter.
-    expected = max(implied_error, 0.015)
-    scatter = np.sqrt(_ERROR_SCATTER**2 + np.log1p(1 / (expected * reviews)))
+    expected = implied_error + Settings.hidden_error
+    scatter = np.sqrt(Settings.error_scatter**2 + np.log1p(1 / (expected * reviews)))
     usual = normalised(np.exp(-((np.log(errors / expected) / scatter) ** 2) / 2) / errors)
-    prior = (1 - _OTHER_QUESTION) * usual + _OTHER_QUESTION * normalised(1 - errors)
+    prior = usual + Settings.other_question * (normalised(1 - errors) - usual)
     fit = right * np.log1p(-errors) + (rows - right) * np.log(errors)
     cumulative = np.cumsum(normalised(prior * np.exp(fit - fit.max())))
     return [round(float(1 - errors[np.searchsorted(cumulative, q)]), 4) for q in (0.95, 0.5, 0.05)]
 
 
-def _shares(
-    probabilities: Floats, labels: pl.Series, classes: Sequence[str]
-) -> tuple[Floats, Floats]:
+def _shares(posterior: Floats, labels: pl.Series, classes: Sequence[str]) -> tuple[Floats, Floats]:
     """Mean probabilities allow for the model's errors, as counts of its labels would not.
 
     Checked rows then correct what bias remains, as far as their number allows.
     """
-    said = np.eye(len(classes))[probabilities.argmax(axis=1)]
-    error = np.abs(said - probabilities).mean(axis=0)
-    # The model holds every class's share off zero when it scores. Squaring takes that back out.
-    probabilities = normalised(probabilities**2)
-    shares = probabilities.mean(axis=0)
-    bias_variance = (_SHARE_BIAS * error) ** 2 + 1e-9
+    said = np.eye(len(classes))[posterior.argmax(axis=1)]
+    error = np.abs(said - posterior).mean(axis=0)
+    shares = posterior.mean(axis=0)
+    bias_variance = (Settings.share_bias * error) ** 2 + 1e-9
     known = labels.is_in(classes).fill_null(False).to_numpy()
     if known.sum() >= _LEAST_EVIDENCE:
         truth = labels.to_numpy()[known, None] == np.array(classes)
-        misses = truth - probabilities[known]
+        misses = truth - posterior[known]
         noise = np.maximum(misses.var(axis=0), error / 2 + 1e-9) / known.sum()
         # A bias too large to be luck is believed, whatever the usual one is.
         bias_variance = np.maximum(bias_variance, misses.mean(axis=0) ** 2 - 2 * noise)
@@ -96,5 +97,5 @@ def _shares(
         shares = normalised((shares + weight * misses.mean(axis=0)).clip(1e-9))
         bias_variance *= 1 - weight
     # Smoothed, so that one review doesn't give a share with no doubt.
-    smooth = (shares * len(probabilities) + 1) / (len(probabilities) + 2)
-    return shares, _Z * np.sqrt(bias_variance + smooth * (1 - smooth) / len(probabilities))
+    smooth = (shares * len(posterior) + 1) / (len(posterior) + 2)
+    return shares, _Z * np.sqrt(bias_variance + smooth * (1 - smooth) / len(posterior))

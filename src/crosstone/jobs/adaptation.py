@@ -3,21 +3,27 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from crosstone.encoders import hub
+from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
-from crosstone.jobs.checking import read_checked
+from crosstone.jobs.checking import checked_rows
 from crosstone.jobs.inputs import distinct_names, read_target
 from crosstone.methods.fitted import Model
-from crosstone.methods.task import make_task
-from crosstone.model.effort import effort_named
+from crosstone.methods.task import make_task, one_class
+from crosstone.model.dataset import Dataset
 from crosstone.model.recipe import Recipe
-from crosstone.reviews import Labelled, Overrides, read_labelled, read_reviews
+from crosstone.model.settings import settings_for
+from crosstone.reviews import SENTIMENTS, Labelled, Overrides, ReviewSource, read_labelled, read_reviews
+from crosstone.reviews.labels import own_labels
 from crosstone.storage import model_output
+
+if TYPE_CHECKING:
+    from crosstone.methods.estimator import Estimator
 
 DEFAULT_METHOD = "default"
 _TARGET = "checked rows"
@@ -35,7 +41,7 @@ class Choices:
 
     def recipe(self) -> Recipe:
         return Recipe(
-            effort_named(self.effort),
+            settings_for(self.effort),
             self.encoder or hub.ENCODER,
             self.teacher,
             self.multilingual_encoder or hub.MULTILINGUAL_ENCODER,
@@ -45,13 +51,13 @@ class Choices:
 
 
 def adapt_files(
-    files: Sequence[object],
+    files: Sequence[ReviewSource],
     out: PathLike,
     choices: Choices,
     *,
-    sources: Sequence[object] = (),
-    labels: Sequence[object] = (),
-    unlabelled: Sequence[object] = (),
+    sources: Sequence[ReviewSource] = (),
+    labels: Sequence[ReviewSource] = (),
+    unlabelled: Sequence[ReviewSource] = (),
     method: str = DEFAULT_METHOD,
     overrides: Overrides | None = None,
 ) -> tuple[Model, Path]:
@@ -62,69 +68,94 @@ def adapt_files(
     recipe = choices.recipe()
     estimator = None if method == DEFAULT_METHOD else _estimator(method, choices)
     output = model_output(out, [*files, *sources, *labels, *unlabelled])
+    if unlabelled and not (estimator and "unlabelled" in estimator.learns_from):
+        raise CrosstoneError(f"The method {method} doesn't learn from --unlabelled. ASM does.")
     if len(unlabelled) > len(sources):
         raise CrosstoneError("Each --unlabelled file follows a --source, and there are too many.")
     fields = read_target(files, overrides).fields
-    labelled, checked = read_sources(sources), read_checked(labels, fields)
-    if estimator is None:
-        model: Model = adapt_default(recipe, fields, labelled, checked)
-    else:
-        if checked.height:
-            texts, names = checked["text"].to_list(), checked["label"].to_list()
-            labelled[_TARGET] = Labelled(_TARGET, texts, names, None, None, False, checked)
-        if not labelled:
-            raise CrosstoneError(f"The method {method} needs labelled files: give a --source.")
-        more = [read_reviews(given).fields["text"] for given in unlabelled]
-        estimator.fit(
-            **_columns(labelled),
-            target=fields["text"],
-            unlabelled=dict(zip(labelled, more, strict=False)),
-        )
-        model = estimator.model_
+    with caching():
+        labelled, answers = read_labels(sources, labels, recipe)
+        checked = checked_rows(answers, fields)
+        if estimator is None:
+            model: Model = adapt_default(recipe, fields, labelled, checked)
+        else:
+            more = [read_reviews(given).fields["text"] for given in unlabelled]
+            model = _adapt_with(estimator, fields, labelled, checked, more)
     with output.drafting() as draft:
         model.save(draft)
     return model, output.path
 
 
-def read_sources(inputs: Sequence[object]) -> dict[str, Labelled]:
-    files = [read_labelled(given) for given in inputs]
-    return dict(zip(distinct_names([file.name for file in files], inputs), files, strict=True))
+def read_labels(
+    sources: Sequence[ReviewSource], labels: Sequence[ReviewSource], recipe: Recipe
+) -> tuple[dict[str, Labelled], list[Labelled]]:
+    """The sources by name, and the target's own labels. Codes mean sentiment if the texts agree."""
+    files, answers = ([read_labelled(given) for given in each] for each in (sources, labels))
+    names = distinct_names([file.name for file in files], sources)
+    coded = [file for file in files or answers if file.labels != file.written]
+    if not recipe.means_sentiment(_dataset({str(i): file for i, file in enumerate(coded)})):
+        files, answers = ([file.as_written() for file in each] for each in (files, answers))
+    return dict(zip(names, files, strict=True)), answers
 
 
 def adapt_default(
     recipe: Recipe, fields: pl.DataFrame, sources: dict[str, Labelled], checked: pl.DataFrame
 ) -> Model:
     """Learn from `fields`' stars and the `checked` rows too, so leave out what must stay unseen."""
-    task = make_task(**_columns(sources), least_classes=2 if sources else 0)
+    labelled = _dataset(sources)
+    if len(names := set(labelled.labels)) == 1:
+        raise one_class(names)
     # The recipe reads only a sample, so a huge file needn't be copied into Python strings.
     key = pl.col("text").hash(recipe.seed)
     rated = fields.select("text", "stars").drop_nulls("text").filter(key.is_first_distinct())
-    rated = rated.bottom_k(recipe.effort.sample_rows, by=key)
+    rated = rated.bottom_k(recipe.settings.sample_rows, by=key)
     rows = pl.concat([checked.select("text", "label"), rated], how="diagonal")
-    texts, labels, stars = (rows[name].to_list() for name in ("text", "label", "stars"))
-    return recipe.adapt(task, texts, labels, stars, neutral=True)
+    target = Dataset.of(rows["text"], labels=rows["label"], stars=rows["stars"])
+    return recipe.adapt(labelled, target, SENTIMENTS)
 
 
-def _columns(sources: dict[str, Labelled]) -> dict[str, Any]:
-    columns: dict[str, Any] = {n: [] for n in ("texts", "labels", "domains", "aspects", "implicit")}
-    for name, source in sources.items():
-        unknown = [None] * len(source.texts)
-        columns["texts"] += source.texts
-        columns["labels"] += source.labels
-        columns["domains"] += [name] * len(source.texts)
-        columns["aspects"] += source.aspects or unknown
-        columns["implicit"] += source.implicit or unknown
-    return columns
+def _dataset(sources: dict[str, Labelled]) -> Dataset:
+    parts = (
+        Dataset.of(file.texts, labels=file.labels, domains=[name] * len(file.texts))
+        for name, file in sources.items()
+    )
+    return sum(parts, Dataset.of([]))
 
 
-def _estimator(method: str, choices: Choices) -> Any:
+def _adapt_with(
+    estimator: "Estimator",
+    fields: pl.DataFrame,
+    sources: dict[str, Labelled],
+    checked: pl.DataFrame,
+    unlabelled: Sequence[pl.Series],
+) -> Model:
+    """A paper's method takes the checked rows as one more source."""
+    rows = _dataset(sources)
+    rows += Dataset.of(checked["text"], labels=checked["label"], domains=[_TARGET] * len(checked))
+    if not len(rows):
+        raise CrosstoneError("The papers' methods need labelled files: give a --source.")
+    aspects: list[str | None] = []
+    implicit: list[bool | None] = []
+    for file in sources.values():
+        aspects += file.aspects or [None] * len(file.texts)
+        implicit += file.implicit or [None] * len(file.texts)
+    unknown, more = [None] * len(checked), dict(zip(sources, unlabelled, strict=False))
+    annotations = [*aspects, *unknown], [*implicit, *unknown], more
+    columns = rows.texts, rows.labels, rows.domains, fields["text"]
+    return estimator.fit_task(make_task(*columns, *annotations, naming=own_labels))
+
+
+def _estimator(method: str, choices: Choices) -> "Estimator":
     from crosstone.methods import asm, symasym
 
-    methods: dict[str, Callable[..., Any]] = {**symasym.METHODS, **asm.METHODS}
+    methods: dict[str, Callable[..., Estimator]] = {**symasym.METHODS, **asm.METHODS}
     if method not in methods:
         names = ", ".join([DEFAULT_METHOD, *methods])
         raise CrosstoneError(f"The method must be one of {names}, not {method!r}.")
     estimator = methods[method](random_state=choices.seed)
     if choices.encoder and "encoder" not in estimator.get_params():
         raise CrosstoneError(f"The method {method} takes no --encoder.")
-    return estimator.set_params(encoder=choices.encoder) if choices.encoder else estimator
+    if choices.encoder:
+        estimator.set_params(encoder=choices.encoder)
+    estimator.check_installed()
+    return estimator

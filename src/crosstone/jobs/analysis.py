@@ -1,22 +1,25 @@
 """The main job: from review exports to sentiment, aspects, findings and how far to trust them."""
 
+import os
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
+from crosstone.indexed import index_of
 from crosstone.insights.aspects import AspectModel, Spec, check_spec, fit_aspects, review_columns
 from crosstone.insights.checks import rows_to_check
 from crosstone.insights.findings import Evidence, find, repeated
 from crosstone.insights.trust import POLAR, assess
-from crosstone.jobs.adaptation import Choices, adapt_default, read_sources
-from crosstone.jobs.checking import corrected, hold_out, read_checked
+from crosstone.jobs.adaptation import Choices, adapt_default, read_labels
+from crosstone.jobs.checking import checked_rows, corrected, hold_out
 from crosstone.jobs.inputs import read_target, several
 from crosstone.jobs.outputs import plan_outputs
 from crosstone.jobs.result import Analysis
@@ -25,7 +28,10 @@ from crosstone.methods.fitted import Model
 from crosstone.model.loading import load
 from crosstone.progress import progress
 from crosstone.report.privacy import mask_columns
-from crosstone.reviews import Overrides
+from crosstone.reviews import Overrides, ReviewSource, read_labelled
+
+if TYPE_CHECKING:
+    from crosstone.methods.estimator import Estimator
 
 _CHUNK_ROWS = 20_000
 # Up to here, what adaptation computed is kept in memory for scoring.
@@ -40,29 +46,70 @@ _NO_OPINIONS = {
 
 
 def analyze(
-    reviews: Any,
+    reviews: ReviewSource | Sequence[ReviewSource],
     *,
     out: PathLike | None = None,
-    sources: Any = None,
-    labels: Any = None,
+    sources: ReviewSource | Sequence[ReviewSource] | None = None,
+    labels: ReviewSource | Sequence[ReviewSource] | None = None,
     aspects: Spec = None,
-    model: PathLike | Model | None = None,
+    model: "PathLike | Model | Estimator | None" = None,
     effort: str = "balanced",
     encoder: str | None = None,
     teacher: str | None = None,
     multilingual_encoder: str | None = None,
     seed: int = 0,
-    **reading: Any,
+    text: str | int | Sequence[str | int] | None = None,
+    title: str | int | None = None,
+    rating: str | int | None = None,
+    scale: tuple[float, float] | None = None,
+    date: str | int | None = None,
+    group: str | int | None = None,
+    label: str | int | None = None,
+    sheet: str | int | None = None,
+    day_first: bool | None = None,
 ) -> Analysis:
-    """Analyse a file, a pandas or polars frame, a list of texts, or several files.
+    """Score reviews, and find what to fix, what people like and how far to trust it.
 
-    Args:
-        out: A folder to write the results to. Without it nothing is written.
-        sources: Labelled files or frames from other domains.
-        labels: Labelled rows of the target itself, such as a filled-in to-check.csv.
-        aspects: Names, a built-in scheme or a file. None discovers them.
-        model: A saved model to use, with its aspects, in place of adapting a new one.
-        reading: Overrides such as `text="Comment"` or `scale=(1, 10)`.
+    Parameters
+    ----------
+    reviews : path, pandas or polars frame, list of str, or list of paths or frames
+        The reviews. Several files or frames become groups.
+    out : str or Path, optional
+        A folder to write the results to. Without it nothing is written.
+    sources : path or frame, or a list of them, optional
+        Labelled reviews from other domains.
+    labels : path or frame, or a list of them, optional
+        Labelled rows of the target itself, such as a filled-in to-check.csv.
+    aspects : list of str, str or Path, optional
+        Names, a built-in scheme or a file. By default they are discovered.
+    model : str, Path, model or fitted estimator, optional
+        A model to use, with its aspects, in place of adapting a new one.
+    effort : {"fast", "balanced", "best"}
+        How much time to spend on each review.
+    encoder, teacher, multilingual_encoder : str, optional
+        Hub names or folders of other pretrained models.
+    seed : int
+        The same seed and input give the same result.
+    text : str or int, or a list of them, optional
+        The columns to read as the review, by name or by position from 0.
+    title, rating, date, group, label : str or int, optional
+        The column for each role, or "none" to do without it. By default each is found.
+    scale : (float, float), optional
+        The lowest and the highest rating.
+    sheet : str or int, optional
+        The worksheet that has the reviews.
+    day_first : bool, optional
+        Whether 01/02/2024 is in February.
+
+    Returns
+    -------
+    Analysis
+        The tables, the summary, the report and the model.
+
+    Raises
+    ------
+    CrosstoneError
+        If an input can't be read, or can be read in two ways.
     """
     choices = Choices(effort, encoder, teacher, multilingual_encoder, seed)
     recipe = choices.recipe()
@@ -75,26 +122,21 @@ def analyze(
     inputs, reused = [*files, *source_files], [*label_files, aspects, model]
     if out is not None:
         plan_outputs(Path(out).expanduser(), inputs, reused)
-    if unknown := sorted(set(reading) - set(vars(Overrides()))):
-        known = ", ".join(vars(Overrides()))
-        raise CrosstoneError(f"There is no option {unknown[0]!r}. Those for reading are {known}.")
-    if isinstance(reading.get("text"), str | int):
-        reading["text"] = [reading["text"]]
-    target = read_target(files, Overrides(**reading))
-    checked = read_checked(label_files, target.fields)
-    fields, checked = hold_out(target.fields, checked, seed, learning=model is None)
-    labelled = read_sources(source_files)
+    columns = [text] if isinstance(text, str | int) else text
+    overrides = Overrides(columns, title, rating, scale, date, group, label, sheet, day_first)
+    target = read_target(files, overrides)
+    saved = None if model is None else _own_copy(model)
 
     with ExitStack() as stack:
-        if fields["text"].str.len_bytes().cast(pl.Int64).sum() <= _CACHED_CHARS:
+        if target.fields["text"].str.len_bytes().cast(pl.Int64).sum() <= _CACHED_CHARS:
             stack.enter_context(caching())
-        if model is None:
-            seen = fields.with_columns(
-                stars=pl.when(pl.col("held_out_stars").is_null()).then("stars")
-            )
-            fitted = adapt_default(recipe, seen, labelled, checked.filter(~pl.col("held_out")))
+        if saved:
+            answers = [read_labelled(given).named_for(saved.classes) for given in label_files]
         else:
-            fitted = _own_copy(model)
+            labelled, answers = read_labels(source_files, label_files, recipe)
+        fields, checked = hold_out(target.fields, checked_rows(answers, target.fields), seed, saved)
+        seen = fields.with_columns(stars=pl.when(pl.col("held_out_stars").is_null()).then("stars"))
+        fitted = saved or adapt_default(recipe, seen, labelled, checked.filter(held_out=False))
         scored = _score(fitted, fields)
         fields = fields.drop("note").hstack(scored)
         aspect_model = _aspects(fitted, fields, aspects, choices)
@@ -107,7 +149,7 @@ def analyze(
     given = checked.select("text", given="label", held_out_label=pl.when("held_out").then("label"))
     fields = fields.join(given, "text", how="left", maintain_order="left")
     counted = fields.filter(~repeated(fields))
-    trust = assess(counted, fitted.classes)
+    trust = assess(counted, fitted.classes, fitted.prior)
     trust["stages"] = dict(Counter(scored[STAGE].drop_nulls()))
     fields = corrected(fields.hstack(review_columns(opinions, fields.height)), fitted.classes)
     to_check = rows_to_check(fields, fitted.classes, seed)
@@ -116,18 +158,20 @@ def analyze(
         target.readings, fields, target.records, opinions, discovered, to_check, trust
     )
     evidence = replace(evidence, to_check=mask_columns(to_check, evidence, "text"))
-    analysis = Analysis(fitted, aspect_model, evidence, find(evidence), inputs, reused)
+    analysis = Analysis(fitted, aspect_model, evidence, find(evidence), inputs, reused, index_of(files))
     if out is not None:
         analysis.save(out)
     return analysis
 
 
-def _own_copy(model: Any) -> Model:
+def _own_copy(model: "PathLike | Model | Estimator") -> Model:
     """From a folder, a loaded model or a fitted estimator, whose aspects must stay as they are."""
+    if isinstance(model, str | os.PathLike):
+        return load(model)
     fitted = getattr(model, "model_", model)
-    return (
-        type(fitted).from_stored(fitted.to_stored()) if isinstance(fitted, Model) else load(model)
-    )
+    if not isinstance(fitted, Model):
+        raise CrosstoneError("`model` must be a folder, a loaded model or a fitted estimator.")
+    return type(fitted).from_stored(fitted.to_stored())
 
 
 def _score(model: Model, fields: pl.DataFrame) -> pl.DataFrame:

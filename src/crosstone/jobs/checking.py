@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.insights.checks import RANDOM, UNSURE
-from crosstone.methods.fitted import probability_column
+from crosstone.methods.fitted import Model, fingerprints, probability_column
 from crosstone.report.privacy import MASK
-from crosstone.reviews import Labelled, ReviewSource, read_labelled
+from crosstone.reviews import Labelled
 from crosstone.reviews.cells import as_text
 from crosstone.reviews.labels import SENTIMENT_LABELS
 
@@ -17,10 +18,10 @@ _OPENING = 40
 _HELD_OUT_EVERY = 3
 
 
-def read_checked(inputs: Sequence[ReviewSource], fields: pl.DataFrame) -> pl.DataFrame:
+def checked_rows(files: Sequence[Labelled], fields: pl.DataFrame) -> pl.DataFrame:
     """record (null for a text that the target lacks), text, label, and reason from to-check.csv."""
     schema = {"record": pl.Int64, "text": pl.String, "label": pl.String, "reason": pl.String}
-    tables = [_matched(read_labelled(given), fields) for given in inputs]
+    tables = [_matched(file, fields) for file in files]
     checked = pl.concat([pl.DataFrame(schema=schema), *tables], how="vertical_relaxed")
     # A later answer replaces an earlier one.
     return checked.unique("text", keep="last", maintain_order=True)
@@ -91,16 +92,19 @@ def _unmasked(shown: str, known: pl.DataFrame) -> tuple[int, str] | None:
 
 
 def hold_out(
-    fields: pl.DataFrame, checked: pl.DataFrame, seed: int, learning: bool
+    fields: pl.DataFrame, checked: pl.DataFrame, seed: int, model: Model | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Add `held_out_stars` and `held_out`, drawn by text so that no copy of a review leaks.
 
-    A model that has finished `learning` can be measured on everything but the unsure rows.
+    A saved `model` can be measured on what it didn't learn from, except the unsure rows.
     """
     reason = pl.col("reason")
-    if not learning:
-        checked = checked.with_columns(held_out=reason.ne_missing(UNSURE))
-        return fields.with_columns(held_out_stars="stars"), checked
+    if model:
+        is_new = _is_new_to(model, checked["text"], reason.eq_missing(RANDOM))
+        checked = checked.with_columns(held_out=is_new & reason.ne_missing(UNSURE))
+        rated = fields.select(pl.when(pl.col("stars").is_not_null()).then("text")).to_series()
+        is_new = _is_new_to(model, rated, pl.lit(False))
+        return fields.with_columns(held_out_stars=pl.when(is_new).then("stars")), checked
     drawn = pl.col("text").hash(seed + 1) % _HELD_OUT_EVERY == 0
     # With the user's own classes there is no starter set, and every label is needed for learning.
     can_spare = pl.col("label").is_in(SENTIMENT_LABELS).all() & pl.col("record").is_not_null()
@@ -110,6 +114,12 @@ def hold_out(
     spared, learnt = (checked.filter(held_out=x)["text"].implode() for x in (True, False))
     unseen = (drawn | pl.col("text").is_in(spared)) & ~pl.col("text").is_in(learnt)
     return fields.with_columns(held_out_stars=pl.when(unseen).then("stars")), checked
+
+
+def _is_new_to(model: Model, texts: pl.Series, if_unrecorded: pl.Expr) -> pl.Expr:
+    if model.learned_from is None:
+        return if_unrecorded
+    return pl.lit(~np.isin(fingerprints(texts.fill_null("")), model.learned_from))
 
 
 def corrected(fields: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:

@@ -6,8 +6,8 @@ import numpy as np
 
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
+from crosstone.insights.metrics import measure
 from crosstone.model.loading import load
-from crosstone.model.metrics import measure
 from crosstone.reviews import Overrides, read_labelled
 
 
@@ -15,7 +15,8 @@ def evaluate_file(
     model_folder: PathLike, source: object, overrides: Overrides | None = None
 ) -> dict[str, Any]:
     """The measures, with how many rows were `unscored` or have `other_labels` than the model's."""
-    model, labelled = load(model_folder), read_labelled(source, overrides)
+    model = load(model_folder)
+    labelled = read_labelled(source, overrides).named_for(model.classes)
     by_lower_case = {name.casefold(): name for name in model.classes}
     labels = np.array([by_lower_case.get(label.casefold()) for label in labelled.labels], object)
     known = labels.astype(bool)

@@ -10,6 +10,7 @@ from typing import cast
 import polars as pl
 
 from crosstone.errors import CrosstoneError
+from crosstone.files import readable_name
 from crosstone.reviews import Overrides, Reading, ReviewSource, author_keys, read_reviews
 from crosstone.reviews.cells import without_nesting
 
@@ -46,7 +47,7 @@ def _is_input(item: object) -> bool:
 def distinct_names(names: Sequence[str], inputs: Sequence[ReviewSource]) -> list[str]:
     """Files of one name are told apart by their folders, or failing that by number."""
     longer = [
-        f"{Path(given).resolve().parent.name}/{name}"
+        f"{readable_name(Path(given).resolve().parent.name)}/{name}"
         if names.count(name) > 1 and isinstance(given, str | os.PathLike)
         else name
         for name, given in zip(names, inputs, strict=True)

@@ -7,18 +7,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from xlsxwriter.exceptions import FileCreateError
 
 from crosstone.files import PathLike
+from crosstone.indexed import with_index
 from crosstone.insights.aspects import AspectModel
 from crosstone.insights.findings import Evidence, Findings
 from crosstone.jobs.outputs import plan_outputs
 from crosstone.methods.fitted import Model, probability_column
 from crosstone.report import render_page, write_workbook
 from crosstone.reviews import join_columns, write_table
+
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(repr=False)
@@ -28,7 +33,8 @@ class Analysis:
     Attributes
     ----------
     reviews : polars.DataFrame
-        Every input record, in order, with its own columns and its scores.
+        Every input record, in order, with its own columns and its scores. For pandas input,
+        `to_pandas()` gives it the input's index.
     opinions : polars.DataFrame
         One row for each opinion on an aspect.
     aspects : polars.DataFrame
@@ -55,6 +61,7 @@ class Analysis:
     findings: Findings
     _inputs: Sequence[object]
     _reused: Sequence[object]
+    _index: "pd.Index | None" = None
     folder: Path | None = None
     paths: dict[str, Path] = field(default_factory=dict)
 
@@ -64,7 +71,8 @@ class Analysis:
         probabilities = [probability_column(name) for name in self.evidence.classes]
         ours = ["sentiment", "confidence", *probabilities, "mixed", "aspects", "language", "note"]
         ours += ["file"] * (len(self.evidence.readings) > 1)
-        return join_columns(self.evidence.records, self.evidence.reviews.select(ours))
+        table = join_columns(self.evidence.records, self.evidence.reviews.select(ours))
+        return with_index(table, self._index)
 
     @property
     def opinions(self) -> pl.DataFrame:

@@ -8,6 +8,7 @@ import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
+from crosstone.forks import check_polars
 from crosstone.methods.fitted import Model
 from crosstone.model.loading import load
 from crosstone.reviews.cells import text_series
@@ -40,6 +41,7 @@ class Scorer:
 
     def __call__(self, texts: Iterable[object]) -> pl.DataFrame:
         """A row for each text, which is read as a cell of a file would be."""
+        check_polars()
         strings = (text if isinstance(text, str) else None for text in texts)
         fields, _ = text_fields(text_series("text", strings).to_frame(), _BARE_TEXT)
         columns, opinions = self._score(fields)

@@ -13,7 +13,7 @@ from crosstone.arrays import Floats
 from crosstone.errors import CrosstoneError
 from crosstone.extras import check_extra
 from crosstone.files import PathLike
-from crosstone.methods.fitted import Model
+from crosstone.methods.fitted import Model, fingerprints
 from crosstone.methods.task import Names, Task, Texts, as_column, make_task
 from crosstone.reviews.labels import canonical_labels
 
@@ -106,7 +106,16 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.check_installed()
         self._refuse_unused(aspects=aspects, implicit=implicit, unlabelled=unlabelled)
         task = make_task(texts, labels, domains, target, aspects, implicit, unlabelled)
-        return self._keep(self._fit(task), task)
+        self.fit_task(task)
+        return self
+
+    def fit_task(self, task: Task) -> Model:
+        """The same for data that is checked already, and whose classes have their names."""
+        model = self._fit(task)
+        if model.prior is None:
+            model.prior = np.bincount(task.labels) / len(task.labels)
+        model.learned_from = np.unique(fingerprints(task.texts))
+        return self._keep(model, task).model_
 
     def check_installed(self) -> None:
         """Raise a `CrosstoneError` that says what to install, if fitting lacks a package."""

@@ -1,27 +1,40 @@
 """What every fitted model can do. Nothing here imports a training library."""
 
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from crosstone.arrays import Floats
+from crosstone.arrays import Floats, Ints
 from crosstone.files import PathLike
-from crosstone.methods.task import as_texts
+from crosstone.forks import check_polars
+from crosstone.indexed import index_of, with_index
+from crosstone.methods.task import Texts, as_texts
 from crosstone.reviews.language import detect_languages
 from crosstone.reviews.limits import MAX_REVIEW_CHARS
 from crosstone.reviews.texts import NO_TEXT, TOO_LONG
 from crosstone.storage import Stored, write_stored
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _CHUNK = 20_000
+# So few bits that a fingerprint fits countless texts, and discloses none.
+_FINGERPRINT_BITS = 20
 
 
 def probability_column(name: str) -> str:
     return f"p_{name}"
+
+
+def fingerprints(texts: Iterable[str]) -> Ints:
+    """A small number for each clean text, by which a model knows those it has learned from."""
+    return np.fromiter((zlib.crc32(t.encode()) % 2**_FINGERPRINT_BITS for t in texts), np.int32)
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,8 @@ class Scores:
     languages: NDArray[np.object_]
     notes: NDArray[np.object_]
     stages: NDArray[np.object_]
+    #: The index of the texts, if they came from pandas.
+    index: "pd.Index | None" = None
 
     @classmethod
     def unscored(cls, classes: tuple[str, ...], count: int) -> "Scores":
@@ -50,13 +65,21 @@ class Scores:
         return self.probabilities, self.languages, self.notes, self.stages
 
     def frame(self) -> pl.DataFrame:
-        """`sentiment`, `confidence`, `p_<class>`, `language` and `note`, as in reviews.csv."""
+        """The scores as a table.
+
+        Returns
+        -------
+        polars.DataFrame
+            `sentiment`, `confidence`, `p_<class>`, `language` and `note`, as in reviews.csv. If the
+            texts came from pandas, `to_pandas()` gives it their index.
+        """
+        check_polars()
         likeliest = np.array(self.classes, object)[self.probabilities.argmax(axis=1)]
         likeliest[np.isnan(self.probabilities[:, 0])] = None
         numbers = {"confidence": self.probabilities.max(axis=1)}
         for column in reversed(range(len(self.classes))):
             numbers[probability_column(self.classes[column])] = self.probabilities[:, column]
-        return pl.DataFrame(
+        table = pl.DataFrame(
             [
                 pl.Series("sentiment", likeliest.tolist(), pl.String),
                 *(pl.Series(name, p.round(6), nan_to_null=True) for name, p in numbers.items()),
@@ -64,21 +87,31 @@ class Scores:
                 pl.Series("note", self.notes.tolist(), pl.String),
             ]
         )
+        return with_index(table, self.index)
 
 
 class Model(ABC):
     """A fitted classifier. Safe to share between threads; a result never depends on its batch.
 
-    A subclass names its `kind` (listed in `crosstone.model.loading`) and supplies
-    `_probabilities`, `_to_stored` and `_from_stored`.
+    Attributes
+    ----------
+    classes_ : numpy.ndarray
+        The classes as the caller wrote them, in the order of the columns of `predict_proba`.
+    prior : numpy.ndarray or None
+        The class prior that the probabilities assume. None if the model did not record it.
+    about : dict
+        Facts about the fit, as JSON.
     """
 
+    # A subclass lists its kind in `crosstone.model.loading`, and supplies the abstract methods.
     kind: ClassVar[str]
 
     def __init__(self, classes: Sequence[str]) -> None:
         self.classes = tuple(classes)
         self.classes_: NDArray[Any] = np.array(self.classes)
-        #: Facts about the fit, as JSON: they are saved, and shown in summaries.
+        self.prior: Floats | None = None
+        #: The `fingerprints` of the texts whose labels or stars it saw. None if not recorded.
+        self.learned_from: Ints | None = None
         self.about: dict[str, Any] = {}
         #: What later steps keep with the model, such as its aspects.
         self.attachments: dict[str, Stored] = {}
@@ -101,8 +134,19 @@ class Model(ABC):
         scores.stages[:] = self.kind
         return scores
 
-    def scores(self, texts: Iterable[Any]) -> Scores:
-        """Probabilities, languages and notes. Repeated texts are scored once."""
+    def scores(self, texts: Texts) -> Scores:
+        """Everything that is known of each text. Repeated texts are scored once.
+
+        Parameters
+        ----------
+        texts : list, array or series of str
+            The reviews to score.
+
+        Returns
+        -------
+        Scores
+            Probabilities, languages and notes. Its `frame()` has the columns of reviews.csv.
+        """
         # The first two positions stand for empty and for overlong texts.
         positions = {"": 0, "\0": 1}
         rows = [
@@ -114,14 +158,36 @@ class Model(ABC):
         ordered = list(positions)
         for start in range(2, len(ordered), _CHUNK):
             distinct[start : start + _CHUNK] = self._scores(ordered[start : start + _CHUNK])
-        return distinct[np.array(rows, dtype=np.intp)]
+        return replace(distinct[np.array(rows, dtype=np.intp)], index=index_of([texts]))
 
-    def predict_proba(self, texts: Iterable[Any]) -> Floats:
-        """Columns follow `classes_`. A text that can't be scored gets a row of NaN."""
+    def predict_proba(self, texts: Texts) -> Floats:
+        """The probability of each class.
+
+        Parameters
+        ----------
+        texts : list, array or series of str
+            The reviews to score.
+
+        Returns
+        -------
+        numpy.ndarray of shape (texts, classes)
+            Columns follow `classes_`. A text that can't be scored gets a row of NaN.
+        """
         return self.scores(texts).probabilities
 
-    def predict(self, texts: Iterable[Any]) -> NDArray[Any]:
-        """The likeliest class, or None for a text that can't be scored."""
+    def predict(self, texts: Texts) -> NDArray[Any]:
+        """The likeliest class.
+
+        Parameters
+        ----------
+        texts : list, array or series of str
+            The reviews to score.
+
+        Returns
+        -------
+        numpy.ndarray of shape (texts,)
+            One of `classes_` for each text, or None for a text that can't be scored.
+        """
         probabilities = self.predict_proba(texts)
         labels: NDArray[Any] = self.classes_[probabilities.argmax(axis=1)]
         if (unscored := np.isnan(probabilities[:, 0])).any():
@@ -130,6 +196,13 @@ class Model(ABC):
         return labels
 
     def save(self, folder: PathLike) -> None:
+        """Write the model, for `crosstone.load` and the command to open.
+
+        Parameters
+        ----------
+        folder : str or Path
+            A new or empty folder, or one that holds an earlier model.
+        """
         write_stored(self.to_stored(), folder)
 
     def to_stored(self) -> Stored:
@@ -139,7 +212,9 @@ class Model(ABC):
             "values": self.classes_.tolist(),
             "about": self.about,
         }
-        return Stored(settings, parts={"classifier": self._to_stored(), **self.attachments})
+        recorded = {"prior": self.prior, "learned_from": self.learned_from}
+        arrays = {name: array for name, array in recorded.items() if array is not None}
+        return Stored(settings, arrays, {"classifier": self._to_stored(), **self.attachments})
 
     @classmethod
     def from_stored(cls, stored: Stored) -> Self:
@@ -147,5 +222,7 @@ class Model(ABC):
         model = cls._from_stored(attachments.pop("classifier"), tuple(stored.settings["classes"]))
         model.classes_ = np.array(stored.settings["values"])
         model.about = stored.settings["about"]
+        model.prior = stored.arrays.get("prior", model.prior)
+        model.learned_from = stored.arrays.get("learned_from")
         model.attachments = attachments
         return model

@@ -2,7 +2,7 @@
 
 import math
 import reprlib
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -19,6 +19,8 @@ Texts: TypeAlias = Iterable[str | None]
 #: A class or a domain, as the caller names it.
 Name: TypeAlias = str | int | float | bool
 Names: TypeAlias = Iterable[Name | None]
+#: From labels as they were written to class names.
+Naming: TypeAlias = Callable[[Names], list[str | None]]
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ def make_task(
     implicit: Iterable[bool | None] | None = None,
     unlabelled: Mapping[Any, Texts] | None = None,
     least_classes: int = 2,
+    naming: Naming = canonical_labels,
 ) -> Task:
     """Rows with no text are dropped; rows with no label join their domain's unlabelled text."""
     cleaned = as_texts(texts)
@@ -80,7 +83,7 @@ def make_task(
     ]
     subjects = as_column(aspects, "aspects", len(given))
     flags = _as_flags(implicit, "implicit", len(given))
-    canonical = canonical_labels(given)
+    canonical = naming(given)
 
     spare = _unlabelled_by_domain(unlabelled, set(names))
     rows: dict[int, str] = {}
@@ -94,8 +97,7 @@ def make_task(
     for row, label in rows.items():
         spellings.setdefault(label, set()).add(given[row])
     if len(spellings) < least_classes:
-        found = f"only one class, {next(iter(spellings))!r}" if spellings else "no labelled text"
-        raise CrosstoneError(f"The sources have {found}. Give examples of at least two classes.")
+        raise one_class(spellings)
     # Predictions come back as the caller wrote them, unless several spellings mean one class.
     one_to_one = all(len(values) == 1 for values in spellings.values())
     one_type = len({type(v) for values in spellings.values() for v in values}) == 1
@@ -112,6 +114,11 @@ def make_task(
         implicit=[flags[row] for row in rows],
         unlabelled=spare,
     )
+
+
+def one_class(names: Collection[str]) -> CrosstoneError:
+    found = f"only one class, {next(iter(names))!r}" if names else "no labelled text"
+    return CrosstoneError(f"The sources have {found}. Give examples of at least two classes.")
 
 
 def _as_flags(values: Iterable[object] | None, name: str, length: int) -> list[bool | None]:

@@ -6,17 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from crosstone.arrays import Floats, normalised, softmax
+from crosstone.arrays import Floats, softmax
+from crosstone.encoders.legibility import garbled
 from crosstone.errors import CrosstoneError
 from crosstone.methods.fitted import Model, Scores
 from crosstone.model.cascade import Cascade
-from crosstone.model.legibility import (
-    ENGLISH_ROUTE,
-    TEACHER_LANGUAGES,
-    among,
-    garbled,
-    unreadable_note,
-)
+from crosstone.model.dataset import among
+from crosstone.model.routing import ENGLISH_ROUTE, TEACHER_LANGUAGES, unreadable_note
+from crosstone.model.scorers import TO_NEGATIVE
+from crosstone.model.settings import Settings
 from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.language import detect_languages
 from crosstone.storage import Stored
@@ -68,8 +66,8 @@ class AdaptedModel(Model):
             # Alone, the teacher reads these as well as an unadapted encoder would, and it saves
             # a stray review from costing a download of 1 GB.
             strays = is_other & teachable
-            votes = teacher.for_other_languages().logits(column[strays])
-            scores.probabilities[strays] = self._as_classes(softmax(votes))
+            votes = teacher.logits(column[strays]) + Settings.foreign_lean * TO_NEGATIVE
+            scores.probabilities[strays] = self._posterior(votes, polar=True)
             scores.stages[strays] = "teacher"
             is_other &= ~strays
         for cascade, rows in ((self.english, is_english), (self.multilingual, is_other)):
@@ -78,30 +76,29 @@ class AdaptedModel(Model):
             if cascade is self.multilingual and not self._can_load(cascade):
                 scores.notes[rows] = self._unavailable
                 continue
-            probabilities, scores.stages[rows] = cascade.answer(column[rows], teachable[rows])
-            probabilities = self._as_classes(probabilities)
-            doubtful = garbled(column[rows].tolist(), cascade.voice.encoder)
+            logits, scores.stages[rows] = cascade.answer(column[rows], teachable[rows])
+            probabilities = self._posterior(logits, cascade.encoder.polar)
+            doubtful = garbled(column[rows].tolist(), cascade.encoder.encoder)
             probabilities[doubtful] *= _GARBLED_TRUST
             probabilities[doubtful] += (1 - _GARBLED_TRUST) / len(self.classes)
             scores.probabilities[rows] = probabilities
         return scores
 
-    def _as_classes(self, probabilities: Floats) -> Floats:
+    def _posterior(self, logits: Floats, polar: bool) -> Floats:
         """A cascade knows all three sentiments; the caller may want two, or another order."""
-        if not set(self.classes) <= set(SENTIMENTS):
-            return probabilities
-        wanted = [SENTIMENTS.index(name) for name in self.classes]
-        return normalised(probabilities[:, wanted] + 1e-12)
+        if polar:
+            logits = logits[:, [SENTIMENTS.index(name) for name in self.classes]]
+        return softmax(logits if self.prior is None else logits + np.log(self.prior))
 
     def _can_load(self, cascade: Cascade) -> bool:
         """Offline, a few foreign reviews must not stop the English ones."""
         if self._unavailable is None:
             try:
-                _ = cascade.voice.encoder.network
+                _ = cascade.encoder.encoder.network
             except CrosstoneError:
                 if not self.english:
                     raise
-                name = cascade.voice.encoder.ref.name
+                name = cascade.encoder.encoder.ref.name
                 self._unavailable = f"this language needs {name}, which could not be downloaded"
         return self._unavailable is None
 

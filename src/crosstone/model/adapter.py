@@ -1,31 +1,35 @@
 """The default recipe as a scikit-learn estimator."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
-
-import numpy as np
+from typing import Self
 
 from crosstone.encoders import hub
+from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
-from crosstone.methods.estimator import Estimator
-from crosstone.methods.fitted import Model
-from crosstone.methods.task import Task, as_column, as_texts, make_task
-from crosstone.model.effort import effort_named
+from crosstone.methods.estimator import Estimator, RandomState, seed_of
+from crosstone.methods.task import Names, Naming, Task, Texts, as_column, as_texts, make_task
+from crosstone.model.dataset import Dataset
 from crosstone.model.recipe import Recipe
-from crosstone.reviews import canonical_labels
+from crosstone.model.settings import settings_for
+from crosstone.reviews import SENTIMENTS
+from crosstone.reviews.labels import canonical_labels, own_labels, star_sentiments
 
 
 class SentimentAdapter(Estimator):
     """Adapts to unlabelled reviews, from your labelled sources, the starter set, or both.
 
-    Args:
-        effort: "fast", "balanced" or "best".
-        encoder: A hub name or a folder, for English reviews.
-        teacher: A hub name or a folder. None takes the one that suits `effort`.
-        multilingual_encoder: A hub name or a folder, for other languages.
-        neutral: Whether to have a neutral class even if the sources' labels have none.
-        compare_sources: Measure what each source and the adaptation gain, into `model_.about`.
-        random_state: The same seed and data give the same model.
+    Parameters
+    ----------
+    effort : {"fast", "balanced", "best"}
+        How much time to spend on each review.
+    encoder, teacher, multilingual_encoder : str
+        Hub names or folders. Without a teacher, the one that suits `effort` is taken.
+    neutral : bool
+        Whether to have a neutral class even if the sources' labels have none.
+    compare_sources : bool
+        Whether to measure what each source and the adaptation gain, into `model_.about`.
+    random_state : int, numpy.random.Generator or None
+        The same seed and data give the same model.
     """
 
     def __init__(
@@ -37,7 +41,7 @@ class SentimentAdapter(Estimator):
         multilingual_encoder: str = hub.MULTILINGUAL_ENCODER,
         neutral: bool = False,
         compare_sources: bool = False,
-        random_state: int | None = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.effort = effort
         self.encoder = encoder
@@ -49,43 +53,68 @@ class SentimentAdapter(Estimator):
 
     def fit(
         self,
-        texts: Iterable[Any] | None = None,
-        labels: Iterable[Any] | None = None,
-        domains: Iterable[Any] | None = None,
-        target: Iterable[Any] | None = None,
+        texts: Texts | None = None,
+        labels: Names | None = None,
+        domains: Names | None = None,
+        target: Texts | None = None,
         *,
-        aspects: Iterable[Any] | None = None,
-        implicit: Iterable[Any] | None = None,
-        unlabelled: Mapping[Any, Iterable[Any]] | None = None,
-        target_labels: Iterable[Any] | None = None,
-        target_stars: Iterable[Any] | None = None,
+        aspects: Names | None = None,
+        implicit: Iterable[bool | None] | None = None,
+        unlabelled: Mapping[str, Texts] | Mapping[int, Texts] | None = None,
+        target_labels: Names | None = None,
+        target_stars: Names | None = None,
     ) -> Self:
-        """Learn from labelled `texts` of the named `domains`, if any, and adapt to `target`.
+        """Learn from labelled texts, if there are any, and adapt to the target.
 
-        `target_labels` and `target_stars` follow `target` row for row, with None where unknown.
-        Stars count as noisy labels, and are never an input to a prediction.
+        Parameters
+        ----------
+        texts, labels, domains : list, array or series, optional
+            The sources' reviews, the class of each, and the source that it is from.
+        target : list, array or series of str, optional
+            Reviews of the domain to adapt to.
+        aspects, implicit, unlabelled : None
+            Only the papers' methods learn from these, so they are refused.
+        target_labels, target_stars : list, array or series, optional
+            A class, or a rating, for each of `target`, with None where unknown. Stars count as
+            noisy labels, and are never an input to a prediction.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
         """
+        self._refuse_unused(aspects=aspects, implicit=implicit, unlabelled=unlabelled)
         if (texts is None) != (labels is None):
             raise CrosstoneError(
                 "`texts` and `labels` go together. Pass unlabelled reviews as `target`."
             )
-        if texts is None or labels is None:
-            task = make_task((), (), least_classes=0)
-        else:
-            task = make_task(texts, labels, domains, None, aspects, implicit, unlabelled)
-        reviews = as_texts(() if target is None else target, "target")
-        known = (
-            canonical_labels(as_column(values, name, len(reviews)))
-            for name, values in (("target_labels", target_labels), ("target_stars", target_stars))
-        )
-        return self._keep(self._recipe().adapt(task, reviews, *known, neutral=self.neutral), task)
-
-    def _fit(self, task: Task) -> Model:
-        return self._recipe().adapt(task, task.target, neutral=self.neutral)
-
-    def _recipe(self) -> Recipe:
-        seed = self.random_state
-        if seed is None:
-            seed = int(np.random.default_rng().integers(2**31))
         models = (self.encoder, self.teacher, self.multilingual_encoder)
-        return Recipe(effort_named(self.effort), *models, seed, self.compare_sources)
+        recipe = Recipe(
+            settings_for(self.effort), *models, seed_of(self.random_state), self.compare_sources
+        )
+        reviews = as_texts(() if target is None else target, "target")
+        checked = as_column(target_labels, "target_labels", len(reviews))
+        stars = star_sentiments(as_column(target_stars, "target_stars", len(reviews)))
+        if not set(stars) <= {*SENTIMENTS, None}:
+            raise CrosstoneError("`target_stars` must be ratings. Pass classes as `target_labels`.")
+        # With no sources, the target's own labels say what the classes are.
+        given = reviews if texts is None else as_texts(texts)
+        written = checked if labels is None else as_column(labels, "labels")
+        origins = as_column(domains, "domains", len(given))
+
+        def named(naming: Naming) -> tuple[Task, Dataset, Dataset]:
+            least = 0 if texts is None else 2
+            task = make_task(given, written, origins, least_classes=least, naming=naming)
+            names = [task.classes[label] for label in task.labels]
+            labelled = Dataset.of(task.texts, labels=names, domains=task.domains.tolist())
+            return task, labelled, Dataset.of(reviews, labels=naming(checked), stars=stars)
+
+        with caching():
+            task, labelled, adapted = named(canonical_labels)
+            wanted = set(SENTIMENTS if self.neutral or texts is None else adapted.labelled.labels)
+            classes = task.classes if wanted <= set(task.classes) <= set(SENTIMENTS) else SENTIMENTS
+            if not recipe.means_sentiment(labelled):
+                task, labelled, adapted = named(own_labels)
+                classes = task.classes
+            model = recipe.adapt(labelled[:0] if texts is None else labelled, adapted, classes)
+        return self._keep(model, task)

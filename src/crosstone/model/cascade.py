@@ -4,18 +4,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from crosstone.arrays import Bools, Floats, softmax
-from crosstone.model.linear import Linear
-from crosstone.model.student import Student
-from crosstone.model.voices import NEGATIVE, POSITIVE, EncoderVoice, TeacherVoice
+from crosstone.arrays import Bools, Floats
+from crosstone.methods.linear import Linear
+from crosstone.methods.student import Student
+from crosstone.model.dataset import Column
+from crosstone.model.scorers import NEGATIVE, POSITIVE, EncoderScorer, TeacherScorer
 from crosstone.storage import Stored
 
 #: Thresholds that no margin reaches, and that every margin does.
 ALWAYS_ASK, NEVER_ASK = 1e9, -1.0
 _CHUNK = 4096
 _EXCERPT_CHARS = 700
+# A student grows surer with every word, so past this length its margin means nothing.
+_STUDENT_CHARS = 5_000
 
 
 def margins(logits: Floats, polar: bool) -> Floats:
@@ -34,11 +36,11 @@ def margins(logits: Floats, polar: bool) -> Floats:
 class Cascade:
     """The thresholds are fixed, so a text's path never depends on the other texts."""
 
-    voice: EncoderVoice
+    encoder: EncoderScorer
     #: From the head's logits and the vector, and from those and the teacher's logits.
     alone: Linear
     blended: Linear | None = None
-    teacher: TeacherVoice | None = None
+    teacher: TeacherScorer | None = None
     student: Student | None = None
     ask_encoder_below: float = ALWAYS_ASK
     ask_teacher_below: float = NEVER_ASK
@@ -46,26 +48,28 @@ class Cascade:
     def with_every_stage(self) -> "Cascade":
         return replace(self, student=None, ask_teacher_below=ALWAYS_ASK)
 
-    def answer(self, texts: NDArray[Any], teachable: Bools) -> tuple[Floats, NDArray[np.object_]]:
-        """Probabilities, and the stage that gave each. The teacher sees only `teachable` texts."""
+    def answer(self, texts: Column, teachable: Bools) -> tuple[Floats, Column]:
+        """Logits, and the stage that gave each. The teacher sees only `teachable` texts."""
         logits: Floats = np.zeros((len(texts), len(self.alone.bias)))
         stages = np.full(len(texts), "student", object)
         unsure = np.arange(len(texts))
         if self.student:
             logits = self.student.logits(texts.tolist())
-            unsure = unsure[margins(logits, self.voice.polar) < self.ask_encoder_below]
+            is_long = np.array([len(text) > _STUDENT_CHARS for text in texts], bool)
+            sureness = np.where(is_long, 0, margins(logits, self.encoder.polar))
+            unsure = unsure[sureness < self.ask_encoder_below]
         for start in range(0, len(unsure), _CHUNK):
             rows = unsure[start : start + _CHUNK]
             passages = np.array([self._passage(text) for text in texts[rows]], object)
-            vectors = self.voice.vectors(passages)
-            features = np.hstack([self.voice.head.logits(vectors), vectors])
+            vectors = self.encoder.vectors(passages)
+            features = np.hstack([self.encoder.head.logits(vectors), vectors])
             logits[rows], stages[rows] = self.alone(features), "encoder"
             if self.teacher and self.blended:
                 asked = teachable[rows] & (margins(logits[rows], True) < self.ask_teacher_below)
                 votes = self.teacher.logits(passages[asked])
                 logits[rows[asked]] = self.blended(np.hstack([features[asked], votes]))
                 stages[rows[asked]] = "teacher"
-        return softmax(logits), stages
+        return logits, stages
 
     def _passage(self, text: str) -> str:
         """A student has read all of a long review, and hands on only its telling sentences."""
@@ -73,10 +77,7 @@ class Cascade:
 
     def to_stored(self) -> Stored:
         parts = {name: part.to_stored() for name in _PARTS if (part := getattr(self, name))}
-        thresholds = {
-            "ask_encoder_below": self.ask_encoder_below,
-            "ask_teacher_below": self.ask_teacher_below,
-        }
+        thresholds = {name: value for name, value in vars(self).items() if name not in _PARTS}
         return Stored(thresholds, parts=parts)
 
     @classmethod
@@ -86,9 +87,9 @@ class Cascade:
 
 
 _PARTS: dict[str, Any] = {
-    "voice": EncoderVoice,
+    "encoder": EncoderScorer,
     "alone": Linear,
     "blended": Linear,
-    "teacher": TeacherVoice,
+    "teacher": TeacherScorer,
     "student": Student,
 }

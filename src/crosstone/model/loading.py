@@ -18,7 +18,18 @@ KINDS = {
 
 
 def load(folder: PathLike) -> Model:
-    """A saved model, with `predict`, `predict_proba`, `classes_` and `save`."""
+    """Open a saved model.
+
+    Parameters
+    ----------
+    folder : str or Path
+        What `save` or `adapt` wrote, or the `model` folder of an analysis.
+
+    Returns
+    -------
+    Model
+        With `predict`, `predict_proba`, `scores`, `classes_` and `save`.
+    """
     stored = read_stored(folder)
     kind = stored.settings["kind"]
     if kind not in KINDS:

@@ -16,6 +16,10 @@ Row: TypeAlias = Mapping[str, Any]
 
 _FEW_REVIEWS = 50
 _ENOUGH_FOR_TRENDS = 500
+_NO_OPINIONS = (
+    "No opinions were found, so there is no accuracy to estimate. "
+    "Check that the right column was read as the text."
+)
 
 
 @dataclass(frozen=True)
@@ -179,7 +183,7 @@ def trust(evidence: Evidence, findings: Findings) -> Trust:
     if stars:
         checks.append(
             f"The model agrees with the rating in {round(stars['agreement'] * stars['rows']):,} of "
-            f"{count(stars['rows'], 'review')} kept aside as a test."
+            f"{count(stars['rows'], 'review')} whose ratings it did not learn from."
         )
     if expected["basis"] == "checked rows":
         checks.append("The estimate rests on rows that a person checked.")
@@ -190,7 +194,7 @@ def trust(evidence: Evidence, findings: Findings) -> Trust:
     if foreign := _foreign_share(evidence.reviews):
         cautions.append(f"{percent(foreign)} of reviews are not in English: expect more mistakes.")
     if accuracy is None:
-        return Trust(None, "There was no way to estimate accuracy.", checks, cautions)
+        return Trust(None, _NO_OPINIONS, checks, cautions)
     if baseline is not None:
         checks.append(f"Always giving the commonest answer would score {percent(baseline)}.")
     if expected["low"] < 0.65:

@@ -1,7 +1,9 @@
 """reviews.xlsx: the summary, then tables to sort and filter, then the rows to check."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 import xlsxwriter
@@ -40,7 +42,13 @@ def write_workbook(evidence: Evidence, findings: Findings, path: PathLike) -> No
         "Opinions": _opinions(evidence, findings),
     }
     options = {"constant_memory": True, "nan_inf_to_errors": True}
-    with Path(path).open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+    # The rows wait beside the workbook, so that they share its disk and go with its draft.
+    # XlsxWriter leaves its archive open after a failed write, so that is made in memory.
+    packed = io.BytesIO()
+    with (
+        TemporaryDirectory(dir=Path(path).parent, ignore_cleanup_errors=True) as rows,
+        xlsxwriter.Workbook(packed, options | {"tmpdir": rows}) as book,
+    ):
         sheets = Sheets(book)
         _write_summary(sheets, evidence, findings)
         for name, table in tables.items():
@@ -48,6 +56,7 @@ def write_workbook(evidence: Evidence, findings: Findings, path: PathLike) -> No
                 sheets.table(name, table.head(MOST_ROWS), _STYLES)
         if evidence.to_check.height:
             _write_to_check(sheets, evidence)
+    Path(path).write_bytes(packed.getbuffer())
 
 
 def _topics(evidence: Evidence, findings: Findings) -> pl.DataFrame:

@@ -5,6 +5,7 @@ import polars as pl
 from crosstone.errors import CrosstoneError
 from crosstone.reviews.cells import as_text
 from crosstone.reviews.columns import Column, find_label, find_rating, listed
+from crosstone.reviews.labels import SENTIMENT_LABELS, own_labels
 from crosstone.reviews.opening import naming, open_source, source_name
 from crosstone.reviews.ratings import parse_ratings
 from crosstone.reviews.read import Loaded, label_series
@@ -40,10 +41,16 @@ def read_labelled(source: object, overrides: Overrides | None = None) -> Labelle
             raise CrosstoneError("no row has both a text and a label. Check --text and --label.")
     aspects = _column(loaded.free, kept, "aspect")
     implicit = _column(loaded.free, kept, "implicit", "expression")
+    names = labels.filter(kept).to_list()
+    # Where crosstone predicted sentiments, an answer can only mean one.
+    predicted = _column(loaded.columns, kept, "predicted") if opened.is_to_check else None
+    is_settled = predicted is not None and set(predicted) <= SENTIMENT_LABELS
+    written = own_labels(as_text(label.values).filter(kept)) if label and not is_settled else names
     return Labelled(
         name=source_name(source),
         texts=loaded.texts["text"].filter(kept).to_list(),
-        labels=labels.filter(kept).to_list(),
+        labels=names,
+        written=list(map(str, written)),
         aspects=aspects,
         implicit=[_IS_IMPLICIT.get(str(cell).lower()) for cell in implicit] if implicit else None,
         from_stars=label is None,

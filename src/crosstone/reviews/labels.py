@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from crosstone.reviews.scales import Rating, infer_scale, parse_rating, sentiment_of
 
@@ -28,14 +28,30 @@ def canonical_labels(values: Iterable[object]) -> list[str | None]:
 
     Sentiment words, booleans, 0/1, -1/0/1 and stars become "positive", "negative" and "neutral".
     Any other names are the user's own and are kept, each in its most common letter case. So are
-    codes such as 1/2 and 0/1/2, whose meaning differs from one data set to the next.
+    codes such as 1/2, 0/1/2 and 0 to 4, whose meaning differs from one data set to the next.
     """
+    return _class_names(values, lambda counts: {} if _are_codes(counts) else _from_ratings(counts))
+
+
+def own_labels(values: Iterable[object]) -> list[str | None]:
+    """The same for labels that turn out not to mean sentiment: 0, 5 and "true" stay as written."""
+    return _class_names(values, _no_ratings)
+
+
+def star_sentiments(values: Iterable[object]) -> list[str | None]:
+    """The same for values that are known to be ratings, so that no numbers are taken for codes."""
+    return _class_names(values, _from_ratings)
+
+
+def _class_names(
+    values: Iterable[object], as_ratings: Callable[[Counter[str]], dict[str, str]]
+) -> list[str | None]:
     written = ["" if value is None else str(value).strip() for value in values]
     counts = Counter(label for label in written if label.casefold() not in _EMPTY)
     names = {label: _SENTIMENT_OF.get(_key(label)) for label in counts}
     others = Counter({label: count for label, count in counts.items() if names[label] is None})
-    from_ratings = _from_ratings(others)
-    if others and not from_ratings:
+    from_ratings = as_ratings(others)
+    if (others and not from_ratings) or as_ratings is _no_ratings:
         # Beside the user's own classes, "true" or "+" is one more of them.
         others.update({label: counts[label] for label in counts if _is_symbol(label)})
     own = {label: _without_point(name) for label, name in usual_spellings(others).items()}
@@ -59,6 +75,10 @@ def _is_symbol(label: str) -> bool:
     return label.casefold() in ("true", "false", "+", "-")
 
 
+def _no_ratings(_counts: Counter[str]) -> dict[str, str]:
+    return {}
+
+
 def _from_ratings(counts: Counter[str]) -> dict[str, str]:
     """The sentiment of each label if all of them are ratings, or else nothing."""
     ratings: dict[str, Rating] = {}
@@ -74,8 +94,6 @@ def _from_ratings(counts: Counter[str]) -> dict[str, str]:
     values = {rating.value for rating in tally}
     if values <= {0, 1} and all(map(_is_bare_number, ratings)):
         scale = (0.0, 1.0)
-    elif min(values) >= 0 and 1 < max(values) < 4 and all(map(_is_bare_number, ratings)):
-        return {}
     else:
         scale = infer_scale(tally)
     if max(values) > scale[1]:
@@ -83,8 +101,18 @@ def _from_ratings(counts: Counter[str]) -> dict[str, str]:
     return {label: sentiment_of(rating.value, scale) for label, rating in ratings.items()}
 
 
+def _are_codes(labels: Iterable[str]) -> bool:
+    """Numbers that stop short of a scale's top, or that count classes up from 0."""
+    if not all(map(_is_bare_number, labels)):
+        return False
+    values = {float(label) for label in labels}
+    top = max(values, default=0)
+    counts_up = 0 in values and all(map(float.is_integer, values)) and top not in (10, 100)
+    return top > 1 and (top < 4 or (counts_up and not values <= {0, top / 2, top}))
+
+
 def _is_bare_number(label: str) -> bool:
-    return label.lstrip("+").replace(".", "", 1).isdigit()
+    return label.lstrip("+").replace(".", "", 1).isdecimal()
 
 
 def _without_point(label: str) -> str:

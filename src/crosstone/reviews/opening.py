@@ -10,6 +10,7 @@ import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.files import readable_name
+from crosstone.forks import check_polars
 from crosstone.reviews.columns import Column, TextColumns, find_label, find_text, profile
 from crosstone.reviews.formats import Table, as_path, open_tables
 from crosstone.reviews.reading import Overrides, ReviewSource
@@ -64,6 +65,7 @@ def open_source(
     source: ReviewSource, overrides: Overrides, *, streaming: bool = False, labelled: bool = False
 ) -> Opened:
     """Open a source at the table that has the reviews."""
+    check_polars()
     tables = open_tables(source, overrides.sheet, streaming=streaming)
     opened, problems = [], []
     for table in tables:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 import polars as pl
@@ -129,6 +129,8 @@ class Labelled:
         The file's name, or "frame".
     texts, labels : list of str
         Each row's cleaned text and its class.
+    written : list of str
+        The same classes, with codes such as 0 and 1 not read as sentiments.
     aspects : list or None
         Each row's aspect, if the file has such a column.
     implicit : list or None
@@ -142,10 +144,23 @@ class Labelled:
     name: str
     texts: list[str]
     labels: list[str]
+    written: list[str]
     aspects: list[str | None] | None
     implicit: list[bool | None] | None
     from_stars: bool
     records: pl.DataFrame
+
+    def as_written(self) -> Labelled:
+        return replace(self, labels=self.written)
+
+    def named_for(self, classes: Sequence[str]) -> Labelled:
+        """With whichever reading of the labels gives more of a model's `classes`."""
+        known = {name.casefold() for name in classes}
+        return max(
+            self,
+            self.as_written(),
+            key=lambda rows: sum(label.casefold() in known for label in rows.labels),
+        )
 
 
 _FIELDS: dict[str, type[pl.DataType]] = {

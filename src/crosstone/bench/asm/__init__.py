@@ -24,7 +24,8 @@ def run(bench: Bench) -> list[Table]:
     runs += pretrained_runs(bench, plan, tables.SETFIT, plan.setfit, pretrained.setfit)
     runs += pretrained_runs(bench, plan, tables.ADAPTER, plan.adapter, pretrained.adapter)
     results = tables.Results(runs)
-    draw(results, bench.out / ("asm-quick.png" if bench.quick else "asm.png"))
+    with bench.figure("asm") as path:
+        draw(results, path)
     return [*tables.accuracy_tables(results, plan), *topic_tables(static[0]["topics"]), cost]
 
 

@@ -33,7 +33,8 @@ def run(bench: Bench) -> list[Table]:
             _NAMES[system]: (measured.rate, measured.accuracy(judged_rows(corpus)))
             for system, measured in systems.items()
         }
-    draw(panels, bench.out / ("speed-quick.png" if bench.quick else "speed.png"))
+    with bench.figure("speed") as path:
+        draw(panels, path)
     return [*tables, _ratios(reviews)]
 
 

@@ -10,8 +10,8 @@ from crosstone.arrays import Bools, Floats, normalised
 from crosstone.encoders.selection import most_telling
 from crosstone.model.adapted import AdaptedModel
 from crosstone.model.cascade import NEVER_ASK
-from crosstone.model.legibility import ENGLISH_ROUTE
-from crosstone.model.voices import NEGATIVE, NEUTRAL, POSITIVE
+from crosstone.model.routing import ENGLISH_ROUTE
+from crosstone.model.scorers import NEGATIVE, NEUTRAL, POSITIVE
 from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.clauses import split_clauses
 from crosstone.reviews.language import ENGLISH, detect_languages

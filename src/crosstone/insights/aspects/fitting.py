@@ -18,8 +18,12 @@ from crosstone.insights.aspects.model import AspectModel
 from crosstone.insights.aspects.nouns import name_of_whole
 from crosstone.insights.aspects.sample import Encoded, draw_clauses, encode_clauses
 from crosstone.insights.aspects.spec import Aspect, Spec, read_spec
-from crosstone.model.student import Student
-from crosstone.model.voices import NEGATIVE
+from crosstone.methods.student import Student
+from crosstone.model.adapted import AdaptedModel
+from crosstone.model.dataset import Dataset
+from crosstone.model.scorers import NEGATIVE
+from crosstone.model.settings import settings_for
+from crosstone.reviews import SENTIMENTS
 
 _SAMPLE_CLAUSES = 12_000
 
@@ -45,16 +49,10 @@ def fit_aspects(
     None to discover aspects, their names, a built-in scheme's name, or the path of a file.
     Frequent complaints that fit none of those get discovered aspects of their own.
     """
-    # Scoring with saved aspects has no need of the training code.
-    from crosstone.model.recipe import adapt_to_clauses
-
     given = read_spec(spec)
     clauses = draw_clauses(fields, _SAMPLE_CLAUSES, seed)
-    texts, languages = clauses["clause"].to_list(), clauses["language"].to_list()
     with caching():
-        sentiment = adapt_to_clauses(
-            texts, languages, effort=effort, encoder=encoder, teacher=teacher, seed=seed
-        )
+        sentiment = _adapt_to_clauses(clauses, effort, encoder, teacher, seed)
         groups = encode_clauses(clauses, FrozenEncoder(encoder))
         read = pl.concat([group.clauses for group in groups])
         is_complaint = sentiments_of(read, sentiment, matters=False)[:, NEGATIVE] > 0.6
@@ -62,9 +60,21 @@ def fit_aspects(
         # A file that is large enough for one student is large enough for two.
         if sentiment.english and sentiment.english.student:
             distinct = groups[0].clauses.unique("clause", maintain_order=True)
-            student = Student.fit(distinct["clause"].to_list(), matcher.shares(distinct))
+            texts, penalty = distinct["clause"].to_list(), settings_for(effort).student_penalty
+            student = Student.fit(texts, matcher.shares(distinct), penalty)
             matcher = replace(matcher, student=student)
     return AspectModel(aspects, matcher, sentiment)
+
+
+def _adapt_to_clauses(
+    clauses: pl.DataFrame, effort: str, encoder: str, teacher: str | None, seed: int
+) -> AdaptedModel:
+    # Scoring with saved aspects has no need of the training code.
+    from crosstone.model.recipe import Recipe
+
+    target = Dataset.of(clauses["clause"], languages=clauses["language"]).shuffled(seed)
+    recipe = Recipe(settings_for(effort).for_clauses(len(target)), encoder, teacher, seed=seed)
+    return recipe.fit(Dataset.of([]), target, SENTIMENTS, polar=True)
 
 
 def _fit_matcher(

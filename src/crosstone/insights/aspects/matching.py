@@ -8,7 +8,7 @@ import polars as pl
 from crosstone.arrays import Bools, Floats, Ints, softmax
 from crosstone.insights.aspects.keywords import mentions
 from crosstone.insights.aspects.prototypes import Prototypes
-from crosstone.model.student import Student
+from crosstone.methods.student import Student
 from crosstone.storage import Stored
 
 # Log-odds. A keyword overrules all but a vector that is sure of another sense.

@@ -13,7 +13,7 @@ from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import spelled_out
 from crosstone.insights.aspects.spec import Aspect, write_spec
 from crosstone.model.adapted import AdaptedModel
-from crosstone.model.voices import NEUTRAL
+from crosstone.model.scorers import NEUTRAL
 from crosstone.progress import progress
 from crosstone.reviews import SENTIMENTS
 from crosstone.storage import Stored

@@ -14,7 +14,7 @@ from crosstone.insights.aspects.evidence import clauses_of
 from crosstone.insights.aspects.keywords import mentions
 from crosstone.insights.aspects.lexicon import Topic
 from crosstone.insights.aspects.prototypes import Prototypes
-from crosstone.model.legibility import MULTILINGUAL_LANGUAGES
+from crosstone.model.routing import MULTILINGUAL_LANGUAGES
 
 _CLAUSES_PER_REVIEW, _LONG_CLAUSE = 60, 120
 # The multilingual encoder is large and slow: a stray review doesn't call for it.

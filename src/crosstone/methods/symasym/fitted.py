@@ -30,6 +30,7 @@ class SymAsymModel(Model):
         super().__init__(classes)
         self.encoder = encoder
         self.head = head
+        self.prior = head.shares
 
     def _probabilities(self, texts: list[str]) -> Floats:
         chunks = (texts[start : start + _CHUNK] for start in range(0, len(texts), _CHUNK))

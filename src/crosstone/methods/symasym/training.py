@@ -7,37 +7,18 @@ import numpy as np
 import torch
 from torch.optim import Adam
 
-from crosstone.arrays import Floats, Ints
+from crosstone.arrays import Ints
 from crosstone.methods.symasym.annotation import Annotation, annotate
 from crosstone.methods.symasym.calibration import calibrated
 from crosstone.methods.symasym.head import Head
 from crosstone.methods.symasym.objective import Linear, Objective
-from crosstone.methods.symasym.rows import Column, Rows
+from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.settings import Settings
-
-__all__ = ["Head", "Settings", "checkpoints", "learning_on", "train", "train_on_vectors"]
 
 _CHECKPOINT_STEPS = 50
 _AVERAGING = 0.03
 # The standard deviation of an input. With it fixed, one penalty suits every encoder.
 _SPREAD = 0.3
-
-
-def train_on_vectors(
-    vectors: Floats,
-    labels: Column,
-    domains: Column,
-    target_vectors: Floats,
-    *,
-    n_classes: int,
-    implicit: Column | None = None,
-    aspects: Column | None = None,
-    settings: Settings = Settings(),  # noqa: B008 (it is frozen)
-    seed: int = 0,
-) -> Head:
-    """SymAsym with fixed settings. `implicit` and `aspects` may hold None where unknown."""
-    rows = Rows.of(vectors, labels, domains, target_vectors, n_classes, implicit, aspects)
-    return train(rows, settings, seed)
 
 
 def train(rows: Rows, settings: Settings, seed: int) -> Head:

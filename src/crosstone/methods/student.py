@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from crosstone.arrays import Floats, Ints, normalised
-from crosstone.model.linear import fit_linear
+from crosstone.methods.linear import fit_linear
 from crosstone.reviews.words import MIX, split_words
 from crosstone.storage import Stored
 
@@ -29,7 +28,7 @@ _CHUNK = 256
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
-def _features(texts: Sequence[str]) -> Any:
+def _features(texts: Sequence[str]) -> sparse.csr_array:
     """A sparse row for each text, over buckets. A bucket may repeat within a row."""
     words = split_words(texts)
     counts = words.counts
@@ -65,18 +64,18 @@ class Student:
         self.buckets, self.weights, self.bias = buckets, weights, bias
 
     @classmethod
-    def fit(cls, texts: Sequence[str], targets: Floats, penalty: float = 0.05) -> "Student":
-        """Learn the probabilities in the rows of `targets` for clean, distinct `texts`."""
+    def fit(cls, texts: Sequence[str], soft_labels: Floats, penalty: float) -> "Student":
+        """Learn the `soft_labels` of clean, distinct `texts`."""
         features = _features(texts)
         features.sum_duplicates()
         frequency = np.bincount(features.indices, minlength=features.shape[1])
         buckets = np.flatnonzero(frequency >= LEAST_TEXTS).astype(np.int32)
         features = features[:, buckets]
         # Scaling a feature up penalises it less: telling and uncommon ones earn that.
-        rarity = np.log(len(texts) / frequency[buckets]) + 0.3
-        scale = np.sqrt(_tellingness(features, targets) * rarity)
+        idf = np.log(len(texts) / frequency[buckets]) + 0.3
+        scale = np.sqrt(_informativeness(features, soft_labels) * idf)
         features = sparse.csr_array(features @ sparse.diags_array(scale))
-        fitted = fit_linear(features, targets, penalty)
+        fitted = fit_linear(features, soft_labels, penalty)
         weights = fitted.weights * scale[:, None]
         return cls(buckets, weights.astype(np.float32), fitted.bias.astype(np.float32))
 
@@ -121,9 +120,9 @@ class Student:
         return cls(**stored.arrays)
 
 
-def _tellingness(features: Any, targets: Floats) -> Floats:
-    """How far each feature's presence moves the class shares, as in naive Bayes."""
-    mass = (features > 0).astype(float).T @ targets
+def _informativeness(features: sparse.csr_array, soft_labels: Floats) -> Floats:
+    """How far each feature's presence moves the class prior, as in naive Bayes."""
+    mass = (features > 0).astype(float).T @ soft_labels
     prior = normalised(mass.sum(axis=0) + 1e-3)
     lift = np.log(normalised(mass + 2 * prior) / prior)
     spread: Floats = 2 * np.sqrt((lift - (lift @ prior)[:, None]) ** 2 @ prior)

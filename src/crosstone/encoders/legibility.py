@@ -1,44 +1,20 @@
-"""Which texts the pretrained models can read, and the spelling that they read best."""
+"""The spelling that the pretrained models read best, and the texts that they can't make out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from crosstone.arrays import Bools
 from crosstone.encoders.frozen import FrozenEncoder
-from crosstone.model.sampling import Texts
-from crosstone.reviews.language import ENGLISH, GIBBERISH, UNDETERMINED, familiar_share
-
-ENGLISH_ROUTE = frozenset({ENGLISH, UNDETERMINED})
-TEACHER_LANGUAGES = ENGLISH_ROUTE | {"de", "es", "fr", "it", "pt", "ro"}
-#: Those that the default multilingual encoder was trained on.
-MULTILINGUAL_LANGUAGES = ENGLISH_ROUTE | frozenset(
-    re.findall(
-        r"\w+",
-        "ar bg ca cs da de el es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr "
-        "ms my nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh bs",
-    )
-)
+from crosstone.reviews.language import familiar_share
 
 _PICTURE = re.compile("[\u2190-\u2bff\U0001f000-\U0001faff]")
 _LETTERS = re.compile("[a-z]+")
 _SHORT = 300
 
 
-def among(languages: Texts, readable: frozenset[str]) -> Bools:
-    return np.array([language in readable for language in languages], bool)
-
-
-def unreadable_note(language: str, supported: bool) -> str:
-    if language == GIBBERISH:
-        return "not in any language"
-    if supported:
-        return f"this model was adapted without the language {language}"
-    return f"no model can read the language {language}"
-
-
-def spelled_out(texts: Texts) -> list[str]:
+def spelled_out(texts: Iterable[str]) -> list[str]:
     """Emoji as their names, and shouting in lower case: the tokenizers know neither."""
     return [_spell_out(text) for text in texts]
 

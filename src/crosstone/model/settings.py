@@ -1,0 +1,123 @@
+"""Every tuned constant of the default recipe, by effort. `crosstone bench tune` refits them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from crosstone.encoders.hub import LARGE_TEACHER, TEACHER
+from crosstone.errors import CrosstoneError
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The starter set is harder than real reviews, so the weights were set on public data."""
+
+    #: The most rows, and characters, that adaptation reads of the target and of the sources.
+    sample_rows: int = 8_000
+    sample_chars: int = 5_000_000
+    source_rows: int = 12_000
+    source_chars: int = 4_000_000
+
+    #: The head's L2 penalty for each source row, and the factor that then calibrates its logits.
+    head_penalty: float = 0.002
+    head_scale: float = 1.7
+    #: What the head's and the teacher's logits are multiplied by in their blend.
+    head_weight: float = 0.56
+    teacher_weight: float = 1.2
+    #: The multilingual encoder's vectors are spread wider, and it has less help from the teacher.
+    multilingual_head_penalty: float = 0.0007
+    multilingual_head_weight: float = 0.7
+    #: In the teacher's other languages both models lean to praise, by twice this many logits.
+    foreign_lean: float = 0.35
+
+    teacher: str = TEACHER
+    #: The layer over the teacher's logits: their principal components, and its L2 penalty.
+    teacher_components: int = 24
+    teacher_penalty: float = 450.0
+    #: While adapting, the teacher sees this least sure share of as many rows as its cap allows.
+    taught_share: float = 0.3
+    taught_chars: int = 500_000
+
+    #: Imagined rows of equal priors, which damp the estimate on a small file.
+    prior_rows: float = 10.0
+    #: The prior favours no class by more than these odds, so it tips only unsure reviews.
+    prior_odds: float = 2.7
+
+    #: The chance that a review's words disagree with its stars, and that a person slips.
+    star_noise: float = 0.03
+    label_noise: float = 0.005
+    #: Stars that agree with the words less than this are a reversed scale, or rate something else.
+    least_star_agreement: float = 0.65
+
+    self_training_penalty: float = 0.6
+
+    #: A smaller sample can't teach a student enough. None: never have one.
+    student_rows: int | None = 1_500
+    student_penalty: float = 0.05
+    #: The student answers alone if, on held-out rows, that loses less accuracy than this.
+    lone_student_allowance: float = 0.0
+    #: The accuracy that may be lost by not asking the encoder, and by not asking the teacher,
+    #: whom 0 always asks and 1 never does.
+    encoder_allowance: float = 0.001
+    teacher_allowance: float = 0.001
+    #: Fewer rows say too little about where the teacher helps, and it is asked below a margin,
+    #: which is lowered once the reviews below it have so many characters.
+    small_file_rows: int = 1_000
+    small_file_margin: float = 3.7
+    small_file_chars: int = 80_000
+
+    #: The errors that confidence can't see, and how the true rate scatters, as a factor.
+    hidden_error: float = 0.012
+    error_scatter: float = 0.27
+    #: How often a file's labels ask a different question altogether.
+    other_question: float = 0.02
+    #: The bias that a class share may have, as a multiple of that class's error rate.
+    share_bias: float = 0.35
+
+    def for_multilingual_encoder(self) -> "Settings":
+        penalty, weight = self.multilingual_head_penalty, self.multilingual_head_weight
+        return replace(self, head_penalty=penalty, head_weight=weight)
+
+    def for_other_languages(self) -> "Settings":
+        return replace(
+            self,
+            taught_share=max(self.taught_share, 0.6),
+            small_file_chars=self.taught_chars,
+            # A student can't split every language into words.
+            lone_student_allowance=0,
+        )
+
+    def for_clauses(self, count: int) -> "Settings":
+        """Clauses outnumber reviews ten to one, so the more there are, the less each may cost."""
+        student_rows = self.student_rows and 6 * self.student_rows
+        # Behind a student, the teacher would take half the time and change few answers.
+        is_large = student_rows is not None and count >= student_rows
+        return replace(
+            self,
+            taught_share=0.5,
+            taught_chars=100_000 if is_large else 25_000,
+            student_rows=student_rows,
+            teacher_allowance=1 if is_large else max(self.teacher_allowance, 0.004),
+            encoder_allowance=max(self.encoder_allowance, 0.03),
+            small_file_margin=float(np.interp(count, [1_000, 3_000, 9_000], [3.5, 1.1, 0.7])),
+            small_file_rows=count + 1,
+        )
+
+
+EFFORTS = {
+    "fast": Settings(
+        sample_rows=30_000,
+        student_rows=1_000,
+        lone_student_allowance=0.08,
+        encoder_allowance=0.01,
+        teacher_allowance=1,
+    ),
+    "balanced": Settings(),
+    "best": Settings(teacher=LARGE_TEACHER, taught_share=1, student_rows=None, teacher_allowance=0),
+}
+
+
+def settings_for(effort: str) -> Settings:
+    if effort not in EFFORTS:
+        raise CrosstoneError(f"The effort must be one of {', '.join(EFFORTS)}, not {effort!r}.")
+    return EFFORTS[effort]

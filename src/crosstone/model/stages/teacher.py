@@ -1,0 +1,69 @@
+"""Asking the teacher about the reviews that the head is least sure of."""
+
+from functools import cache
+
+import numpy as np
+
+from crosstone.arrays import Bools
+from crosstone.encoders.hub import ModelRef
+from crosstone.encoders.legibility import spelled_out
+from crosstone.encoders.teacher import Teacher
+from crosstone.methods.linear import Linear, balanced, fit_linear
+from crosstone.model.cascade import margins
+from crosstone.model.dataset import Dataset, among, one_hot
+from crosstone.model.routing import TEACHER_LANGUAGES
+from crosstone.model.scorers import TeacherScorer
+from crosstone.model.settings import Settings
+from crosstone.model.stages import Logits
+from crosstone.model.starter_set import caching_starter, starter_set
+from crosstone.reviews import SENTIMENTS
+
+PROMPT = "Review: {}\nIs this review positive or negative?"
+_ANSWERS = "positive negative neutral mixed good bad great terrible yes no"
+# The teacher never answers "neutral", but its logits for common tokens show when it would like to.
+_COMMON_TOKENS = range(3, 1027)
+_LEAST_ASKED = 50
+
+
+def answer_tokens(teacher: Teacher) -> list[int]:
+    """The tokens whose logits are read: "positive", "negative", and then the others."""
+    return [*teacher.first_tokens(_ANSWERS.split()), *_COMMON_TOKENS]
+
+
+@cache
+def fit_teacher(ref: ModelRef, components: int, penalty: float) -> TeacherScorer:
+    """Learn from the starter set what the teacher's logits say about all three classes."""
+    teacher, starter = Teacher(ref), starter_set()
+    tokens = answer_tokens(teacher)
+    with caching_starter():
+        logits = teacher.ask(PROMPT, spelled_out(starter.texts), tokens).pooled()
+    centre = logits.mean(axis=0)
+    centred = (logits - centre).astype(np.float64)
+    variances, directions = np.linalg.eigh(centred.T @ centred / len(centred))
+    whitening = directions[:, -components:] / np.sqrt(variances[-components:] + 1e-3)
+    vote = np.zeros(len(centre))
+    vote[:2] = 1, -1
+    projection = np.column_stack([whitening, vote])
+    labels = balanced(one_hot(starter.labels, SENTIMENTS))
+    fitted = fit_linear(centred @ projection, labels, penalty)
+    weights = projection @ fitted.weights
+    return TeacherScorer(teacher, PROMPT, tokens, Linear(weights, fitted.bias - centre @ weights))
+
+
+def examined(target: Dataset, settings: Settings) -> Bools:
+    """A random part of the target, small enough that the teacher can see its least sure share."""
+    readable = among(target.languages, TEACHER_LANGUAGES)
+    fitting = target[readable].within(
+        len(target), int(settings.taught_chars / settings.taught_share)
+    )
+    return readable & (readable.cumsum() <= len(fitting))
+
+
+def blend(target: Dataset, head: Logits, teacher: TeacherScorer, settings: Settings) -> Logits:
+    """The head's logits, blended with the teacher's on the least sure of the examined rows."""
+    values, rows = head.evidence, np.flatnonzero(examined(target, settings))
+    wanted = max(int(len(rows) * settings.taught_share), _LEAST_ASKED)
+    asked = rows[np.argsort(margins(values[rows], polar=True))[:wanted]]
+    votes = teacher.logits(target.texts[asked])
+    values[asked] = settings.head_weight * values[asked] + settings.teacher_weight * votes
+    return Logits.of(values).under(head.prior)

@@ -1,0 +1,68 @@
+"""Learning from what the target says about itself: stars, and rows that a person checked."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from crosstone.arrays import Bools, Floats, normalised, softmax
+from crosstone.methods.linear import FOLDS, Linear, fit_standardised, out_of_fold
+from crosstone.model.dataset import Dataset, among, one_hot
+from crosstone.model.scorers import NEGATIVE, NEUTRAL, POSITIVE
+from crosstone.model.settings import Settings
+from crosstone.model.stages import Logits
+
+_PENALTIES = (10.0, 3.0, 1.0, 0.3, 0.1)
+
+
+def learn(
+    target: Dataset, logits: Logits, classes: Sequence[str], settings: Settings
+) -> tuple[Logits, Linear]:
+    """The logits given each row's stars or label, and the correction that those teach for all."""
+    likelihoods = _likelihoods(target, logits.values, classes, settings)
+    known = likelihoods.min(axis=1) < 1
+    correction = _correction(target.vectors[known], logits.values[known], likelihoods[known])
+    values = logits.values + correction(target.vectors) + np.log(likelihoods)
+    return Logits(values, logits.prior), correction
+
+
+def _likelihoods(
+    target: Dataset, logits: Floats, classes: Sequence[str], settings: Settings
+) -> Floats:
+    """How well each class explains a row's label or stars; all ones where there is neither."""
+    likelihoods = np.ones_like(logits)
+    rated = among(target.stars, ("negative", "positive"))
+    if rated.any():
+        leans = np.where(logits[rated, POSITIVE] > logits[rated, NEGATIVE], "positive", "negative")
+        if np.mean(leans == target.stars[rated]) >= settings.least_star_agreement:
+            likelihoods[rated] = one_hot(target.stars[rated], classes).clip(settings.star_noise)
+            # Words without an opinion can come with any stars.
+            likelihoods[rated, NEUTRAL] = 0.5
+    checked = among(target.labels, classes)
+    likelihoods[checked] = one_hot(target.labels[checked], classes).clip(settings.label_noise)
+    return likelihoods
+
+
+def _correction(vectors: Floats, logits: Floats, likelihoods: Floats) -> Linear:
+    """Logits to add. They are zero unless they help on held-out rows by more than luck."""
+    nothing = Linear(np.zeros((vectors.shape[1], logits.shape[1])), np.zeros(logits.shape[1]))
+    if len(logits) < 2 * FOLDS:
+        return nothing
+    # What a row's class probably is, given its words as well as its stars or label.
+    soft_labels = normalised(softmax(logits / 4) * likelihoods)
+
+    def fit(penalty: float, rows: Bools | slice) -> Linear:
+        return fit_standardised(vectors[rows], soft_labels[rows], penalty, logits[rows], penalty)
+
+    def trial(penalty: float, seen: Bools) -> Floats:
+        return fit(penalty, seen)(vectors[~seen])
+
+    def log_likelihood(added: Floats | float) -> Floats:
+        return np.asarray(np.log((softmax(logits + added) * likelihoods).sum(axis=1)))
+
+    def least_gain(penalty: float) -> float:
+        gain = log_likelihood(out_of_fold(len(logits), partial(trial, penalty))) - log_likelihood(0)
+        return float(gain.mean() - 1.65 * gain.std() / np.sqrt(len(gain)))
+
+    gain, penalty = max((least_gain(penalty), penalty) for penalty in _PENALTIES)
+    return fit(penalty, slice(None)) if gain > 0 else nothing

@@ -1,0 +1,158 @@
+"""The recipe's stages on synthetic vectors, with no pretrained model."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crosstone.arrays import normalised, softmax
+from crosstone.model.cascade import NEVER_ASK
+from crosstone.model.dataset import Dataset
+from crosstone.model.pipeline import fit_cascade
+from crosstone.model.routing import routes
+from crosstone.model.settings import Settings
+from crosstone.model.stages import Logits, weak_labels
+from crosstone.model.stages.distillation import distil
+from crosstone.model.stages.prior_shift import bounded, to_target_prior
+from crosstone.model.stages.self_training import self_train
+from crosstone.model.stages.source_head import contradicts, fit_head
+from crosstone.model.stages.teacher import blend
+from crosstone.model.stages.thresholds import least_margin
+from crosstone.reviews import SENTIMENTS
+
+SETTINGS = Settings()
+CENTRES = 2.0 * np.eye(3, 8)
+
+
+def made_up(counts, seed=0):
+    """Rows of the three sentiments, their class numbers, and exactly calibrated logits."""
+    random = np.random.default_rng(seed)
+    truth = random.permutation(np.repeat(range(3), counts))
+    vectors = CENTRES[truth] + random.normal(size=(len(truth), 8))
+    rows = Dataset.of(map(str, range(len(truth))), languages=["en"] * len(truth))
+    return replace(rows, vectors=vectors), truth, Logits.of(vectors @ CENTRES.T)
+
+
+def names(numbers):
+    return np.array(SENTIMENTS, object)[numbers]
+
+
+def accuracy(logits, truth):
+    return np.mean(logits.argmax(axis=1) == truth)
+
+
+def oracle(truth):
+    def logits(texts):
+        return 8 * np.eye(3)[truth[texts.astype(int)]]
+
+    return SimpleNamespace(logits=logits)
+
+
+def test_the_head_assumes_equal_priors_however_lopsided_its_sources():
+    sources, truth, _ = made_up([100, 100, 1800])
+    head = fit_head(replace(sources, labels=names(truth)), SENTIMENTS, SETTINGS)
+    target, truth, best = made_up([600] * 3, seed=1)
+    logits = head.logits(target.vectors)
+    assert accuracy(logits, truth) > accuracy(best.values, truth) - 0.02
+    np.testing.assert_allclose(np.bincount(logits.argmax(axis=1)), 600, atol=60)
+
+
+def test_labels_contradict_sentiment_only_if_they_clearly_do():
+    rows, truth, logits = made_up([100, 0, 100])
+    assert not contradicts(replace(rows, labels=names(truth)), logits.values)
+    assert contradicts(replace(rows, labels=names(2 - truth)), logits.values)
+    assert not contradicts(replace(rows, labels=names(2 - truth)), logits.values / 50)
+
+
+def test_the_teacher_is_asked_about_the_least_sure_rows_that_it_can_read():
+    target, truth, head = made_up([300] * 3)
+    target.languages[:100] = "ja"
+    blended = blend(target, head, oracle(truth), SETTINGS)
+    asked = (blended.values != head.values).any(axis=1)
+    assert asked.sum() == 0.3 * 800
+    assert not asked[:100].any()
+    assert accuracy(head.values[asked], truth[asked]) < accuracy(head.values, truth) - 0.1
+    assert accuracy(blended.values[asked], truth[asked]) == 1
+
+
+def test_the_prior_is_found_whichever_one_the_logits_assumed():
+    _, _, logits = made_up([1000, 250, 3750])
+    found = to_target_prior(logits.under(np.array([0.6, 0.3, 0.1])), SETTINGS)
+    np.testing.assert_allclose(found.prior, [0.2, 0.05, 0.75], atol=0.015)
+    np.testing.assert_allclose(softmax(found.evidence), softmax(logits.values))
+
+
+@given(st.lists(st.floats(1e-6, 1), min_size=2, max_size=6))
+def test_a_bounded_prior_keeps_the_order_and_tips_only_unsure_rows(weights):
+    prior = bounded(normalised(np.array(weights)), SETTINGS)
+    assert prior.sum() == pytest.approx(1)
+    assert prior[np.argmax(weights)] == prior.max() < 3 * prior.min()
+
+
+def test_stars_mend_a_head_that_misreads_this_domain_and_random_stars_teach_nothing():
+    target, truth, logits = made_up([400, 0, 400])
+    misread = Logits.of(logits.values + 2.5 * target.vectors[:, [5]] * [1, 0, -1] - [0, 5, 0])
+    rated = replace(target, stars=names(truth))
+    _, correction = weak_labels.learn(rated, misread, SENTIMENTS, SETTINGS)
+    mended = misread.values + correction(target.vectors)
+    assert accuracy(mended, truth) > accuracy(misread.values, truth) + 0.05
+    senseless = replace(target, stars=names(truth[::-1]))
+    unchanged, correction = weak_labels.learn(senseless, misread, SENTIMENTS, SETTINGS)
+    assert not correction.weights.any()
+    np.testing.assert_array_equal(unchanged.values, misread.values)
+
+
+def test_self_training_learns_the_full_models_answers_and_not_the_files_prior():
+    target, _, best = made_up([300, 300, 1400])
+    blind = Logits.of(np.zeros_like(best.values))
+    full = best.under(np.array([0.15, 0.15, 0.7]))
+    practice, held_out = self_train(target, blind, full, SETTINGS)
+    assert accuracy(held_out, best.values.argmax(axis=1)) > 0.93
+    np.testing.assert_allclose(softmax(practice(np.zeros((1, 8)))), 1 / 3, atol=0.08)
+
+
+@pytest.mark.parametrize(("telling", "alone"), [(1.0, True), (0.6, False)])
+def test_a_student_answers_alone_only_if_held_out_rows_bear_it_out(telling, alone):
+    _, truth, _ = made_up([300] * 3)
+    words = np.array(["awful", "plain", "superb"])[truth]
+    texts = [f"{w if n < telling * len(truth) else 'so'} {n}" for n, w in enumerate(words)]
+    full = Logits.of(6.0 * np.eye(3)[truth])
+    student, held_out = distil(Dataset.of(texts), full, SETTINGS)
+    assert student.logits(["awful", "plain", "superb"]).argmax(axis=1).tolist() == [0, 1, 2]
+    threshold = least_margin(held_out, softmax(full.values), True, 0.01, 0.08)
+    assert (threshold == NEVER_ASK) == alone
+
+
+def test_the_folded_cascade_beats_its_head_and_asks_the_teacher_about_some_rows():
+    target, truth, head = made_up([300, 100, 800])
+    encoder = SimpleNamespace(
+        head=SimpleNamespace(logits=lambda vectors: vectors @ CENTRES.T),
+        vectors=lambda texts: target.vectors[texts.astype(int)],
+        polar=True,
+    )
+    cascade, prior = fit_cascade(target, encoder, oracle(truth), SENTIMENTS, SETTINGS)
+    np.testing.assert_allclose(prior, np.bincount(truth) / len(truth), atol=0.03)
+    logits, stages = cascade.answer(target.texts, np.ones(len(target), bool))
+    assert 0.1 < np.mean(stages == "teacher") < 0.7
+    assert accuracy(logits, truth) > accuracy(head.values, truth) + 0.08
+
+
+@pytest.mark.parametrize(
+    ("german", "wanted"), [(5, ["english"]), (25, ["english", "multilingual"])]
+)
+def test_a_language_gets_a_cascade_of_its_own_only_with_enough_reviews(german, wanted):
+    target = Dataset.of(["a"] * (50 + german), languages=["en"] * 50 + ["de"] * german)
+    found = routes(Dataset.of([]), target, polar=True, is_custom=False)
+    assert list(found) == wanted
+    assert len(found["english"][1]) == 50
+
+
+@given(st.permutations(range(30)), st.integers(0, 9))
+def test_a_sample_keeps_the_checked_rows_and_ignores_the_files_order(order, seed):
+    rows = Dataset.of(map(str, range(30)), labels=["positive"] * 3 + [None] * 27)
+    sample = rows[np.array(order)].target_sample(10, 1000, seed)
+    assert sample.texts.tolist() == rows.target_sample(10, 1000, seed).texts.tolist()
+    assert {"0", "1", "2"} < set(sample.texts)
