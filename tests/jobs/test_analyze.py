@@ -148,7 +148,10 @@ def test_results_join_a_pandas_frame_on_its_own_index(example_analysis):
     texts = ["Dreadful, rude staff.", None, "A lovely stay."]
     frame = pd.DataFrame({"review": texts}, index=pd.Index([2, 7, 0], name="ticket"))
     model = example_analysis.model
-    for table in (crosstone.analyze(frame, model=model).reviews, model.scores(frame.review).frame()):
+    for table in (
+        crosstone.analyze(frame, model=model).reviews,
+        model.scores(frame.review).frame(),
+    ):
         for ours in (
             table.to_pandas()[["sentiment"]],
             table.select("sentiment").to_pandas(),

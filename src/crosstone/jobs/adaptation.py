@@ -18,7 +18,14 @@ from crosstone.methods.task import make_task, one_class
 from crosstone.model.dataset import Dataset
 from crosstone.model.recipe import Recipe
 from crosstone.model.settings import settings_for
-from crosstone.reviews import SENTIMENTS, Labelled, Overrides, ReviewSource, read_labelled, read_reviews
+from crosstone.reviews import (
+    SENTIMENTS,
+    Labelled,
+    Overrides,
+    ReviewSource,
+    read_labelled,
+    read_reviews,
+)
 from crosstone.reviews.labels import own_labels
 from crosstone.storage import model_output
 

@@ -158,7 +158,9 @@ def analyze(
         target.readings, fields, target.records, opinions, discovered, to_check, trust
     )
     evidence = replace(evidence, to_check=mask_columns(to_check, evidence, "text"))
-    analysis = Analysis(fitted, aspect_model, evidence, find(evidence), inputs, reused, index_of(files))
+    analysis = Analysis(
+        fitted, aspect_model, evidence, find(evidence), inputs, reused, index_of(files)
+    )
     if out is not None:
         analysis.save(out)
     return analysis

@@ -8,11 +8,11 @@ from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.insights.metrics import measure
 from crosstone.model.loading import load
-from crosstone.reviews import Overrides, read_labelled
+from crosstone.reviews import Overrides, ReviewSource, read_labelled
 
 
 def evaluate_file(
-    model_folder: PathLike, source: object, overrides: Overrides | None = None
+    model_folder: PathLike, source: ReviewSource, overrides: Overrides | None = None
 ) -> dict[str, Any]:
     """The measures, with how many rows were `unscored` or have `other_labels` than the model's."""
     model = load(model_folder)

@@ -21,7 +21,6 @@ from crosstone.methods.fitted import Model, probability_column
 from crosstone.report import render_page, write_workbook
 from crosstone.reviews import join_columns, write_table
 
-
 if TYPE_CHECKING:
     import pandas as pd
 

@@ -57,7 +57,7 @@ class Scorer:
         return self._score(fields)[0]
 
     def _score(self, fields: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame | None]:
-        scores = self.model.scores(fields["text"].to_list())
+        scores = self.model.scores_of_clean(fields["text"].fill_null("").to_list())
         columns, opinions = scores.frame(), None
         language = columns["language"]
         last = [

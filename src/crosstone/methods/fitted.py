@@ -147,18 +147,22 @@ class Model(ABC):
         Scores
             Probabilities, languages and notes. Its `frame()` has the columns of reviews.csv.
         """
+        return replace(self.scores_of_clean(as_texts(texts)), index=index_of([texts]))
+
+    def scores_of_clean(self, texts: Iterable[str]) -> Scores:
+        """The same for texts that the reader has cleaned already."""
         # The first two positions stand for empty and for overlong texts.
         positions = {"": 0, "\0": 1}
         rows = [
             positions.setdefault(text, len(positions)) if len(text) <= MAX_REVIEW_CHARS else 1
-            for text in as_texts(texts)
+            for text in texts
         ]
         distinct = Scores.unscored(self.classes, len(positions))
         distinct.notes[:2] = NO_TEXT, TOO_LONG
         ordered = list(positions)
         for start in range(2, len(ordered), _CHUNK):
             distinct[start : start + _CHUNK] = self._scores(ordered[start : start + _CHUNK])
-        return replace(distinct[np.array(rows, dtype=np.intp)], index=index_of([texts]))
+        return distinct[np.array(rows, dtype=np.intp)]
 
     def predict_proba(self, texts: Texts) -> Floats:
         """The probability of each class.

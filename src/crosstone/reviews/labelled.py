@@ -9,7 +9,7 @@ from crosstone.reviews.labels import SENTIMENT_LABELS, own_labels
 from crosstone.reviews.opening import naming, open_source, source_name
 from crosstone.reviews.ratings import parse_ratings
 from crosstone.reviews.read import Loaded, label_series
-from crosstone.reviews.reading import Labelled, Overrides
+from crosstone.reviews.reading import Labelled, Overrides, ReviewSource
 
 _IS_IMPLICIT = {
     **dict.fromkeys(("implicit", "true", "yes", "1"), True),
@@ -17,8 +17,21 @@ _IS_IMPLICIT = {
 }
 
 
-def read_labelled(source: object, overrides: Overrides | None = None) -> Labelled:
-    """Read the rows that have a text and a label. Without a label column, ratings are labels."""
+def read_labelled(source: ReviewSource, overrides: Overrides | None = None) -> Labelled:
+    """Read the rows that have a text and a label. Without a label column, ratings are labels.
+
+    Parameters
+    ----------
+    source : path, pandas or polars frame, or list of dicts
+        The labelled reviews.
+    overrides : Overrides, optional
+        Choices that replace the reader's own.
+
+    Returns
+    -------
+    Labelled
+        Their texts and labels.
+    """
     overrides = overrides or Overrides()
     with naming(source):
         opened = open_source(source, overrides, labelled=True)
