@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from crosstone.arrays import Bools
+from crosstone.arrays import Bools, Ints
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.reviews.language import familiar_share
 
@@ -21,14 +21,26 @@ def spelled_out(texts: Iterable[str]) -> list[str]:
 
 def _spell_out(text: str) -> str:
     if not text.isascii() and _PICTURE.search(text):
-        import emoji
-
-        text = " ".join(emoji.replace_emoji(text, _emoji_words).split())
+        text = " ".join(spelled_with_origins(text)[0].split())
     return text.lower() if text.isupper() else text
 
 
-def _emoji_words(_picture: str, facts: dict[str, str]) -> str:
-    name = re.sub("_[a-z-]+_skin_tone|:", "", facts["en"])
+def spelled_with_origins(text: str) -> tuple[str, Ints]:
+    """Emoji as their names, and for each character and the end, its position in `text`."""
+    if text.isascii() or not _PICTURE.search(text):
+        return text, np.arange(len(text) + 1)
+    import emoji
+
+    pieces = list(text)
+    for found in emoji.emoji_list(text):
+        start, end = found["match_start"], found["match_end"]
+        name = _emoji_words(emoji.demojize(found["emoji"]))
+        pieces[start:end] = [name] + [""] * (end - start - 1)
+    return "".join(pieces), np.repeat(np.arange(len(text) + 1), [*map(len, pieces), 1])
+
+
+def _emoji_words(code: str) -> str:
+    name = re.sub("_[a-z-]+_skin_tone|:", "", code)
     # Faces and hands are named for their feeling, but hearts only for their look.
     if "heart" in name and "broken" not in name:
         name = "love it"

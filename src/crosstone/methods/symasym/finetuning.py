@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.optim import Adam
 from torch.optim.lr_scheduler import LambdaLR
 
@@ -29,6 +31,42 @@ _CHECKS = 3
 _MOST_HELD_OUT = 300
 _LEAST_HELD_OUT_OF_A_CLASS = 5
 _MOST_TARGET_ROWS = 2000
+
+
+class Optimiser:
+    """Adam for an encoder and its heads. Both rates fall to zero; the encoder's first rises."""
+
+    def __init__(
+        self, encoder: list[Tensor], heads: list[Tensor], learning_rate: float, steps: int
+    ) -> None:
+        self._parameters = [*encoder, *heads]
+        groups = [(encoder, learning_rate), (heads, _HEAD_LEARNING_RATE)]
+        self._adam = Adam([{"params": group, "lr": rate} for group, rate in groups], fused=True)
+
+        def done(step: int) -> float:
+            return (step + 1) / (steps + 1)
+
+        rates = [lambda n: min(done(n) / 0.1, (1 - done(n)) / 0.9), lambda n: 1 - done(n)]
+        self._schedule = LambdaLR(self._adam, rates)
+
+    @property
+    def steps(self) -> int:
+        """How many have been taken."""
+        return self._schedule.last_epoch
+
+    def step(self, loss: Tensor) -> None:
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(self._parameters, 1.0)
+        self._adam.step()
+        self._adam.zero_grad()
+        self._schedule.step()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"adam": self._adam.state_dict(), "schedule": self._schedule.state_dict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._adam.load_state_dict(state["adam"])
+        self._schedule.load_state_dict(state["schedule"])
 
 
 def fine_tune(
@@ -70,20 +108,8 @@ def _train(
     annotation = annotate(rows, settings, seed)
     random = np.random.default_rng(seed)
     objective = Objective(rows, annotation, settings, transformer.width, random, device)
-    groups = [
-        {"params": list(model.parameters()), "lr": settings.learning_rate},
-        {"params": objective.parameters, "lr": _HEAD_LEARNING_RATE},
-    ]
-    optimiser = Adam(groups, fused=True)
-
-    def done(steps: int) -> float:
-        return steps / (settings.steps + 1)
-
-    # Both rates fall to zero. The encoder's first rises, over a tenth of training.
-    schedule = LambdaLR(
-        optimiser,
-        [lambda n: min(done(n + 1) / 0.1, (1 - done(n + 1)) / 0.9), lambda n: 1 - done(n + 1)],
-    )
+    layers = list(model.parameters())
+    optimiser = Optimiser(layers, objective.parameters, settings.learning_rate, settings.steps)
     scale = math.sqrt(transformer.width)
 
     def represent(batch: Ints) -> torch.Tensor:
@@ -104,11 +130,7 @@ def _train(
     parameters = [*model.parameters(), *objective.sentiment.parameters]
     checks = {math.ceil(settings.steps * check / _CHECKS) for check in range(1, _CHECKS + 1)}
     for step in progress("Fine-tuning", range(1, settings.steps + 1), unit="steps"):
-        torch.autograd.backward(objective.next_loss(represent, done(step)))
-        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-        optimiser.step()
-        optimiser.zero_grad()
-        schedule.step()
+        optimiser.step(objective.next_loss(represent, step / (settings.steps + 1)))
         if step in checks and (loss := validation_loss()) <= least_loss:
             least_loss, best = loss, [p.detach().to("cpu", copy=True) for p in parameters]
     if not best or not all(value.isfinite().all() for value in best):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import torch
@@ -36,16 +37,8 @@ class Transformer:
         self._name = frozen.ref.name
         self._source = source_folder(name, frozen.ref.revision)
         self._first_token = frozen.network.pooling.mode == "first"
-        self.device = (
-            "cuda" if frozen.network.device == "cuda" and torch.cuda.is_available() else "cpu"
-        )
-        # On a CPU the fused attention's backward pass takes longer than all the rest.
-        attention = "eager" if self.device == "cpu" else None
-        with _quietly_seeded(seed):
-            model = AutoModel.from_pretrained(
-                self._source, dtype=torch.float32, attn_implementation=attention
-            )
-        self.model = model.to(self.device).eval()
+        self.model = model = load_transformer(frozen, name, seed)
+        self.device: str = model.device.type
         self.width: int = model.config.hidden_size
 
         ids = frozen.network.token_ids(texts)
@@ -78,7 +71,7 @@ class Transformer:
 
     def exported(self) -> FineTunedEncoder:
         """The present weights, converted for scoring."""
-        with TemporaryDirectory() as scratch, _quietly_seeded(0):
+        with TemporaryDirectory() as scratch, quietly_seeded(0):
             trained, converted = Path(scratch, "trained"), Path(scratch, "converted")
             shutil.copytree(
                 self._source, trained, ignore=_WEIGHT_FILES, copy_function=shutil.copyfile
@@ -92,11 +85,31 @@ class Transformer:
     def _pool(self, windows: Sequence[TokenIds]) -> Tensor:
         ids = pad_sequence([torch.tensor(window) for window in windows], True, -1).to(self.device)
         is_real = ids >= 0
-        with torch.autocast(self.device, torch.bfloat16, enabled=_has_fast_bfloat16(self.device)):
-            output = self.model(input_ids=ids.clamp(min=0), attention_mask=is_real.long())
-        states = output.last_hidden_state.float()
+        states = hidden_states(self.model, ids.clamp(min=0), attention_mask=is_real.long())
         pooled = states[:, 0] if self._first_token else (states * is_real[..., None]).sum(dim=1)
         return functional.normalize(pooled, dim=1)
+
+
+def load_transformer(frozen: FrozenEncoder, name: str, seed: int) -> Any:
+    """The model `name` in torch, with dropout off, on the device that `frozen` runs on."""
+    device = "cuda" if frozen.network.device == "cuda" and torch.cuda.is_available() else "cpu"
+    # On a CPU the fused attention's backward pass takes longer than all the rest.
+    attention = "eager" if device == "cpu" else None
+    with quietly_seeded(seed):
+        model = AutoModel.from_pretrained(
+            source_folder(name, frozen.ref.revision),
+            dtype=torch.float32,
+            attn_implementation=attention,
+        )
+    return model.to(device).eval()
+
+
+def hidden_states(model: torch.nn.Module, ids: Tensor, **inputs: Tensor) -> Tensor:
+    """The last layer in float32, computed in bfloat16 where that is faster."""
+    device = ids.device.type
+    with torch.autocast(device, torch.bfloat16, enabled=_has_fast_bfloat16(device)):
+        states: Tensor = model(input_ids=ids, **inputs).last_hidden_state
+    return states.float()
 
 
 def _ends(ids: TokenIds) -> list[TokenIds]:
@@ -112,7 +125,7 @@ def _has_fast_bfloat16(device: str) -> bool:
 
 
 @contextmanager
-def _quietly_seeded(seed: int) -> Iterator[None]:
+def quietly_seeded(seed: int) -> Iterator[None]:
     """Loading fills absent weights from torch's global generator, and draws progress bars."""
     shows_bars = logging.is_progress_bar_enabled()
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
