@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from crosstone.bench.rows import Row
 from crosstone.model.starter_set import starter_set
 
+Row: TypeAlias = dict[str, Any]
 #: Characters from the first up to the second.
 Span: TypeAlias = tuple[int, int]
 
@@ -55,10 +55,10 @@ def all_examples(load: Callable[[str], list[Row]]) -> Iterator[Example]:
         if row["split"] == "train":
             yield Example("dynasent", row["text"], row["label"], implicit=row["label"] != "neutral")
     # Every sentence of MAMS has targets that disagree, so its overall label says little.
-    yield from (Example("mams", row["text"], None, _marked(row)) for row in load("spans/mams"))
+    yield from (Example("mams", row["text"], None, marked_opinions(row)) for row in load("spans/mams"))
     for domain in ("beauty", "electronics", "fashion", "home"):
         for row in load(f"spans/dmaste_{domain}"):
-            yield Example("dmaste", row["text"], row["label"], _marked(row))
+            yield Example("dmaste", row["text"], row["label"], marked_opinions(row))
     for domain in REVIEW_DOMAINS:
         yield from (Example("fdu16", row["text"], row["label"]) for row in load(f"fdu16/{domain}"))
 
@@ -92,7 +92,7 @@ def parse_markup(line: str) -> Example:
     return Example("corpus", text, _LABELS[label], tuple(opinions), implicit)
 
 
-def _marked(row: Row) -> tuple[Opinion, ...]:
+def marked_opinions(row: Row) -> tuple[Opinion, ...]:
     def spans(span: list[int] | None) -> tuple[Span, ...]:
         return ((span[0], span[1]),) if span else ()
 
