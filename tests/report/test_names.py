@@ -8,10 +8,11 @@ import pytest
 from made_up import evidence_of, reviews_of
 
 from crosstone.insights.findings import find
-from crosstone.jobs.checking import read_checked
+from crosstone.jobs.checking import checked_rows
 from crosstone.jobs.inputs import read_target
 from crosstone.report import render_page, write_workbook
 from crosstone.report.privacy import mask_columns
+from crosstone.reviews import read_labelled
 
 SIGNED = [
     ("Siobhán O’Flannery", "Rude staff. Siobhán O’Flannery", "Rude staff. #"),
@@ -119,4 +120,4 @@ def test_masked_rows_come_back_as_their_own_records():
 def test_a_row_matches_by_its_words_and_not_by_its_number_alone(record, text, expected):
     fields = pl.DataFrame({"record": [1, 2], "text": ["Dirty sheets.", "Osric was not amused."]})
     answers = pl.DataFrame({"record": [record], "text": [text], "label": ["negative"]})
-    assert read_checked([answers], fields)["record"].to_list() == [expected]
+    assert checked_rows([read_labelled(answers)], fields)["record"].to_list() == [expected]
