@@ -103,7 +103,7 @@ def test_no_box_quote_or_sheet_shows_a_name_or_a_reply(tmp_path):
 def test_masked_rows_come_back_as_their_own_records():
     frame = pl.DataFrame([row[:2] for row in SIGNED], ["Guest name", "Review"], orient="row")
     fields = read_target([frame], None).fields
-    checked = read_checked([shown(frame).with_columns(label=pl.lit("neg"))], fields)
+    checked = checked_rows([read_labelled(shown(frame).with_columns(label=pl.lit("neg")))], fields)
     assert checked.select("record", "text").equals(fields.select("record", "text"))
 
 
