@@ -99,6 +99,7 @@ class Settings:
             student_rows=student_rows,
             teacher_allowance=1 if is_large else max(self.teacher_allowance, 0.004),
             encoder_allowance=max(self.encoder_allowance, 0.03),
+            lone_student_allowance=3 * self.lone_student_allowance,
             small_file_margin=float(np.interp(count, [1_000, 3_000, 9_000], [3.5, 1.1, 0.7])),
             small_file_rows=count + 1,
         )
