@@ -2,12 +2,12 @@
 
 import numpy as np
 import polars as pl
+from crosstone.insights.aspects.evidence import clauses_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crosstone.encoders.frozen import MOST_WINDOWS, FrozenEncoder
 from crosstone.encoders.selection import most_telling
-from crosstone.insights.aspects.evidence import clauses_of
 from crosstone.reviews.clauses import split_clauses
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import safe_open
+from safetensors.numpy import load_file
 
 from crosstone.arrays import Floats
 from crosstone.encoders.originals import shards
@@ -26,9 +27,14 @@ _BLOCK_ROWS = 4096
 
 
 class Checkpoint:
-    """Tensors by the names of the bare model, whatever head or shards it was saved with."""
+    """Tensors by the names of the bare model, whatever head or shards it was saved with.
 
-    def __init__(self, folder: Path) -> None:
+    A `difference` is a file of what to add to them: a vector, or a matrix's two factors.
+    """
+
+    def __init__(self, folder: Path, difference: Path | None = None) -> None:
+        arrays = load_file(difference) if difference else {}
+        self._added = {name: array.astype(np.float32) for name, array in arrays.items()}
         self.folder = folder
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
         self._places: dict[str, tuple[Path, str]] = {}
@@ -82,7 +88,16 @@ class Checkpoint:
             # Closing the file each time gives back the memory that it mapped.
             with safe_open(path, "np") as file:
                 block = file.get_slice(key)[start : min(start + _BLOCK_ROWS, rows)]
-            yield block.astype(np.float32)
+            yield block.astype(np.float32) + self._difference(
+                name, slice(start, start + len(block))
+            )
+
+    def _difference(self, name: str, rows: slice) -> Floats | float:
+        if name in self._added:
+            return self._added[name][rows]
+        if f"{name}.left" in self._added:
+            return self._added[f"{name}.left"][rows] @ self._added[f"{name}.right"]
+        return -0.0  # Adding this changes no bit.
 
 
 def _bare_name(key: str) -> str:

@@ -1,6 +1,6 @@
 """Copy a pretrained model for scoring, as int8 where CTranslate2 knows its architecture.
 
-Run as `python -m crosstone.encoders.convert SOURCE DESTINATION POOLING`.
+Run as `python -m crosstone.encoders.convert SOURCE DESTINATION POOLING [DIFFERENCE]`.
 """
 
 import json
@@ -16,8 +16,8 @@ _INT8_ENCODERS = {"bert", "camembert", "distilbert", "roberta", "xlm-roberta"}
 _INT8_TEACHERS = {"t5", "mt5", "umt5"}
 
 
-def convert(source: Path, destination: Path, pooling: str) -> None:
-    checkpoint = Checkpoint(source)
+def convert(source: Path, destination: Path, pooling: str, difference: Path | None = None) -> None:
+    checkpoint = Checkpoint(source, difference)
     model_type = checkpoint.config.get("model_type")
     is_int8 = model_type in _INT8_ENCODERS | _INT8_TEACHERS and not checkpoint.is_classifier
     if checkpoint.suits_numpy:
@@ -50,4 +50,4 @@ if __name__ == "__main__":
     if Checkpoint(Path(sys.argv[1])).suits_numpy:
         # CTranslate2's specifications import torch if they can, which costs seconds for nothing.
         sys.modules["torch"] = None  # type: ignore[assignment]
-    convert(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])
+    convert(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], *map(Path, sys.argv[4:]))

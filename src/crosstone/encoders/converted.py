@@ -22,10 +22,12 @@ def is_intact(folder: Path) -> bool:
         return False
 
 
-def make_copy(name: str, source: Path, pooling: Pooling, folder: Path) -> None:
+def make_copy(name: str, source: Path, pooling: Pooling, folder: Path, *difference: Path) -> None:
+    """A `difference` is a file of what to add to the weights in `source`."""
     print(f"Preparing {name} for fast scoring (once)", file=sys.stderr)
     with replacing(folder) as draft:
-        if problem := _run("convert", source, draft, pooling.mode) or _run("trial", draft):
+        problem = _run("convert", source, draft, pooling.mode, *difference)
+        if problem := problem or _run("trial", draft):
             raise CrosstoneError(
                 f"Can't prepare the model {name}: {problem}\nIts copy goes in {folder.parent}."
             )

@@ -53,13 +53,25 @@ def source_folder(name: str, revision: str | None = None) -> Path:
     return _at_hand(name, revision) or _download(name, revision)
 
 
+def pinned_source(name: str) -> Path:
+    """The original files of a default model, checked to be exactly those."""
+    folder = source_folder(name)
+    originals.check_whole(folder)
+    content = originals.model_checksum(folder, originals.weights_checksum(folder))
+    if not content.startswith(_PINNED_CONTENTS):
+        raise CrosstoneError(
+            f"The files in {folder} are not those of {name} at revision {_PINNED[name]}."
+        )
+    return folder
+
+
 def resolve(name: str) -> ModelRef:
     """Identify a model and make it ready to run. Only the first call needs the network."""
     local = _local_folder(name)
     entry = _entry(name, _stamps(local) if local else _PINNED.get(name, "latest"))
     ref = _recorded(entry)
     # Only here is a folder's path known, so only here can its copy be mended.
-    if ref and (not local or converted.is_intact(_runtime_path(ref))):
+    if ref and (not local or converted.is_intact(runtime_path(ref))):
         return ref
     try:
         folder = _whole_source(name, None)
@@ -75,9 +87,9 @@ def resolve(name: str) -> ModelRef:
         revision=None if local else folder.name,
         checksum=weights if content.startswith(_PINNED_CONTENTS) else content,
     )
-    with FileLock(_runtime_path(ref).with_suffix(".lock")):
-        if not converted.is_intact(_runtime_path(ref)):
-            converted.make_copy(ref.name, folder, Pooling.of_model(folder), _runtime_path(ref))
+    with FileLock(runtime_path(ref).with_suffix(".lock")):
+        if not converted.is_intact(runtime_path(ref)):
+            converted.make_copy(ref.name, folder, Pooling.of_model(folder), runtime_path(ref))
     with replacing(entry) as draft:
         draft.write_text(json.dumps(asdict(ref)), encoding="utf-8")
     return ref
@@ -85,7 +97,7 @@ def resolve(name: str) -> ModelRef:
 
 def runtime_folder(ref: ModelRef) -> Path:
     """The converted copy in the cache, made again if it is absent or damaged."""
-    folder = _runtime_path(ref)
+    folder = runtime_path(ref)
     if converted.is_intact(folder):
         return folder
     try:
@@ -137,7 +149,7 @@ def _convert_again(ref: ModelRef, folder: Path) -> None:
     converted.make_copy(ref.name, source, pooling, folder)
 
 
-def _runtime_path(ref: ModelRef) -> Path:
+def runtime_path(ref: ModelRef) -> Path:
     return cache_folder("models") / ref.checksum[:24]
 
 
@@ -149,7 +161,7 @@ def _entry(name: str, version: object) -> Path:
 def _recorded(entry: Path) -> ModelRef | None:
     with suppress(OSError, ValueError, TypeError):
         ref = ModelRef(**json.loads(entry.read_bytes()))
-        if _runtime_path(ref).exists():
+        if runtime_path(ref).exists():
             return ref
     return None
 

@@ -35,9 +35,9 @@ _alive: "weakref.WeakSet[Network]" = weakref.WeakSet()
 class Network:
     """One loaded model. Thread-safe, and shared by everything in the process that uses it."""
 
-    def __init__(self, ref: ModelRef, folder: Path | None = None) -> None:
+    def __init__(self, ref: ModelRef, folder: Path) -> None:
         self.ref = ref
-        self._folder = folder or runtime_folder(ref)
+        self._folder = folder
         # Cached outputs belong to these very files, so a mended copy gets none of a broken one's.
         manifest = self._folder / MANIFEST
         self._identity = ref.checksum + (manifest.read_text("utf-8") if manifest.exists() else "")
@@ -151,10 +151,10 @@ class Network:
         return batches
 
 
-def network(ref: ModelRef) -> Network:
+def network(ref: ModelRef, prepare: Callable[[ModelRef], Path] = runtime_folder) -> Network:
     with _loading.setdefault(ref, threading.Lock()):
         if ref not in _shared:
-            _shared[ref] = Network(ref)
+            _shared[ref] = Network(ref, prepare(ref))
         return _shared[ref]
 
 

@@ -41,7 +41,8 @@ _NO_OPINIONS = {
     "aspect": pl.String,
     "sentiment": pl.String,
     "confidence": pl.Float64,
-    "quote": pl.String,
+    **dict.fromkeys(("quote", "target", "kind"), pl.String),
+    "polarity": pl.Float64,
 }
 
 
@@ -155,7 +156,13 @@ def analyze(
     to_check = rows_to_check(fields, fitted.classes, seed)
     discovered = aspect_model.discovered if aspect_model else []
     evidence = Evidence(
-        target.readings, fields, target.records, opinions, discovered, to_check, trust
+        target.readings,
+        fields,
+        target.records,
+        opinions.drop("polarity"),
+        discovered,
+        to_check,
+        trust,
     )
     evidence = replace(evidence, to_check=mask_columns(to_check, evidence, "text"))
     analysis = Analysis(

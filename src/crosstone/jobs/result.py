@@ -35,7 +35,7 @@ class Analysis:
         Every input record, in order, with its own columns and its scores. For pandas input,
         `to_pandas()` gives it the input's index.
     opinions : polars.DataFrame
-        One row for each opinion on an aspect.
+        One row for each opinion and aspect.
     aspects : polars.DataFrame
         The aspects, ranked by complaints.
     to_check : polars.DataFrame
@@ -75,8 +75,8 @@ class Analysis:
 
     @property
     def opinions(self) -> pl.DataFrame:
-        """aspects.csv: one row for each opinion on an aspect."""
-        return self.evidence.opinions.drop_nulls("aspect")
+        """aspects.csv: one row for each opinion and aspect."""
+        return self.evidence.opinions
 
     @property
     def aspects(self) -> pl.DataFrame:

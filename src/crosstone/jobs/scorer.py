@@ -47,7 +47,9 @@ class Scorer:
         columns, opinions = self._score(fields)
         if opinions is None:
             return columns.drop(STAGE)
-        listed = opinions.group_by("record").agg(opinions=pl.struct(pl.exclude("record")))
+        listed = opinions.group_by("record").agg(
+            opinions=pl.struct(pl.exclude("record", "polarity"))
+        )
         records = pl.select(record=pl.int_range(1, fields.height + 1))
         each = records.join(listed, "record", how="left", maintain_order="left")["opinions"]
         return columns.drop(STAGE).with_columns(each.fill_null([]))

@@ -9,7 +9,8 @@ from crosstone.arrays import Floats
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hub import MULTILINGUAL_ENCODER
 from crosstone.encoders.legibility import spelled_out
-from crosstone.methods.linear import balanced, fit_scales
+from crosstone.encoders.trained import TrainedEncoder
+from crosstone.methods.linear import Linear, balanced, fit_scales, out_of_fold
 from crosstone.methods.task import one_class
 from crosstone.model.cascade import Cascade
 from crosstone.model.dataset import Dataset, among, one_hot
@@ -17,7 +18,7 @@ from crosstone.model.pipeline import fit_cascade
 from crosstone.model.routing import ENGLISH_ROUTE, TEACHER_LANGUAGES
 from crosstone.model.scorers import TO_NEGATIVE, EncoderScorer, TeacherScorer
 from crosstone.model.settings import Settings
-from crosstone.model.stages.source_head import fit_head, held_out_logits
+from crosstone.model.stages.source_head import fit_head
 from crosstone.model.starter_set import caching_starter, starter_set
 from crosstone.reviews import SENTIMENTS
 
@@ -27,7 +28,9 @@ _BLEND_ROWS, _BLEND_CHARS, _LEAST_ROWS = 200, 40_000, 40
 
 @dataclass(frozen=True)
 class Learner:
-    """For sentiments, the starter set joins the user's sources. `own_classes` replace both."""
+    """For sentiments, the user's sources adjust the trained encoder's head, or with another
+    encoder join the starter set. With `own_classes` they are all there is.
+    """
 
     encoder: FrozenEncoder
     settings: Settings
@@ -43,7 +46,12 @@ class Learner:
 
     def scorer(self, sources: Dataset, settings: Settings | None = None) -> EncoderScorer:
         """A head trained on encoded `sources`, with no look at a target."""
-        head = fit_head(self._with_starter(sources), self.classes, settings or self.settings)
+        settings, start = settings or self._usual, None
+        if isinstance(self.encoder, TrainedEncoder):
+            start = Linear(*self.encoder.sentiment_head)
+        elif not self.own_classes:
+            sources += self._starter
+        head = fit_head(sources, self.classes, settings, start)
         return EncoderScorer(self.encoder, head, polar=not self.own_classes)
 
     def adapt(self, sources: Dataset, target: Dataset) -> tuple[Cascade, Floats]:
@@ -67,20 +75,23 @@ class Learner:
         with caching_starter():
             return self.encoded(starter_set())
 
-    def _with_starter(self, sources: Dataset) -> Dataset:
-        return sources if self.own_classes else sources + self._starter
+    @property
+    def _usual(self) -> Settings:
+        if isinstance(self.encoder, TrainedEncoder):
+            return self.settings
+        return self.settings.for_plain_encoder(self.encoder.ref.name == MULTILINGUAL_ENCODER)
 
     def _calibrated(self, sources: Dataset) -> Settings:
         """The head's scale and the blend's weights, fitted on held-out rows of the sources."""
-        settings = self.settings
-        if self.encoder.ref.name == MULTILINGUAL_ENCODER:
-            settings = settings.for_multilingual_encoder()
+        settings = self._usual
         if len(sources) < _LEAST_ROWS:
             return settings
         present = np.flatnonzero(among(self.classes, sources.labels))
         labels = one_hot(sources.labels, self.classes)[:, present]
-        logits = held_out_logits(self._with_starter(sources), self.classes, settings)
-        logits = logits[: len(sources), present]
+        logits = out_of_fold(
+            len(sources),
+            lambda seen: self.scorer(sources[seen]).head.logits(sources.vectors[~seen]),
+        )[:, present]
         (scale,) = fit_scales([logits], balanced(labels), [1.0])
         weights = [settings.head_weight, settings.teacher_weight]
         readable = sources[among(sources.languages, TEACHER_LANGUAGES)]

@@ -9,6 +9,7 @@ from crosstone.arrays import normalised
 from crosstone.encoders import hub
 from crosstone.encoders.cache import caching
 from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.encoders.trained import TrainedEncoder
 from crosstone.errors import CrosstoneError
 from crosstone.methods.fitted import fingerprints
 from crosstone.model.adapted import AdaptedModel
@@ -41,7 +42,7 @@ class Recipe:
             return not len(labelled)
         sample = labelled.source_sample(400, 200_000, self.seed).with_languages()
         name = self.multilingual_encoder if is_foreign(sample) else self.encoder
-        learner = Learner(FrozenEncoder(name), self.settings)
+        learner = Learner(_encoder(name, polar=True), self.settings)
         sample = learner.encoded(sample)
         return not contradicts(sample, learner.scorer(sample[:0]).head.logits(sample.vectors))
 
@@ -81,7 +82,7 @@ class Recipe:
         cascades, counts, gains = {}, [], {}
         is_custom = self.multilingual_encoder != hub.MULTILINGUAL_ENCODER
         for route, (own, rows) in routes(sources, target, polar, is_custom).items():
-            encoder = FrozenEncoder(encoders[route])
+            encoder = _encoder(encoders[route], polar)
             learner = Learner(encoder, settings, teacher, () if polar else tuple(classes))
             own = learner.encoded(own)
             cascades[route], prior = learner.adapt(own, rows)
@@ -99,3 +100,8 @@ class Recipe:
         model.learned_from = np.unique(fingerprints([*sources.texts, *taught.texts]))
         model.about = {"starter_set": polar, "adapted_on": len(target), **gains}
         return model
+
+
+def _encoder(name: str, polar: bool) -> FrozenEncoder:
+    """Training for sentiment cost the default encoder its sense of topic, which other classes need."""
+    return TrainedEncoder() if polar and name == hub.ENCODER else FrozenEncoder(name)

@@ -9,6 +9,7 @@ from crosstone.arrays import Floats, softmax, unit_length
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.legibility import spelled_out
 from crosstone.encoders.teacher import Teacher
+from crosstone.encoders.trained import encoder_from_stored
 from crosstone.methods.linear import Linear
 from crosstone.methods.symasym.head import Head
 from crosstone.model.dataset import Column
@@ -45,7 +46,7 @@ class EncoderScorer:
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "EncoderScorer":
-        encoder = FrozenEncoder.from_stored(stored.parts["encoder"])
+        encoder = encoder_from_stored(stored.parts["encoder"])
         return cls(encoder, Head.from_stored(stored.parts["head"]), stored.settings["polar"])
 
 

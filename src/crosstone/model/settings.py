@@ -18,15 +18,14 @@ class Settings:
     source_rows: int = 12_000
     source_chars: int = 4_000_000
 
-    #: The head's L2 penalty for each source row, and the factor that then calibrates its logits.
+    #: The head's L2 penalty for each source row, and more where it starts from the trained one.
     head_penalty: float = 0.002
-    head_scale: float = 1.7
+    start_penalty: float = 3.0
+    #: The factor that calibrates the head's logits.
+    head_scale: float = 1.0
     #: What the head's and the teacher's logits are multiplied by in their blend.
-    head_weight: float = 0.56
-    teacher_weight: float = 1.2
-    #: The multilingual encoder's vectors are spread wider, and it has less help from the teacher.
-    multilingual_head_penalty: float = 0.0007
-    multilingual_head_weight: float = 0.7
+    head_weight: float = 0.6
+    teacher_weight: float = 0.9
     #: In the teacher's other languages both models lean to praise, by twice this many logits.
     foreign_lean: float = 0.35
 
@@ -66,6 +65,9 @@ class Settings:
     small_file_margin: float = 3.7
     small_file_chars: int = 80_000
 
+    #: In a file of more characters, students read the opinions, and find no targets.
+    opinion_chars: float = np.inf
+
     #: The errors that confidence can't see, and how the true rate scatters, as a factor.
     hidden_error: float = 0.012
     error_scatter: float = 0.27
@@ -74,9 +76,17 @@ class Settings:
     #: The bias that a class share may have, as a multiple of that class's error rate.
     share_bias: float = 0.35
 
-    def for_multilingual_encoder(self) -> "Settings":
-        penalty, weight = self.multilingual_head_penalty, self.multilingual_head_weight
-        return replace(self, head_penalty=penalty, head_weight=weight)
+    def for_plain_encoder(self, multilingual: bool) -> "Settings":
+        """An encoder that was not trained for sentiment leans more on the teacher."""
+        penalty, weight = (0.0007, 0.7) if multilingual else (self.head_penalty, 0.56)
+        return replace(
+            self,
+            head_penalty=penalty,
+            head_scale=1.7,
+            head_weight=weight,
+            teacher_weight=1.2,
+            small_file_margin=max(self.small_file_margin, 3.7),
+        )
 
     def for_other_languages(self) -> "Settings":
         return replace(
@@ -112,6 +122,7 @@ EFFORTS = {
         lone_student_allowance=0.08,
         encoder_allowance=0.01,
         teacher_allowance=1,
+        opinion_chars=2_000_000,
     ),
     "balanced": Settings(),
     "best": Settings(teacher=LARGE_TEACHER, taught_share=1, student_rows=None, teacher_allowance=0),

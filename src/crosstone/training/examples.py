@@ -55,7 +55,9 @@ def all_examples(load: Callable[[str], list[Row]]) -> Iterator[Example]:
         if row["split"] == "train":
             yield Example("dynasent", row["text"], row["label"], implicit=row["label"] != "neutral")
     # Every sentence of MAMS has targets that disagree, so its overall label says little.
-    yield from (Example("mams", row["text"], None, marked_opinions(row)) for row in load("spans/mams"))
+    yield from (
+        Example("mams", row["text"], None, marked_opinions(row)) for row in load("spans/mams")
+    )
     for domain in ("beauty", "electronics", "fashion", "home"):
         for row in load(f"spans/dmaste_{domain}"):
             yield Example("dmaste", row["text"], row["label"], marked_opinions(row))

@@ -58,7 +58,9 @@ class Network(nn.Module):
             used += [0] * (row == len(used))
             starts[index] = row * _ROW_TOKENS + used[row]
             used[row] += length
-        places = np.concatenate([s + np.arange(len(w)) for s, w in zip(starts, windows, strict=True)])
+        places = np.concatenate(
+            [s + np.arange(len(w)) for s, w in zip(starts, windows, strict=True)]
+        )
         lengths = [len(window) for window in windows]
         packed = np.zeros((3, len(used) * _ROW_TOKENS), np.int64)
         packed[0, places] = np.concatenate(windows)

@@ -3,24 +3,29 @@
 import polars as pl
 
 # Many reviews have one clause that reads faintly the other way: that doesn't make them mixed.
-CONFIDENT = 0.6
-CONFIDENT_ALONE = 0.9
+_PLAIN = 0.9
 
 
 def review_columns(opinions: pl.DataFrame, count: int) -> pl.DataFrame:
-    """`mixed` and `aspects` for each of `count` records, in order.
+    """What each review's opinions add up to.
 
-    `mixed` is confident praise together with a confident complaint. `aspects` reads like
-    "staff: positive; cleanliness: negative", or is null. It lists an aspect twice where a review
-    both praises and faults it, and as neutral only where it does neither.
+    Parameters
+    ----------
+    opinions : polars.DataFrame
+        What `AspectModel.opinions` gave.
+    count : int
+        How many reviews it was given.
+
+    Returns
+    -------
+    polars.DataFrame
+        A row for each review. `mixed` is plain praise together with a plain complaint. `aspects`
+        reads like "staff: positive; cleanliness: negative", or is null. It lists an aspect twice
+        where a review both praises and faults it, and as neutral only where it does neither.
     """
-    aspect, sentiment = pl.col("aspect"), pl.col("sentiment")
-    # An opinion on no aspect has no doubt about its aspect in its confidence.
-    least = pl.when(aspect.is_null()).then(CONFIDENT_ALONE).otherwise(CONFIDENT)
-    confident = opinions.filter(pl.col("confidence") >= least)
+    aspect, sentiment, polarity = pl.col("aspect"), pl.col("sentiment"), pl.col("polarity")
     praised, faulted = (
-        confident.filter(sentiment == polarity)["record"].implode()
-        for polarity in ("positive", "negative")
+        opinions.filter(side * polarity >= _PLAIN)["record"].implode() for side in (1, -1)
     )
     is_polar = sentiment != "neutral"
     listed = (

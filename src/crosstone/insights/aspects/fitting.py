@@ -10,20 +10,21 @@ from crosstone.encoders.cache import caching
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hub import ENCODER
 from crosstone.insights.aspects.discovery import discover
-from crosstone.insights.aspects.evidence import sentiments_of
 from crosstone.insights.aspects.lexicon import claim_topics, schemes
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import Meanings, interpret
 from crosstone.insights.aspects.model import AspectModel
 from crosstone.insights.aspects.nouns import name_of_whole
-from crosstone.insights.aspects.sample import Encoded, draw_clauses, encode_clauses
+from crosstone.insights.aspects.sample import Encoded, draw_reviews, early_clauses, encode_clauses
 from crosstone.insights.aspects.spec import Aspect, Spec, read_spec
+from crosstone.insights.opinions import OpinionReader
 from crosstone.methods.student import Student
 from crosstone.model.adapted import AdaptedModel
 from crosstone.model.dataset import Dataset
-from crosstone.model.scorers import NEGATIVE
-from crosstone.model.settings import settings_for
+from crosstone.model.routing import ENGLISH_ROUTE
+from crosstone.model.settings import Settings, settings_for
 from crosstone.reviews import SENTIMENTS
+from crosstone.reviews.clauses import split_clauses
 
 _SAMPLE_CLAUSES = 12_000
 
@@ -45,35 +46,59 @@ def fit_aspects(
 ) -> AspectModel:
     """Fit aspects to reviews, with no labels.
 
-    `fields` is `Reviews.fields`, with `language` if that is known; only `text` is needed. `spec` is
-    None to discover aspects, their names, a built-in scheme's name, or the path of a file.
-    Frequent complaints that fit none of those get discovered aspects of their own.
+    Parameters
+    ----------
+    fields : polars.DataFrame
+        `Reviews.fields`, with `language` if that is known. Only `text` is needed.
+    spec : list of str, str or Path, optional
+        Names, a built-in scheme or a file. Frequent complaints that fit none of them get
+        discovered aspects of their own. By default all the aspects are discovered.
+    effort, encoder, teacher, seed
+        As for `crosstone.analyze`.
+
+    Returns
+    -------
+    AspectModel
+        Its `opinions` method finds the opinions in any reviews.
     """
     given = read_spec(spec)
-    clauses = draw_clauses(fields, _SAMPLE_CLAUSES, seed)
+    reviews = draw_reviews(fields, _SAMPLE_CLAUSES, seed)
+    settings, chars = settings_for(effort), fields["text"].cast(pl.String).str.len_chars()
+    hasty = chars.cast(pl.Int64).sum() > settings.opinion_chars
     with caching():
-        sentiment = _adapt_to_clauses(clauses, effort, encoder, teacher, seed)
-        groups = encode_clauses(clauses, FrozenEncoder(encoder))
-        read = pl.concat([group.clauses for group in groups])
-        is_complaint = sentiments_of(read, sentiment, matters=False)[:, NEGATIVE] > 0.6
+        recipe = settings, encoder, teacher, seed
+        reader = OpinionReader(_clause_model(reviews, hasty, *recipe), hasty)
+        clauses = reader.read(reviews).unique(
+            ["record", "start"], keep="first", maintain_order=True
+        )
+        groups = encode_clauses(early_clauses(clauses, _SAMPLE_CLAUSES), FrozenEncoder(encoder))
+        is_complaint = pl.concat([group.clauses["negative"] for group in groups]).to_numpy() > 0.6
         aspects, matcher = _fit_matcher(groups, given, is_complaint)
-        # A file that is large enough for one student is large enough for two.
-        if sentiment.english and sentiment.english.student:
-            distinct = groups[0].clauses.unique("clause", maintain_order=True)
-            texts, penalty = distinct["clause"].to_list(), settings_for(effort).student_penalty
-            student = Student.fit(texts, matcher.shares(distinct), penalty)
+        distinct = groups[0].clauses.unique("clause", maintain_order=True)
+        if len(distinct) >= (settings.for_clauses(0).student_rows or np.inf):
+            texts, soft_labels = distinct["clause"].to_list(), matcher.shares(distinct)
+            student = Student.fit(texts, soft_labels, settings.student_penalty)
             matcher = replace(matcher, student=student)
-    return AspectModel(aspects, matcher, sentiment)
+    return AspectModel(aspects, matcher, reader)
 
 
-def _adapt_to_clauses(
-    clauses: pl.DataFrame, effort: str, encoder: str, teacher: str | None, seed: int
+def _clause_model(
+    reviews: pl.DataFrame,
+    hasty: bool,
+    settings: Settings,
+    encoder: str,
+    teacher: str | None,
+    seed: int,
 ) -> AdaptedModel:
+    """The recipe, adapted to the clauses of those reviews that the trained encoder won't read."""
     # Scoring with saved aspects has no need of the training code.
     from crosstone.model.recipe import Recipe
 
-    target = Dataset.of(clauses["clause"], languages=clauses["language"]).shuffled(seed)
-    recipe = Recipe(settings_for(effort).for_clauses(len(target)), encoder, teacher, seed=seed)
+    unread = reviews.filter(hasty | ~pl.col("language").is_in(ENGLISH_ROUTE))
+    clauses = early_clauses(split_clauses(unread["text"]), _SAMPLE_CLAUSES)
+    languages = unread["language"].gather(clauses["record"] - 1)
+    target = Dataset.of(clauses["clause"], languages=languages).shuffled(seed)
+    recipe = Recipe(settings.for_clauses(len(target)), encoder, teacher, seed=seed)
     return recipe.fit(Dataset.of([]), target, SENTIMENTS, polar=True)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from crosstone.insights.aspects.keywords import mentions
 from crosstone.insights.aspects.lexicon import WHOLES, name_key, trades
 from crosstone.methods.student import LEAST_TEXTS
-from crosstone.reviews.clauses import VERDICTS
+from crosstone.reviews.verdicts import VERDICTS
 
 _COPULA = r"(?:is|was|are|were|has|does|did|broke|works|feels|looks|seems|keeps|needs)(?:n't)?"
 # They follow "the" or "this" and may come before a verb, yet name nothing to praise or fix.

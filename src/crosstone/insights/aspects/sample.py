@@ -10,10 +10,10 @@ from crosstone.arrays import Bools, Floats
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hub import MULTILINGUAL_ENCODER
 from crosstone.errors import CrosstoneError
-from crosstone.insights.aspects.evidence import clauses_of
 from crosstone.insights.aspects.keywords import mentions
 from crosstone.insights.aspects.lexicon import Topic
 from crosstone.insights.aspects.prototypes import Prototypes
+from crosstone.insights.opinions import with_languages
 from crosstone.model.routing import MULTILINGUAL_LANGUAGES
 
 _CLAUSES_PER_REVIEW, _LONG_CLAUSE = 60, 120
@@ -44,16 +44,19 @@ class Encoded:
         return guess.adapted(topics, self.vectors, mentioned)
 
 
-def draw_clauses(fields: pl.DataFrame, most: int, seed: int) -> pl.DataFrame:
-    """The clauses of distinct reviews, in a random order that doesn't depend on the file's."""
+def draw_reviews(fields: pl.DataFrame, clauses: int, seed: int) -> pl.DataFrame:
+    """Enough distinct reviews to fill so many long clauses, in an order that is not the file's."""
     text = pl.col("text").cast(pl.String)
     keys = fields.select(key=text.hash(seed), chars=text.str.len_chars()).with_row_index()
-    shuffled = keys.drop_nulls().unique("key", keep="first").sort("key").head(most)
-    # Only as much text is split as `most` long clauses would fill.
+    shuffled = keys.drop_nulls().unique("key", keep="first").sort("key").head(clauses)
     chars = pl.col("chars").clip(0, _LONG_CLAUSE * _CLAUSES_PER_REVIEW)
-    rows = shuffled.filter(chars.cum_sum() - chars < _LONG_CLAUSE * most)["index"]
-    is_early = pl.int_range(pl.len()).over("record") < _CLAUSES_PER_REVIEW
-    return clauses_of(fields[rows]).filter(is_early).head(most)
+    rows = shuffled.filter(chars.cum_sum() - chars < _LONG_CLAUSE * clauses)["index"]
+    return with_languages(fields[rows])
+
+
+def early_clauses(clauses: pl.DataFrame, most: int) -> pl.DataFrame:
+    """So that no long review crowds out the others."""
+    return clauses.filter(pl.int_range(pl.len()).over("record") < _CLAUSES_PER_REVIEW).head(most)
 
 
 def encode_clauses(clauses: pl.DataFrame, encoder: FrozenEncoder) -> list[Encoded]:

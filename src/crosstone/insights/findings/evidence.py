@@ -20,7 +20,7 @@ class Evidence:
             place, author, sentiment, confidence, p_<class>, mixed, aspects, language and note.
             With several files, `group` is the file's name and `place` the file's own group.
         records: The input's own columns, row for row.
-        opinions: record, aspect (or null), sentiment, confidence and quote.
+        opinions: record, aspect (or null), sentiment, confidence, quote, target and kind.
         discovered: The aspects that the user did not name.
         to_check: record, text, predicted, confidence, reason and an empty label.
         trust: shares, share_intervals, expected_accuracy, stars and stages.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from crosstone.arrays import Floats, softmax
-from crosstone.methods.linear import balanced, fit_standardised, out_of_fold
+from crosstone.methods.linear import Linear, balanced, fit_standardised
 from crosstone.methods.symasym.head import Head
 from crosstone.model.dataset import Dataset, one_hot
 from crosstone.model.scorers import NEGATIVE, POSITIVE
@@ -14,22 +14,25 @@ from crosstone.model.settings import Settings
 from crosstone.reviews import SENTIMENTS
 
 
-def fit_head(sources: Dataset, classes: Sequence[str], settings: Settings) -> Head:
-    """Its logits assume equal priors. A domain weighs as the square root of its size."""
-    sizes = Counter(sources.domains)
-    weights = np.array([sizes[domain] for domain in sources.domains]) ** -0.5
-    labels = balanced(one_hot(sources.labels, classes) * weights[:, None] / weights.mean())
-    fitted = fit_standardised(sources.vectors, labels, settings.head_penalty * len(sources))
-    layer = fitted.weights * settings.head_scale, fitted.bias * settings.head_scale
+def fit_head(
+    sources: Dataset, classes: Sequence[str], settings: Settings, start: Linear | None = None
+) -> Head:
+    """Its logits assume equal priors. A domain weighs as the square root of its size.
+
+    With a `start`, the sources only adjust that, and leave alone any class that they lack.
+    """
+    layers = [start] if start else []
+    if len(sources):
+        sizes = Counter(sources.domains)
+        weights = np.array([sizes[domain] for domain in sources.domains]) ** -0.5
+        labels = balanced(one_hot(sources.labels, classes) * weights[:, None] / weights.mean())
+        offset = start(sources.vectors) - 30 * ~labels.any(axis=0) if start else 0.0
+        penalty = settings.head_penalty * len(sources) + settings.start_penalty * bool(start)
+        bias_penalty = penalty if start else 0.01
+        layers.append(fit_standardised(sources.vectors, labels, penalty, offset, bias_penalty))
+    summed = [np.sum([getattr(x, part) for x in layers], axis=0) for part in ("weights", "bias")]
+    layer = summed[0] * settings.head_scale, summed[1] * settings.head_scale
     return Head((layer,), np.full(len(classes), 1 / len(classes)))
-
-
-def held_out_logits(sources: Dataset, classes: Sequence[str], settings: Settings) -> Floats:
-    """Each source row's logits from a head that didn't see it."""
-    return out_of_fold(
-        len(sources),
-        lambda seen: fit_head(sources[seen], classes, settings).logits(sources.vectors[~seen]),
-    )
 
 
 def contradicts(labelled: Dataset, logits: Floats) -> bool:

@@ -1,0 +1,134 @@
+"""From the tags of a text's tokens to its clauses and their targets."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from crosstone.arrays import Bools, Floats, Ints, normalised
+from crosstone.encoders import tags
+from crosstone.encoders.trained import Tagged
+
+# The probabilities from which a token starts an opinion, and from which a word is a target.
+_FIRST, _TARGET = 0.4, 0.3
+_LONGEST_TARGET, _FRAGMENT_WORDS, _LONGEST_QUOTE = 5, 3, 300
+_STOP = re.compile(r"[.!?]+(?=[\"')]*(?:\s|$|[A-Z]))|\n")
+_CLOSING = re.compile(r"[.!?]*")
+_NEUTRAL = np.array([0.0, 1.0, 0.0])
+
+
+class Statement(NamedTuple):
+    """A clause with one of its targets. Narration is neutral, and has none."""
+
+    #: Where the clause starts, which tells it from an equal one.
+    start: int
+    clause: str
+    #: The clause or, if that can't stand alone, the clause with the one before it.
+    quote: str
+    target: str | None
+    #: For a clause with no target, that of the clause before it in the sentence.
+    subject: str | None
+    negative: float
+    neutral: float
+    positive: float
+    request: float
+
+
+@dataclass(frozen=True)
+class _Words:
+    """A word has the mean probabilities of its tokens, but the place of its first."""
+
+    text: str
+    starts: Ints
+    ends: Ints
+    role: Floats
+    place: Floats
+    polarity: Floats
+    request: Floats
+
+    @classmethod
+    def of(cls, text: str, tagged: Tagged) -> "_Words":
+        first = np.flatnonzero(np.diff(tagged.words, prepend=-1))
+        sizes = np.diff(first, append=len(tagged.words))
+        means = np.add.reduceat(tagged.probabilities, first) / sizes[:, None]
+        return cls(
+            text,
+            tagged.starts[first],
+            tagged.ends[first + sizes - 1],
+            means[:, tags.ROLE],
+            tagged.probabilities[first, tags.PLACE],
+            means[:, tags.POLARITY],
+            means[:, tags.REQUEST][:, 1],
+        )
+
+    def said(self, start: int, end: int) -> str:
+        return self.text[self.starts[start] : self.ends[end - 1]]
+
+    def quoted(self, start: int, end: int) -> str:
+        closing = _CLOSING.match(self.text, self.ends[end - 1])
+        return self.said(start, end).strip(" ,;:-") + (closing[0] if closing else "")
+
+
+def statements(text: str, tagged: Tagged) -> Iterator[Statement]:
+    if not len(tagged.words):
+        return
+    words = _Words.of(text, tagged)
+    is_target = words.role[:, tags.TARGET] > _TARGET
+    for sentence in _sentences(words):
+        before: tuple[int, str | None] | None = None
+        for start, end in _clauses(words, is_target, *sentence):
+            clause = quote = words.quoted(start, end)
+            is_verdict = words.role[start:end, tags.OPINION_WORD]
+            targets = list(_runs(is_target, start, end))
+            is_fragment = is_verdict.max() < 0.3 or (not targets and end - start <= _FRAGMENT_WORDS)
+            if before and is_fragment and len(words.said(before[0], end)) <= _LONGEST_QUOTE:
+                quote = words.quoted(before[0], end)
+            request = float(words.request[start:end].mean())
+            overall = normalised((is_verdict + 0.02) @ words.polarity[start:end])
+            place, name = int(words.starts[start]), None
+            for first, last in targets:
+                name = words.said(first, last)
+                polarity = words.polarity[first:last].mean(axis=0)
+                yield Statement(place, clause, quote, name, None, *polarity, request)
+            if not targets:
+                subject = before[1] if before else None
+                yield Statement(place, clause, quote, None, subject, *overall, request)
+            before = start, name
+        if before is None:
+            clause = words.quoted(*sentence)
+            yield Statement(
+                int(words.starts[sentence[0]]), clause, clause, None, None, *_NEUTRAL, 0
+            )
+
+
+def _sentences(words: _Words) -> Iterator[tuple[int, int]]:
+    """A full stop ends one unless the network reads on, as it does after "Dr."."""
+    after = np.searchsorted(words.starts, [stop.end() for stop in _STOP.finditer(words.text)])
+    after = after[after < len(words.starts)]
+    edges = {0, len(words.starts), *after[words.place[after, tags.INSIDE] < 0.8].tolist()}
+    return pairwise(sorted(edges))
+
+
+def _clauses(words: _Words, is_target: Bools, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Between two likely starts, the stretch that is likeliest to be an opinion, if any is."""
+    first = words.place[start:end, tags.FIRST]
+    # Of two likely starts side by side, only the likelier is one.
+    is_peak = (first >= np.append(first[1:], 0)) & (first > np.append(0, first[:-1]))
+    edges = {start, end, *(start + np.flatnonzero(is_peak & (first > _FIRST))).tolist()}
+    for left, right in pairwise(sorted(edges)):
+        evidence = 0.55 - words.place[left:right, tags.OUTSIDE] + is_target[left:right]
+        totals = np.append(0, evidence.cumsum())
+        last = int((totals - np.minimum.accumulate(totals)).argmax())
+        opening = int(totals[: last + 1].argmin())
+        has_role = words.role[left:right, tags.NO_ROLE][opening:last] < 0.7
+        if has_role.any() or totals[last] - totals[opening] > 1:
+            yield left + opening, left + last
+
+
+def _runs(is_target: Bools, start: int, end: int) -> Iterator[tuple[int, int]]:
+    turns = start + np.flatnonzero(np.diff(is_target[start:end], prepend=False, append=False))
+    for first, last in turns.reshape(-1, 2).tolist():
+        yield max(first, last - _LONGEST_TARGET), last
