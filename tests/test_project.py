@@ -17,7 +17,9 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PACKAGE = ROOT / "src" / "crosstone"
 # Any other module or folder in the package is a basic one, which may import none of these.
-LAYERS = "reviews encoders methods model insights report jobs server cluster bench cli __main__"
+LAYERS = (
+    "reviews encoders methods model insights report jobs server cluster training bench cli __main__"
+)
 
 
 def blocks(page):

@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 
 # These measure time, so they may not reuse cached vectors.
 _TIMED = ("speed", "serving")
-_OF_THE_RECIPE = ("board", "trust", "labels", "languages", "tune")
+_OF_THE_RECIPE = ("board", "trust", "labels", "languages", "tune", "encoder")
 BENCHMARKS = ("symasym", "asm", "aspects", *_OF_THE_RECIPE, *_TIMED)
 # What each imports only after some slow work.
 _PEERS = ("torch", "transformers", "vaderSentiment")
@@ -30,6 +30,7 @@ _PACKAGES = {
     "symasym": ("torch", "transformers"),
     "asm": ("torch", "transformers", "gensim", "setfit"),
     "aspects": ("torch",),
+    "encoder": ("torch", "transformers"),
     "board": _PEERS,
     "speed": _PEERS,
     "serving": ("torch", "transformers"),
@@ -101,7 +102,7 @@ def run_benchmark(
     if name not in BENCHMARKS:
         raise CrosstoneError(f"There is no benchmark {name!r}. Choose {', '.join(BENCHMARKS)}.")
     what = f"The benchmark {name}"
-    extra = "train" if name in ("symasym", "aspects") else "bench,train"
+    extra = "train" if name in ("symasym", "aspects", "encoder") else "bench,train"
     check_extra(extra, what, _PACKAGES.get(name, ()))
     bench = Bench(None if data is None else Path(data), Path(out), quick)
     stem = f"{name}-quick" if quick else name

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option, Typer
 from crosstone.cli import options, printing
 from crosstone.cli.options import AsJson, Files, Labels, ModelFolder, Pretrained, Sources, grouped
 from crosstone.errors import CrosstoneError
+from crosstone.extras import needs_extra
 
 if TYPE_CHECKING:
     from crosstone.jobs.adaptation import Choices
@@ -188,7 +189,8 @@ def bench(
     name: Annotated[
         str,
         Argument(
-            help="board, trust, labels, languages, tune, aspects, symasym, asm, speed or serving."
+            help="board, trust, labels, languages, tune, encoder, aspects, symasym, asm, speed "
+            "or serving."
         ),
     ],
     data: Annotated[Path | None, Option(help="Prepared data sets, in place of downloads.")] = None,
@@ -201,6 +203,22 @@ def bench(
 
     for table in run_benchmark(name, data, out, quick):
         print(table.to_markdown())
+
+
+@app.command()
+def train(
+    data: Annotated[Path | None, Option(help="Prepared data sets, in place of downloads.")] = None,
+    out: Annotated[Path, Option(help="Where the weights go, and resume from.")] = Path("training"),
+    models: Pretrained = None,
+) -> None:
+    """Retrain the encoder that ships in the package. This is for developers."""
+    from crosstone.bench.harness import Bench
+
+    with needs_extra("train", "Training the encoder"):
+        from crosstone.training.job import retrain
+        from crosstone.training.loop import Schedule
+
+    printing.say(f"Wrote {retrain(Bench(data, out).load, out, Schedule())}")
 
 
 @app.command()

@@ -85,7 +85,6 @@ class Settings:
             head_scale=1.7,
             head_weight=weight,
             teacher_weight=1.2,
-            small_file_margin=max(self.small_file_margin, 3.7),
         )
 
     def for_other_languages(self) -> "Settings":

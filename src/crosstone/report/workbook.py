@@ -105,11 +105,11 @@ def _opinions(evidence: Evidence, findings: Findings) -> pl.DataFrame:
     """Opinions beside their review's date and group, so that a pivot table needs no look-up."""
     opinions = _counted_opinions(evidence, findings).head(MOST_ROWS)
     context = evidence.reviews.select("date", *_group_columns(evidence))
-    table = mask_columns(opinions, evidence, "quote").hstack(
+    table = mask_columns(opinions, evidence, "quote", "target").hstack(
         context[opinions["record"].cast(pl.Int64) - 1]
     )
     return _without_empty(
-        table.select("record", *context.columns, "aspect", "sentiment", "confidence", "quote")
+        table.select("record", *context.columns, pl.exclude("record", *context.columns))
     )
 
 

@@ -61,6 +61,8 @@ class Tally:
                 pl.col("confidence").cast(pl.Float64),
             )
             .drop_nulls("aspect")
+            # A clause has a row for each of its targets.
+            .unique(["record", "aspect", "sentiment", "quote"], keep="first", maintain_order=True)
             .join(
                 reviews.select("record", "row", overall=pl.coalesce("stars", "sentiment")),
                 on="record",
