@@ -69,15 +69,17 @@ def test_help_imports_nothing_slow(run):
 
 @pytest.mark.parametrize("method", ["default", "symasym"])
 def test_adapt_then_evaluate(run, example, tmp_path, method):
-    table = pl.read_csv(example).select("Review", "Rating").drop_nulls()
-    table.head(120).write_csv(tmp_path / "source.csv")
+    table = (
+        pl.read_csv(example).select("Review", "Rating").drop_nulls().filter(pl.col("Rating") != 3)
+    )
+    table.head(100).write_csv(tmp_path / "source.csv")
     table.tail(50).write_csv(tmp_path / "labelled.csv")
     table.tail(50).select("Review").write_csv(tmp_path / "target.csv")
     done = run("adapt", "target.csv", "--source", "source.csv", "--method", method, "--out", "m")
     assert done.returncode == 0, done.stderr
     measures = json.loads(run("evaluate", "m", "labelled.csv", "--json").stdout)
     assert measures["rows"] == 50
-    assert measures["accuracy"] > 0.7
+    assert measures["accuracy"] > 0.85
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def rooms(tmp_path):
 def watch(monkeypatch):
     """Work in chunks of 8 rows, note each text that the model sees, and press Ctrl-C on cue."""
     monkeypatch.setattr(predict, "_CHUNK_ROWS", 8)
-    scores = Model.scores
+    scores = Model.scores_of_clean
 
     def watch(interrupt_after=None):
         seen = []
@@ -44,7 +44,7 @@ def watch(monkeypatch):
             seen.extend(texts)
             return scores(model, texts)
 
-        monkeypatch.setattr(Model, "scores", watched)
+        monkeypatch.setattr(Model, "scores_of_clean", watched)
         return seen
 
     return watch

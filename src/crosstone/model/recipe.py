@@ -72,17 +72,19 @@ class Recipe:
         self, sources: Dataset, target: Dataset, classes: Sequence[str], polar: bool
     ) -> AdaptedModel:
         """The same for samples whose languages are known, and are sentiments if `polar`."""
+        if polar:
+            sources = sources[among(sources.labels, SENTIMENTS)]
+        names = {"english": self.encoder, "multilingual": self.multilingual_encoder}
+        plan = routes(sources, target, polar, names["multilingual"] != hub.MULTILINGUAL_ENCODER)
+        # A mistyped name must show before the teacher's long download.
+        encoders = {route: FrozenEncoder(names[route]) for route in plan}
         settings, teacher = self.settings, None
         if polar:
             ref = hub.resolve(self.teacher or settings.teacher)
             teacher = fit_teacher(ref, settings.teacher_components, settings.teacher_penalty)
-            sources = sources[among(sources.labels, SENTIMENTS)]
-        encoders = {"english": self.encoder, "multilingual": self.multilingual_encoder}
         cascades, counts, gains = {}, [], {}
-        is_custom = self.multilingual_encoder != hub.MULTILINGUAL_ENCODER
-        for route, (own, rows) in routes(sources, target, polar, is_custom).items():
-            encoder = FrozenEncoder(encoders[route])
-            learner = Learner(encoder, settings, teacher, () if polar else tuple(classes))
+        for route, (own, rows) in plan.items():
+            learner = Learner(encoders[route], settings, teacher, () if polar else tuple(classes))
             own = learner.encoded(own)
             cascades[route], prior = learner.adapt(own, rows)
             counts.append(prior * (len(rows) + 1))

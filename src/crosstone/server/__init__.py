@@ -1,6 +1,5 @@
 """A saved model as JSON over HTTP. docs/server.md describes the interface."""
 
-import ipaddress
 import os
 import socket
 import sys
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 from crosstone.errors import CrosstoneError
 from crosstone.extras import needs_extra
 from crosstone.files import PathLike
+from crosstone.server.loopback import is_loopback
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -74,10 +74,3 @@ def run_app(app: "FastAPI", host: str, port: int) -> None:
             app, http=ImpatientProtocol, log_level="warning", access_log=False, ws="none"
         )
         uvicorn.Server(config).run([listener])
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"

@@ -18,8 +18,8 @@ from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.jobs.scorer import Scorer
 from crosstone.methods.fitted import Model
-from crosstone.server import is_loopback
 from crosstone.server.batching import Batcher, Results, Score
+from crosstone.server.loopback import is_loopback
 
 # docs/server.md states the same figures.
 MAX_BODY_BYTES = 4_000_000
