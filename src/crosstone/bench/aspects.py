@@ -15,6 +15,7 @@ from crosstone.bench.rows import Row, distinct_sample
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.insights.aspects import fit_aspects, review_columns
 from crosstone.methods.asm import fit_topics
+from crosstone.model.adapter import SentimentAdapter
 from crosstone.reviews import clean_texts
 
 _FOUR = ("staff", "cleanliness", "value", "location")
@@ -66,7 +67,7 @@ def run(bench: Bench) -> list[Table]:
                 "`mixed` recall",
             ],
             _with_mean(rows(_pairs, _DOMAINS)),
-            "The baseline gives the same aspects the label that the same model gives the sentence.",
+            "The baseline gives the same aspects the label that the default recipe gives the sentence.",
         ),
         Table(
             "Discovery: adjusted mutual information with the annotated category, times 100",
@@ -143,7 +144,7 @@ def _pairs(bench: Bench, name: str) -> list[float]:
         for opinion in row["opinions"]
         if opinion["aspect"]
     }
-    labels = model.sentiment.predict(fields["text"].to_list())
+    labels = SentimentAdapter().fit(target=fields["text"]).predict(fields["text"])
     flattened = {(record, aspect, labels[record - 1]) for record, aspect, _ in found}
     is_mixed = np.array([row["label"] == "mixed" for row in rows])
     called_mixed = review_columns(opinions, len(rows))["mixed"].to_numpy()

@@ -48,7 +48,7 @@ def _allowed_tags(example: Example, starts: Ints) -> Bools:
     only = np.eye(3, dtype=bool)
 
     def within(*spans: Span) -> Bools:
-        return np.any([(a <= starts) & (starts < b) for a, b in (*spans, (0, 0))], axis=0)
+        return np.asarray(sum((a <= starts) & (starts < b) for a, b in (*spans, (0, 0))), bool)
 
     role[:] = only[tags.NO_ROLE]
     role[:, tags.OPINION_WORD] = example.source == "mams"  # It marks no opinion words.

@@ -70,4 +70,4 @@ class Network(nn.Module):
         ids, positions, numbers = rows
         mask = -1e4 * (numbers[:, None, :, None] != numbers[:, None, None, :])
         states = hidden_states(self.encoder, ids, attention_mask=mask, position_ids=positions)
-        return states.flatten(0, 1)[torch.tensor(places)].split(lengths)
+        return torch.split(states.flatten(0, 1)[torch.tensor(places)], lengths)

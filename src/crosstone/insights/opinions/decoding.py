@@ -31,10 +31,9 @@ class Statement(NamedTuple):
     target: str | None
     #: For a clause with no target, that of the clause before it in the sentence.
     subject: str | None
-    negative: float
-    neutral: float
-    positive: float
     request: float
+    #: The probabilities of negative, neutral and positive.
+    polarity: Floats
 
 
 @dataclass(frozen=True)
@@ -92,16 +91,14 @@ def statements(text: str, tagged: Tagged) -> Iterator[Statement]:
             for first, last in targets:
                 name = words.said(first, last)
                 polarity = words.polarity[first:last].mean(axis=0)
-                yield Statement(place, clause, quote, name, None, *polarity, request)
+                yield Statement(place, clause, quote, name, None, request, polarity)
             if not targets:
                 subject = before[1] if before else None
-                yield Statement(place, clause, quote, None, subject, *overall, request)
+                yield Statement(place, clause, quote, None, subject, request, overall)
             before = start, name
         if before is None:
             clause = words.quoted(*sentence)
-            yield Statement(
-                int(words.starts[sentence[0]]), clause, clause, None, None, *_NEUTRAL, 0
-            )
+            yield Statement(int(words.starts[sentence[0]]), clause, clause, None, None, 0, _NEUTRAL)
 
 
 def _sentences(words: _Words) -> Iterator[tuple[int, int]]:

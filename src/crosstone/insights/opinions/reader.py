@@ -19,7 +19,7 @@ from crosstone.reviews.language import ENGLISH, detect_languages
 _SCHEMA = {
     **dict.fromkeys(("record", "start"), pl.Int64),
     **dict.fromkeys(("clause", "quote", "target", "subject"), pl.String),
-    **dict.fromkeys((*SENTIMENTS, "request"), pl.Float64),
+    **dict.fromkeys(("request", *SENTIMENTS), pl.Float64),
 }
 # "Breakfast" under disliked is a complaint, yet "it was all lovely" there is still praise.
 _BOX_ODDS = 15.0
@@ -88,7 +88,11 @@ def _tagged(texts: pl.Series) -> pl.DataFrame:
     distinct = texts.drop_nulls().unique(maintain_order=True).to_list()
     tagged = TrainedEncoder().tag(distinct) if distinct else []
     said = {text: list(statements(text, t)) for text, t in zip(distinct, tagged, strict=True)}
-    rows = [(record, *each) for record, text in enumerate(texts, 1) for each in said.get(text, ())]
+    rows = [
+        (record, *statement[:-1], *statement.polarity.tolist())
+        for record, text in enumerate(texts, 1)
+        for statement in said.get(text, ())
+    ]
     return _within_budget(pl.DataFrame(rows, _SCHEMA, orient="row"))
 
 
@@ -112,9 +116,10 @@ def _in_boxes(found: pl.DataFrame, fields: pl.DataFrame) -> pl.DataFrame:
     if not {"liked", "disliked"} <= set(fields.columns):
         return found
     boxes = fields.select(pl.col("liked", "disliked").cast(pl.String))[found["record"] - 1]
-    words = found["clause"].str.strip_chars_end(".")
+    words = pl.lit(found["clause"]).str.strip_chars_end(".")
     weights = found.select(SENTIMENTS).to_numpy(writable=True)
     for box, leaning in (("liked", POSITIVE), ("disliked", NEGATIVE)):
-        inside = boxes[box].str.contains(words, literal=True).fill_null(False).to_numpy()
+        is_inside = pl.col(box).str.contains(words, literal=True).fill_null(False)
+        inside = boxes.select(is_inside).to_series().to_numpy()
         weights[inside, leaning] = _BOX_ODDS * weights[inside][:, [leaning, NEUTRAL]].sum(axis=1)
     return found.with_columns(pl.DataFrame(normalised(weights), SENTIMENTS, orient="row"))

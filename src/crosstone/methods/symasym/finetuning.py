@@ -1,6 +1,7 @@
 """Training a transformer and the heads together, end to end."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -37,11 +38,13 @@ class Optimiser:
     """Adam for an encoder and its heads. Both rates fall to zero; the encoder's first rises."""
 
     def __init__(
-        self, encoder: list[Tensor], heads: list[Tensor], learning_rate: float, steps: int
+        self, encoder: Sequence[Tensor], heads: Sequence[Tensor], learning_rate: float, steps: int
     ) -> None:
         self._parameters = [*encoder, *heads]
         groups = [(encoder, learning_rate), (heads, _HEAD_LEARNING_RATE)]
-        self._adam = Adam([{"params": group, "lr": rate} for group, rate in groups], fused=True)
+        self._adam = Adam(
+            [{"params": list(group), "lr": rate} for group, rate in groups], fused=True
+        )
 
         def done(step: int) -> float:
             return (step + 1) / (steps + 1)
