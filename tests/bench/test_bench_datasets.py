@@ -14,6 +14,7 @@ import pytest
 from crosstone import CrosstoneError
 from crosstone.bench.datasets import RawFiles, download, parse
 from crosstone.bench.datasets.raw import registry
+from crosstone.training.examples import all_examples
 
 SPLITS = ("train", "dev", "test")
 
@@ -46,6 +47,14 @@ def publish(tmp_path, monkeypatch):
 
 def columns(records, *keys):
     return [tuple(record[key] for key in keys) for record in records]
+
+
+def marked_words(record):
+    """The target, opinion words and label of each span."""
+    return [
+        (*(at and record["text"][slice(*at)] for at in (target, words)), label)
+        for target, words, label in columns(record["spans"], "target", "opinion", "label")
+    ]
 
 
 def test_a_file_is_checked_fetched_once_and_compared(publish, tmp_path):
@@ -229,6 +238,92 @@ def test_semeval_and_opener_sentences(publish):
     assert columns(semeval, "text", "label", "aspect", "paper_aspect") == [
         ("Dear wifi.", "negative", "room_amenities", "value")
     ]
+
+
+def test_dynasent_counts_each_round_apart(publish):
+    table = "sentence,label,source,split\n" + "".join(
+        f"Visit {n}.,neutral,dynasent_r1,validation\n"
+        "A film .,positive,sst_local,validation\n"
+        f'"Oh, ""fresh""  pie {n}. ",negative,dynasent_r2,validation\n'
+        for n in range(6)
+    )
+    raw = publish({"data/merged/val_all.csv": table})
+    first, second = parse("dynasent/round1", raw), parse("dynasent/round2", raw)
+    assert [record["split"] for record in first] == ["test", *["train"] * 4, "test"]
+    assert [record["split"] for record in second] == ["test", "train", "train"] * 2
+    assert first[5] == {"text": "Visit 5.", "label": "neutral", "split": "test"}
+    assert second[1] == {"text": 'Oh, "fresh"  pie 1. ', "label": "negative", "split": "train"}
+
+
+def test_mams_keeps_its_character_offsets(publish):
+    def document(soup, waiter):
+        return (
+            "<sentences><sentence><text> Soup &amp; a waiter.</text><aspectTerms>"
+            f'<aspectTerm from="1" polarity="{soup}" term="Soup" to="5"/>'
+            f'<aspectTerm from="10" polarity="{waiter}" term="waiter" to="16"/>'
+            "</aspectTerms></sentence></sentences>"
+        )
+
+    raw = publish(
+        {
+            "data/MAMS-ATSA/raw/train.xml": document("positive", "negative"),
+            "data/MAMS-ATSA/raw/val.xml": document("neutral", "negative"),
+        }
+    )
+    records = parse("spans/mams", raw)
+    assert columns(records, "label", "split") == [("mixed", "train"), ("negative", "val")]
+    assert marked_words(records[1]) == [("Soup", None, "neutral"), ("waiter", None, "negative")]
+
+
+def test_dmaste_positions_include_the_last_word(publish):
+    files = {
+        "train": "Fine steel lid , but leaks badly ####"
+        "[([1, 2], [0], 'POS'), ([-1], [5, 6], 'NEG'), ([-1], [5, 6], 'NEG')]####Kitchen\n",
+        "dev": "",
+        "test": "Pot # 2 is okay####[([0], [4], 'NEU')]####Kitchen\n",
+    }
+    raw = publish({f"dataset/home/{split}.txt": text for split, text in files.items()})
+    leaky, okay = parse("spans/dmaste_home", raw)
+    assert columns([leaky], "text", "label") == [("Fine steel lid , but leaks badly ", "mixed")]
+    assert marked_words(leaky) == [
+        ("steel lid", "Fine", "positive"),
+        *[(None, "leaks badly", "negative")] * 2,
+    ]
+    assert okay == {
+        "text": "Pot # 2 is okay",
+        "label": "neutral",
+        "split": "test",
+        "spans": [{"target": [0, 3], "opinion": [11, 15], "label": "neutral"}],
+    }
+
+
+def test_memd_positions_stop_before_the_last_and_skip_double_spaces(publish):
+    def quadruple(target, words, sentiment):
+        aspect, opinion = ({"from": start, "to": stop} for start, stop in (target, words))
+        return {"aspect": aspect, "opinion": opinion, "sentiment": sentiment}
+
+    quadruples = [quadruple((0, 3), (4, 6), "NEG"), quadruple((-1, -1), (-1, -1), "NEU")]
+    sentences = [
+        {"raw_words": "Unmarked", "quadruples": []},
+        {"raw_words": "Zoë  's plot is too slow", "quadruples": quadruples},
+    ]
+    files = {"Train": [], "Dev": sentences, "Test": []}
+    raw = publish({f"MEMD_ABSA_Dataset/Books/{k}.json": json.dumps(v) for k, v in files.items()})
+    [record] = parse("spans/memd_books", raw)
+    assert columns([record], "text", "label", "split") == [
+        ("Zoë 's plot is too slow", "negative", "dev")
+    ]
+    assert marked_words(record) == [
+        ("Zoë 's plot", "too slow", "negative"),
+        (None, None, "neutral"),
+    ]
+
+
+def test_every_set_that_training_loads_is_registered():
+    asked = []
+    list(all_examples(lambda name: asked.append(name) or []))
+    assert asked
+    assert set(asked) <= set(registry()["sets"])
 
 
 @pytest.mark.filterwarnings("error")

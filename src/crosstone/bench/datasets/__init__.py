@@ -5,7 +5,7 @@ import json
 import warnings
 from collections.abc import Callable, Iterable
 
-from crosstone.bench.datasets import hotels, opinions, reviews
+from crosstone.bench.datasets import hotels, opinions, reviews, spans
 from crosstone.bench.datasets.raw import RawFiles, registry
 from crosstone.bench.rows import Row
 from crosstone.errors import CrosstoneError
@@ -15,6 +15,7 @@ __all__ = ["RawFiles", "download", "parse"]
 _PARSERS: dict[str, Callable[[RawFiles, str], Iterable[Row]]] = {
     "amazon5": reviews.amazon5,
     "apps": reviews.apps,
+    "dynasent": reviews.dynasent,
     "fdu16": reviews.fdu16,
     "hotel_reviews": hotels.hotel_reviews,
     "hotel_sentences": hotels.hotel_sentences,
@@ -22,6 +23,7 @@ _PARSERS: dict[str, Callable[[RawFiles, str], Iterable[Row]]] = {
     "memd": opinions.memd,
     "oats": opinions.oats,
     "sentences": reviews.sentences,
+    "spans": spans.spans,
     "tweets": reviews.tweets,
     "webis": reviews.webis,
 }

@@ -30,13 +30,19 @@ _MABSA_LANGUAGES = ("en", "de", "fr", "es", "th", "zh")
 
 
 def memd(raw: RawFiles, domain: str) -> Iterator[Row]:
+    for split, text, quadruples in memd_sentences(raw, domain):
+        pairs = [(quad["category"], quad["sentiment"]) for quad in quadruples]
+        implicit = all(quad["opinion"]["from"] == -1 for quad in quadruples)
+        yield annotated(text, split, pairs, domain, implicit)
+
+
+def memd_sentences(raw: RawFiles, domain: str) -> Iterator[tuple[str, str, list[Row]]]:
+    """The split, text and published quadruples of each sentence that has any."""
     for split in SPLITS:
         path = f"MEMD_ABSA_Dataset/{domain.title()}/{split.title()}.json"
         for sentence in json.loads(raw.read("NUSTM/MEMD-ABSA", path)):
             if quadruples := sentence["quadruples"]:
-                pairs = [(quad["category"], quad["sentiment"]) for quad in quadruples]
-                implicit = all(quad["opinion"]["from"] == -1 for quad in quadruples)
-                yield annotated(sentence["raw_words"], split, pairs, domain, implicit)
+                yield split, sentence["raw_words"], quadruples
 
 
 def oats(raw: RawFiles, domain: str) -> Iterator[Row]:
@@ -74,15 +80,14 @@ def annotated(
     implicit: bool | None = None,
 ) -> Row:
     """A sentence's record, from the category and polarity of each opinion as published."""
-    distinct = dict.fromkeys((_category(name), _LABELS[word[:3].lower()]) for name, word in pairs)
+    distinct = dict.fromkeys((_category(name), polarity_label(word)) for name, word in pairs)
     opinions = [
         {"aspect": category and category.partition("#")[0], "category": category, "label": label}
         for category, label in distinct
     ]
-    polar = {label for _, label in distinct} - {"neutral"}
     record = {
         "text": text,
-        "label": (_unanimous(polar) or "mixed") if polar else "neutral",
+        "label": overall_label(label for _, label in distinct),
         "split": split,
         "aspect": _unanimous(opinion["aspect"] for opinion in opinions),
         "opinions": opinions,
@@ -91,6 +96,16 @@ def annotated(
     if domain == "hotel":
         record["paper_aspect"] = _unanimous(_paper_aspect(name or "") for name, _ in distinct)
     return record
+
+
+def polarity_label(published: str) -> str:
+    return _LABELS[published[:3].lower()]
+
+
+def overall_label(labels: Iterable[str]) -> str:
+    """A text's label, from those of its opinions."""
+    polar = set(labels) - {"neutral"}
+    return (_unanimous(polar) or "mixed") if polar else "neutral"
 
 
 def _category(published: str | None) -> str | None:

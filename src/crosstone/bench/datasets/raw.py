@@ -1,6 +1,9 @@
 """The publishers' files, each fetched once from a pinned commit and checked against its SHA-256."""
 
+import csv
+import io
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -45,6 +48,10 @@ class RawFiles:
     def lines(self, repository: str, path: str) -> list[str]:
         """The lines that hold something. Only a newline ends one: some reviews contain U+0085."""
         return [_decoded(line) for line in self.read(repository, path).split(b"\n") if line.strip()]
+
+    def table(self, repository: str, path: str) -> Iterator[dict[str, str]]:
+        """The rows of a CSV file, by the names in its header."""
+        return csv.DictReader(io.StringIO(self.read(repository, path).decode(), newline=""))
 
 
 def _decoded(line: bytes) -> str:

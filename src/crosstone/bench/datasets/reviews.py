@@ -1,7 +1,5 @@
 """Sets with one label for each text."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
@@ -11,6 +9,8 @@ from crosstone.bench.rows import Row
 
 _BINARY = {"1": "positive", "0": "negative"}
 _APPS_PER_LABEL = 2000
+# Only development sets are read, so every nth row of a round is kept for testing.
+_DYNASENT_TEST_STEP = {"round1": 5, "round2": 3}
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")
 _PHONE = re.compile(r"(?:\(\d{3}\) ?|\b\d{3}[-. ])\d{3}[-. ]\d{4}\b")
 _PERSONAL_HANDLE = re.compile(
@@ -52,8 +52,7 @@ def webis(raw: RawFiles, domain: str) -> Iterator[Row]:
 
 
 def tweets(raw: RawFiles, domain: str) -> Iterator[Row]:
-    table = raw.read("satyajeetkrjha/kaggle-Twitter-US-Airline-Sentiment-", "Tweets.csv")
-    for tweet in csv.DictReader(io.StringIO(table.decode(), newline="")):
+    for tweet in raw.table("satyajeetkrjha/kaggle-Twitter-US-Airline-Sentiment-", "Tweets.csv"):
         if tweet["airline"].lower().replace(" ", "_") == domain:
             masked = _PHONE.sub("[phone]", _EMAIL.sub("[email]", tweet["text"]))
             yield _record(_PERSONAL_HANDLE.sub("@user", masked), tweet["airline_sentiment"])
@@ -72,6 +71,14 @@ def apps(raw: RawFiles, domain: str) -> Iterator[Row]:
         lines = raw.lines("amitt001/Android-App-Reviews-Dataset", f"{label}10k.txt")
         for step in range(_APPS_PER_LABEL):
             yield _record(lines[step * len(lines) // _APPS_PER_LABEL], label)
+
+
+def dynasent(raw: RawFiles, domain: str) -> Iterator[Row]:
+    table = raw.table("jbeno/sentiment", "data/merged/val_all.csv")
+    source = domain.replace("round", "dynasent_r")
+    for number, row in enumerate(row for row in table if row["source"] == source):
+        split = "train" if number % _DYNASENT_TEST_STEP[domain] else "test"
+        yield {"text": row["sentence"], "label": row["label"], "split": split}
 
 
 def _record(text: str, label: str | None, **more: object) -> Row:
