@@ -105,5 +105,5 @@ class Recipe:
 
 
 def _encoder(name: str, polar: bool) -> FrozenEncoder:
-    """Training for sentiment cost the default encoder its sense of topic, which other classes need."""
+    """The trained encoder has lost its sense of topic, which other classes need."""
     return TrainedEncoder() if polar and name == hub.ENCODER else FrozenEncoder(name)

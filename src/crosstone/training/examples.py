@@ -27,7 +27,7 @@ _IMPLIED_WORDS = 5
 
 @dataclass(frozen=True)
 class Opinion:
-    """`label` is a sentiment or REQUEST. `words` carry the verdict. Public sets have no `clause`."""
+    """`label` is a sentiment or REQUEST, and `words` carry it. Public sets mark no `clause`."""
 
     label: str
     targets: tuple[Span, ...]

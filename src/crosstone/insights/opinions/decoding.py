@@ -11,6 +11,7 @@ import numpy as np
 from crosstone.arrays import Bools, Floats, Ints, normalised
 from crosstone.encoders import tags
 from crosstone.encoders.trained import Tagged
+from crosstone.model.scorers import NEGATIVE, POSITIVE
 
 # The probabilities from which a token starts an opinion, and from which a word is a target.
 _FIRST, _TARGET = 0.4, 0.3
@@ -115,6 +116,12 @@ def _clauses(words: _Words, is_target: Bools, start: int, end: int) -> Iterator[
     # Of two likely starts side by side, only the likelier is one.
     is_peak = (first >= np.append(first[1:], 0)) & (first > np.append(0, first[:-1]))
     edges = {start, end, *(start + np.flatnonzero(is_peak & (first > _FIRST))).tolist()}
+    # Targets that get opposite verdicts are in different clauses, however weak the sign of it.
+    for one, other in pairwise(_runs(is_target, start, end)):
+        verdicts = {int(words.polarity[a:b].mean(axis=0).argmax()) for a, b in (one, other)}
+        between = range(one[1], other[0] + 1)
+        if verdicts == {NEGATIVE, POSITIVE} and edges.isdisjoint(between):
+            edges.add(max(between, key=lambda word: words.place[word, tags.FIRST]))
     for left, right in pairwise(sorted(edges)):
         evidence = 0.55 - words.place[left:right, tags.OUTSIDE] + is_target[left:right]
         totals = np.append(0, evidence.cumsum())
