@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
+_ROW = "crosstone row"
 
 
 def index_of(inputs: Sequence[object]) -> "pd.Index | None":
@@ -21,7 +22,7 @@ def index_of(inputs: Sequence[object]) -> "pd.Index | None":
 
 
 def with_index(frame: pl.DataFrame, index: "pd.Index | None") -> pl.DataFrame:
-    """The same frame, whose `to_pandas` gives `index`, also after columns are picked from it."""
+    """The same frame, whose `to_pandas` gives `index`, also after rows or columns are picked."""
     return frame if index is None else cast("pl.DataFrame", _indexed(frame, index))
 
 
@@ -41,8 +42,19 @@ def _keeping_rows(method: _Method) -> _Method:
     return cast("_Method", keeping)
 
 
+def _picking_rows(method: _Method) -> _Method:
+    @wraps(method)
+    def picking(self: "_Frame", *args: object, **kwargs: object) -> object:
+        if self._index is None:
+            return method(self, *args, **kwargs)
+        picked = method(pl.DataFrame(self).with_row_index(_ROW), *args, **kwargs)
+        return _indexed(picked.drop(_ROW), self._index[picked[_ROW].to_numpy()])
+
+    return cast("_Method", picking)
+
+
 class _Indexed:
-    # Polars makes filtered and sorted copies of this class too. They have no index.
+    # Other methods of polars make copies of this class too. Those have no index.
     _index: "pd.Index | None" = None
 
     def to_pandas(self, **options: Any) -> Any:
@@ -60,6 +72,12 @@ class _Frame(_Indexed, pl.DataFrame):
     rename = _keeping_rows(pl.DataFrame.rename)
     with_columns = _keeping_rows(pl.DataFrame.with_columns)
     get_column = _keeping_rows(pl.DataFrame.get_column)
+    filter = _picking_rows(pl.DataFrame.filter)
+    sort = _picking_rows(pl.DataFrame.sort)
+    head = _picking_rows(pl.DataFrame.head)
+    tail = _picking_rows(pl.DataFrame.tail)
+    sample = _picking_rows(pl.DataFrame.sample)
+    drop_nulls = _picking_rows(pl.DataFrame.drop_nulls)
 
     def __getitem__(self, key: Any) -> Any:
         names = key if isinstance(key, list | tuple) else [key]

@@ -157,10 +157,11 @@ def test_results_join_a_pandas_frame_on_its_own_index(example_analysis):
             table.select("sentiment").to_pandas(),
             table[["sentiment", "confidence"]].to_pandas(),
             table["sentiment"].to_pandas(),
+            table.sort("sentiment").drop_nulls("sentiment")["sentiment"].to_pandas(),
         ):
             joined = frame.join(ours)["sentiment"]
             assert joined.dropna().to_dict() == {2: "negative", 0: "positive"}
-        assert table.filter(sentiment="positive").height == 1
+        assert table.filter(sentiment="positive").to_pandas().index.tolist() == [0]
 
 
 def test_own_classes_name_the_columns(small):

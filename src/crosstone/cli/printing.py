@@ -33,7 +33,9 @@ def _number(count: int, noun: str) -> str:
 
 
 def _counts(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+    return ", ".join(
+        f"{count:,} {name if name[:1].isalpha() else repr(name)}" for name, count in counts.items()
+    )
 
 
 def _points(change: float | None) -> str:

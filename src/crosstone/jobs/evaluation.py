@@ -22,7 +22,7 @@ def evaluate_file(
     known = labels.astype(bool)
     if not known.any():
         raise CrosstoneError(
-            f"{labelled.name} has the labels {sorted(set(labelled.labels))[:10]}, "
+            f"{labelled.name} has the labels {sorted(set(labelled.written))[:10]}, "
             f"and the model's classes are {list(model.classes)}."
         )
     probabilities = model.predict_proba(np.array(labelled.texts, object)[known])

@@ -88,7 +88,11 @@ class Recipe:
             own = learner.encoded(own)
             cascades[route], prior = learner.adapt(own, rows)
             counts.append(prior * (len(rows) + 1))
-            if self.compare_sources and len(own) and is_foreign(sources) != (route == "english"):
+            if (
+                self.compare_sources
+                and any(own.domains)
+                and is_foreign(sources) != (route == "english")
+            ):
                 gains = measure_gains(learner, own, self.seed)
         english, multilingual = cascades.get("english"), cascades.get("multilingual")
         if polar and english and english.ask_encoder_below != NEVER_ASK:
