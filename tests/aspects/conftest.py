@@ -29,6 +29,6 @@ def verdicts():
     def find(model, text=None, **boxes):
         columns = {name: [value] for name, value in boxes.items()}
         fields = pl.DataFrame({"text": [text or " ".join(boxes.values())], **columns})
-        return set(model.opinions(fields).drop_nulls()["aspect", "sentiment"].rows())
+        return set(model.opinions(fields).drop_nulls("aspect")["aspect", "sentiment"].rows())
 
     return find

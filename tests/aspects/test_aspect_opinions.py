@@ -1,13 +1,19 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from crosstone.insights.aspects import AspectModel, review_columns
+from crosstone.insights.aspects import AspectModel, fit_aspects, review_columns
+from crosstone.model.settings import EFFORTS
+from crosstone.reviews import clean_texts, read_reviews
 from crosstone.storage import read_stored, write_stored
 
 POSITIVE, NEGATIVE = "positive", "negative"
+WORDS = "the room was great but awful , . ! it Mr. café nothing 但 😀 👍🏽 ( - \n"
 
 
 @pytest.mark.parametrize(
@@ -90,19 +96,63 @@ print(*{"torch", "transformers", "sklearn"} & set(sys.modules))
     assert subprocess.check_output(command, text=True).split() == ["staff"]
 
 
-def test_mixed_needs_confident_praise_and_a_confident_complaint():
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "For all its lovely garden the inn has dreadful beds.",
+            [("garden", "praise"), ("beds", "complaint")],
+        ),
+        ("Please add a kettle to each room.", [("kettle", "request")]),
+        ("Never again 😡", [(None, "complaint")]),
+        ("We came on a Tuesday.", []),
+    ],
+)
+def test_an_opinion_has_a_target_and_a_kind(four_aspects, text, expected):
+    opinions = four_aspects.opinions(pl.DataFrame({"text": [text]}))
+    assert opinions["target", "kind"].unique(maintain_order=True).rows() == expected
+
+
+@settings(max_examples=20)
+@given(st.lists(st.sampled_from(WORDS.split(" ")), max_size=25).map(" ".join) | st.text())
+def test_quotes_and_targets_are_the_reviews_own_words(four_aspects, text):
+    (text,) = clean_texts([text])
+    opinions = four_aspects.opinions(pl.DataFrame({"text": [text], "language": ["en"]}))
+    for quote, target in opinions["quote", "target"].rows():
+        assert quote in text
+        assert target is None or (target in text and len(target.split()) <= 5)
+
+
+def test_an_empty_answer_or_the_readers_stand_in_is_no_opinion(four_aspects):
+    boxes = {"Liked": ["The pool", None], "Disliked": ["Nothing really! Maybe the lift", "Nothing"]}
+    opinions = four_aspects.opinions(read_reviews(pl.DataFrame(boxes)).fields)
+    assert set(opinions["record", "sentiment", "quote"].rows()) == {
+        (1, POSITIVE, "The pool."),
+        (1, NEGATIVE, "Maybe the lift"),
+    }
+
+
+def test_students_read_a_file_that_is_too_large_for_the_fast_effort(hotel_fields, monkeypatch):
+    monkeypatch.setitem(EFFORTS, "fast", replace(EFFORTS["fast"], opinion_chars=100))
+    stored = fit_aspects(hotel_fields, "staff,cleanliness", effort="fast").to_stored()
+    review = pl.DataFrame({"text": ["Lovely staff but the room was filthy"]})
+    found = AspectModel.from_stored(stored).opinions(review)["aspect", "kind", "target"].rows()
+    assert {("staff", "praise", None), ("cleanliness", "complaint", None)} <= set(found)
+
+
+def test_mixed_needs_plain_praise_and_a_plain_complaint():
     rows = [
-        (1, "staff", POSITIVE, 0.9),
-        (1, "cleanliness", NEGATIVE, 0.9),
-        (1, "staff", "neutral", 0.9),
+        (1, "staff", POSITIVE, 0.99),
+        (1, "cleanliness", NEGATIVE, -0.99),
+        (1, "staff", "neutral", 0),
         (1, "staff", POSITIVE, 0.8),
-        (3, "staff", POSITIVE, 0.9),
-        (3, "value", NEGATIVE, 0.4),
+        (3, "staff", POSITIVE, 0.99),
+        (3, "value", NEGATIVE, -0.3),
         (4, None, POSITIVE, 0.99),
-        (4, None, NEGATIVE, 0.99),
-        (5, "value", "neutral", 0.9),
+        (4, None, NEGATIVE, -0.99),
+        (5, "value", "neutral", 0),
     ]
-    opinions = pl.DataFrame(rows, ["record", "aspect", "sentiment", "confidence"], orient="row")
+    opinions = pl.DataFrame(rows, ["record", "aspect", "sentiment", "polarity"], orient="row")
     assert review_columns(opinions, 5).rows() == [
         (True, "staff: positive; cleanliness: negative"),
         (False, None),

@@ -43,7 +43,15 @@ def test_the_example_gives_every_output(example_analysis, example):
         assert (reviews.filter(Rating=stars)["sentiment"] == label).mean() > 0.85
     assert 10 < (reviews["mixed"] == "true").sum() < 150
     opinions = read(folder / "aspects.csv")
-    assert opinions.columns == ["record", "aspect", "sentiment", "confidence", "quote"]
+    assert opinions.columns == [
+        "record",
+        "aspect",
+        "sentiment",
+        "confidence",
+        "quote",
+        "target",
+        "kind",
+    ]
     summary = json.loads((folder / "summary.json").read_bytes())
     assert summary["reading"]["group"] == "Hotel"
     assert sum(summary["shares"].values()) == pytest.approx(1, abs=1e-3)

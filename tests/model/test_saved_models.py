@@ -32,6 +32,20 @@ def test_format_1_keeps_opening(name):
 def test_format_1_keeps_its_aspects():
     scored = Scorer(FORMAT_1 / "analysis", opinions=True)(["The staff were lovely."])
     assert scored["aspects"][0] == "staff: positive"
+    assert scored["opinions"][0][0]["target"] == "staff"
+
+
+def test_format_1_saved_again_keeps_its_answers_names_and_keywords(tmp_path):
+    old = json.loads((FORMAT_1 / "analysis" / "model.json").read_bytes())
+    old = old["model"]["parts"]["aspects"]
+    model = crosstone.load(FORMAT_1 / "analysis")
+    result = crosstone.analyze(RECORDED["texts"], model=model, out=tmp_path)
+    again = crosstone.load(result.paths["model"])
+    texts = RECORDED["texts"]
+    np.testing.assert_array_equal(again.predict_proba(texts), model.predict_proba(texts))
+    new = again.attachments["aspects"]
+    assert new.settings["aspects"] == old["settings"]["aspects"]
+    assert new.parts["matcher"].settings == old["parts"]["matcher"]["settings"]
 
 
 def test_every_kind_has_a_saved_example():

@@ -87,14 +87,14 @@ class AspectModel:
         )
 
     def _chances(self, statements: pl.DataFrame) -> Floats:
-        """A clause's aspects go to its targets, except one that another target alone names."""
+        """An aspect goes to the targets that name it, or else to those that name none."""
         is_first = statements.select(pl.struct("record", "start").is_first_distinct()).to_series()
-        clause = is_first.to_numpy().cumsum() - 1
+        starts, clause = is_first.arg_true().to_numpy(), is_first.to_numpy().cumsum() - 1
         chances = self._matcher.chances(statements.filter(is_first))[clause]
         named = mentions(statements["target"].fill_null(""), self._matcher.keywords)
-        is_claimed = np.zeros((int(is_first.sum()), named.shape[1]), bool)
-        np.logical_or.at(is_claimed, clause, named)
-        return np.asarray(chances * (named | ~is_claimed[clause]))
+        is_free = ~named.any(axis=1, keepdims=True)
+        is_claimed, has_free = (np.logical_or.reduceat(x, starts)[clause] for x in (named, is_free))
+        return np.asarray(chances * np.where(is_claimed, named, is_free | ~has_free))
 
     def write_file(self, path: PathLike) -> None:
         """Write the aspects as TOML, to edit and pass back as `spec`."""

@@ -24,6 +24,10 @@ _SCHEMA = {
 # "Breakfast" under disliked is a complaint, yet "it was all lovely" there is still praise.
 _BOX_ODDS = 15.0
 _BOX_NAME = "^(?:Liked|Disliked): "
+_EMPTY_ANSWER = (
+    r"(?i)^(?:absolutely |really |there (?:is|was) )?(?:nothing|none|nil|n/?a)"
+    r"(?: (?:really|much|at all|in particular|to \w+(?: about)?))*\W*$"
+)
 # The characters of one review that are kept for opinions. A clause costs its own, the teacher's
 # prompt and the name of each emoji. docs/models.md states the same figures.
 _REVIEW_BUDGET, _CLAUSE_COST, _EMOJI_COST = 20_000, 40, 30
@@ -58,7 +62,7 @@ class OpinionReader:
             language=spoken,
             foreign=~spoken.is_in(ENGLISH_ROUTE),
         )
-        return _in_boxes(found.filter(pl.col("clause").str.contains(r"[\w\p{So}]")), fields)
+        return _in_boxes(found.filter(pl.col("clause").str.contains(r"[\p{L}\p{So}]")), fields)
 
     def _scored(self, fields: pl.DataFrame) -> pl.DataFrame:
         clauses = _within_budget(split_clauses(fields["text"]))
@@ -115,11 +119,17 @@ def _in_boxes(found: pl.DataFrame, fields: pl.DataFrame) -> pl.DataFrame:
     """What would be neutral elsewhere leans the way of its box."""
     if not {"liked", "disliked"} <= set(fields.columns):
         return found
-    boxes = fields.select(pl.col("liked", "disliked").cast(pl.String))[found["record"] - 1]
+    boxes = fields.select(pl.col("^(title|body|liked|disliked)$").cast(pl.String))
+    boxes = boxes[found["record"] - 1]
     words = pl.lit(found["clause"]).str.strip_chars_end(".")
+    inside = boxes.select(pl.col("liked", "disliked").str.contains(words, literal=True))
+    inside = inside.fill_null(False)
     weights = found.select(SENTIMENTS).to_numpy(writable=True)
-    for box, leaning in (("liked", POSITIVE), ("disliked", NEGATIVE)):
-        is_inside = pl.col(box).str.contains(words, literal=True).fill_null(False)
-        inside = boxes.select(is_inside).to_series().to_numpy()
-        weights[inside, leaning] = _BOX_ODDS * weights[inside][:, [leaning, NEUTRAL]].sum(axis=1)
-    return found.with_columns(pl.DataFrame(normalised(weights), SENTIMENTS, orient="row"))
+    for rows, leaning in zip(inside.to_numpy().T, (POSITIVE, NEGATIVE), strict=True):
+        weights[rows, leaning] = _BOX_ODDS * weights[rows][:, [leaning, NEUTRAL]].sum(axis=1)
+    is_empty = (inside["liked"] | inside["disliked"]) & found["clause"].str.contains(_EMPTY_ANSWER)
+    if "body" in boxes.columns:
+        # Where every box is empty, the text is the reader's stand-in and not the reviewer's words.
+        is_empty |= boxes.select(pl.all_horizontal(pl.all().is_null())).to_series()
+    leaning_rows = pl.DataFrame(normalised(weights), SENTIMENTS, orient="row")
+    return found.with_columns(leaning_rows).filter(~is_empty)
