@@ -15,7 +15,7 @@ from crosstone.encoders.checkpoint import Checkpoint
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.trained import WEIGHTS
 from crosstone.training import loop
-from crosstone.training.examples import Example, Opinion, corpus, parse_markup
+from crosstone.training.examples import Example, Opinion, parse_markup, trades
 from crosstone.training.export import write_weights
 from crosstone.training.labelling import tokenised
 from crosstone.training.network import Network
@@ -34,7 +34,7 @@ def tokenizer():
 
 @pytest.fixture(scope="module")
 def examples():
-    written = [example for example in corpus() if len(example.text) < 50][:24]
+    written = [example for trade in trades() for example in trade if len(example.text) < 50][:24]
     return written[::2] + [Example("fdu16", e.text, e.label) for e in written[1::2]]
 
 
@@ -51,7 +51,7 @@ def test_the_corpus_is_well_formed():
 def test_the_corpus_has_none_of_the_sentences_that_judge_it(labelled, shared):
     cases = [json.loads((shared / f"faults/{n}.json").read_bytes()) for n in ("texts", "opinions")]
     judging = {*labelled["text"], *(case["text"] for each in cases for case in each)}
-    written = {example.text.lower().strip(".!") for example in corpus()}
+    written = {example.text.lower().strip(".!") for trade in trades() for example in trade}
     assert not written & {text.lower().strip(".!") for text in judging}
 
 

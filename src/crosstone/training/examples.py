@@ -1,7 +1,8 @@
 """The texts that the encoder learns from, with whatever each source says of their opinions."""
 
+import random
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any, TypeAlias
@@ -13,6 +14,8 @@ Row: TypeAlias = dict[str, Any]
 Span: TypeAlias = tuple[int, int]
 
 REQUEST = "request"
+#: The sources that mark every opinion with its clause.
+FULLY_MARKED = ("corpus", "joined")
 #: The domains of fdu16 that share no review with amazon5 and are not on the board.
 REVIEW_DOMAINS = (
     *("apparel", "baby", "camera_photo", "health_personal_care", "imdb"),
@@ -34,6 +37,13 @@ class Opinion:
     words: tuple[Span, ...]
     clause: Span | None = None
 
+    def moved(self, chars: int) -> "Opinion":
+        def move(span: Span) -> Span:
+            return span[0] + chars, span[1] + chars
+
+        targets, words = (tuple(map(move, spans)) for spans in (self.targets, self.words))
+        return Opinion(self.label, targets, words, self.clause and move(self.clause))
+
 
 @dataclass(frozen=True)
 class Example:
@@ -48,7 +58,9 @@ class Example:
 
 def all_examples(load: Callable[[str], list[Row]]) -> Iterator[Example]:
     """Everything that shipped weights may learn from. `load` gives a public set's records."""
-    yield from corpus()
+    for trade in trades():
+        yield from trade
+        yield from _joined(trade)
     for text, label in zip(starter_set().texts, starter_set().labels, strict=True):
         yield Example("starter", text, label)
     for row in (*load("dynasent/round1"), *load("dynasent/round2")):
@@ -65,11 +77,26 @@ def all_examples(load: Callable[[str], list[Row]]) -> Iterator[Example]:
         yield from (Example("fdu16", row["text"], row["label"]) for row in load(f"fdu16/{domain}"))
 
 
-def corpus() -> Iterator[Example]:
+def trades() -> Iterator[list[Example]]:
     """The model-written, model-labelled texts. corpus/README.md describes their markup."""
     for path in sorted((files("crosstone.training") / "corpus").iterdir(), key=str):
         if path.name.endswith(".tsv"):
-            yield from map(parse_markup, path.read_text(encoding="utf-8").splitlines())
+            yield list(map(parse_markup, path.read_text(encoding="utf-8").splitlines()))
+
+
+def _joined(trade: Sequence[Example]) -> Iterator[Example]:
+    """Texts of one trade run together, since real reviews are longer and change their mind more."""
+    draw = random.Random(0)
+    order = draw.sample(trade, len(trade))
+    while parts := [order.pop() for _ in range(min(draw.randint(2, 5), len(order)))]:
+        text, opinions = "", []
+        for part in parts:
+            text += "" if not text else " " if text[-1] in ".!?" else draw.choice([". ", ". ", " "])
+            opinions += [opinion.moved(len(text)) for opinion in part.opinions or ()]
+            text += part.text
+        sides = {part.label for part in parts} - {"neutral"}
+        label = "mixed" if len(sides) > 1 else next(iter(sides), "neutral")
+        yield Example("joined", text, label, tuple(opinions))
 
 
 def parse_markup(line: str) -> Example:

@@ -10,7 +10,7 @@ from crosstone.encoders import tags
 from crosstone.encoders.engines import TokenIds
 from crosstone.encoders.legibility import spelled_with_origins
 from crosstone.reviews import SENTIMENTS
-from crosstone.training.examples import REQUEST, Example, Span
+from crosstone.training.examples import FULLY_MARKED, REQUEST, Example, Span
 
 # A request may come with irritation or without, and neither is marked.
 _POLARITIES = {REQUEST: ("negative", "neutral"), "mixed": ("negative", "positive")}
@@ -52,7 +52,7 @@ def _allowed_tags(example: Example, starts: Ints) -> Bools:
 
     role[:] = only[tags.NO_ROLE]
     role[:, tags.OPINION_WORD] = example.source == "mams"  # It marks no opinion words.
-    if example.source == "corpus":
+    if example.source in FULLY_MARKED:
         place[:] = only[tags.OUTSIDE]
     judged = np.zeros(len(starts), bool)
     for opinion in example.opinions:
@@ -70,6 +70,6 @@ def _allowed_tags(example: Example, starts: Ints) -> Bools:
         polarity[inside & ~judged] = False
         polarity[inside] |= _sentiments(opinion.label)
         judged |= inside
-    if example.source == "corpus":
+    if example.source in FULLY_MARKED:
         request[~judged] = [True, False]
     return allowed

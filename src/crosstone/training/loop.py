@@ -17,7 +17,10 @@ from crosstone.training.labelling import Tokenised, tokenised
 from crosstone.training.network import Network
 from crosstone.training.objective import Objective, Weights
 
-_PASSES = {"corpus": 4, "starter": 2, "dynasent": 3, "mams": 1, "dmaste": 2, "fdu16": 1}
+_PASSES = {
+    **{"corpus": 3, "joined": 1, "starter": 2},
+    **{"dynasent": 4, "mams": 2, "dmaste": 3, "fdu16": 0.7},
+}
 # A longer review costs more to read and teaches no more.
 _MOST_WINDOWS = 2
 _SAVE_EVERY = 200

@@ -10,6 +10,7 @@ from torch import Tensor
 from crosstone.arrays import Floats, normalised
 from crosstone.encoders import tags
 from crosstone.methods.symasym import losses
+from crosstone.training.examples import FULLY_MARKED
 from crosstone.training.labelling import Tokenised
 
 _TEMPERATURE = 0.2
@@ -22,9 +23,9 @@ class Weights:
     """SymAsym's λ, η and α, and the weight of each group of tags."""
 
     alignment: float = 0.0
-    contrast: float = 0.0
-    implicit: float = 1.0
-    tags: tuple[float, ...] = (1.5, 1.0, 0.7, 0.5)
+    contrast: float = 0.1
+    implicit: float = 2.0
+    tags: tuple[float, ...] = (1.5, 1.0, 1.2, 0.5)
 
 
 class Objective:
@@ -57,7 +58,7 @@ class Objective:
         vectors, labels = vectors[is_labelled], allowed[is_labelled].long().argmax(dim=1)
         if weights.contrast and len(labels) > 1:
             loss = loss + weights.contrast * losses.contrastive_loss(vectors, labels, _TEMPERATURE)
-        is_own = tensor([e.source in ("corpus", "starter") for e in examples])[is_labelled]
+        is_own = tensor([e.source in (*FULLY_MARKED, "starter") for e in examples])[is_labelled]
         if weights.alignment and min(int(is_own.sum()), int((~is_own).sum())) > 1:
             loss = loss + weights.alignment * _alignment(vectors, labels, is_own)
         return loss
