@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 
 from crosstone.arrays import Floats
 from crosstone.encoders.originals import shards
+from crosstone.encoders.wordpiece import has_plain_wordpiece
 from crosstone.errors import CrosstoneError
 
 #: The names that transformers gives activations, and those that CTranslate2 does.
@@ -61,14 +62,16 @@ class Checkpoint:
     @property
     def suits_numpy(self) -> bool:
         """Whether `numpy_converter` can convert it. NumPy has no bfloat16."""
+        is_bert = self.config.get("model_type") == "bert"
+        has_tokenizer = (self.folder / "tokenizer.json").exists()
         return (
             self.config.get("model_type") in _MAPPED
-            and not self.is_classifier
+            and (is_bert or not self.is_classifier)
             and self.activation in ACTIVATIONS
             and self.config.get("position_embedding_type", "absolute") == "absolute"
             and bool(self._types)
             and self._types <= {"F16", "F32", "F64", "I64"}
-            and (self.folder / "tokenizer.json").exists()
+            and (has_tokenizer or (is_bert and has_plain_wordpiece(self.folder)))
         )
 
     def __contains__(self, name: str) -> bool:

@@ -19,7 +19,9 @@ _INT8_TEACHERS = {"t5", "mt5", "umt5"}
 def convert(source: Path, destination: Path, pooling: str, difference: Path | None = None) -> None:
     checkpoint = Checkpoint(source, difference)
     model_type = checkpoint.config.get("model_type")
-    is_int8 = model_type in _INT8_ENCODERS | _INT8_TEACHERS and not checkpoint.is_classifier
+    is_int8 = model_type in _INT8_ENCODERS | _INT8_TEACHERS and (
+        checkpoint.suits_numpy or not checkpoint.is_classifier
+    )
     if checkpoint.suits_numpy:
         from crosstone.encoders.numpy_converter import write_int8
 
@@ -30,10 +32,10 @@ def convert(source: Path, destination: Path, pooling: str, difference: Path | No
             from crosstone.encoders import transformers_converter
 
         (transformers_converter.write_int8 if is_int8 else _copy)(source, destination)
-        if not (source / "tokenizer.json").exists():
+        if (source / "tokenizer.json").exists():
+            shutil.copyfile(source / "tokenizer.json", destination / "tokenizer.json")
+        else:
             transformers_converter.write_tokenizer(source, destination)
-    if (source / "tokenizer.json").exists():
-        shutil.copyfile(source / "tokenizer.json", destination / "tokenizer.json")
 
     runtime = "translator" if model_type in _INT8_TEACHERS else "encoder"
     facts = {"runtime": runtime if is_int8 else "torch", "pooling": pooling}

@@ -18,6 +18,7 @@ ENCODER = "intfloat/e5-small-v2"
 TEACHER = "google/flan-t5-base"
 LARGE_TEACHER = "google/flan-t5-large"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+MULTILINGUAL_TEACHER = "nlptown/bert-base-multilingual-uncased-sentiment"
 
 # The recipe's constants were measured with exactly these.
 _PINNED = {
@@ -25,6 +26,7 @@ _PINNED = {
     TEACHER: "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
     LARGE_TEACHER: "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
     MULTILINGUAL_ENCODER: "4328cf26390c98c5e3c738b4460a05b95f4911f5",
+    MULTILINGUAL_TEACHER: "8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d",
 }
 # How `model_checksum` begins for each of those, wherever its files came from.
 _PINNED_CONTENTS = (
@@ -32,6 +34,7 @@ _PINNED_CONTENTS = (
     "65a7475c071f4b5e09534fa0",
     "31d3a70b4cc1bf4f1783831b",
     "2390ed42155fe7d80e92b3cb",
+    "631b74ba1f048fa67feb4bda",
 )
 
 

@@ -56,3 +56,11 @@ def garbled(texts: Sequence[str], encoder: FrozenEncoder) -> Bools:
         pieces = len(encoder.network.token_ids([" ".join(words)])[0])
         found[row] = pieces >= max(2 * len(words), 0.38 * sum(map(len, words)))
     return found
+
+
+def has_words_for(texts: Iterable[str], encoder: FrozenEncoder) -> Bools:
+    """Texts whose every word is one token. An English encoder has them for common names too."""
+    spelled = [re.findall(r"[^\W\d_]+", text) for text in texts]
+    return np.array(
+        [all(len(ids) == 1 for ids in encoder.network.token_ids(words)) for words in spelled], bool
+    )

@@ -13,6 +13,8 @@ from ctranslate2.specs.common_spec import EmbeddingsSpec, LayerNormSpec, LinearS
 from tokenizers import Tokenizer
 
 from crosstone.encoders.checkpoint import ACTIVATIONS, Checkpoint
+from crosstone.encoders.pooling import CLASSIFIER_FILE, Pooling
+from crosstone.encoders.wordpiece import tokenizer_json
 
 _LOADERS = {
     "bert": "BertLoader",
@@ -33,11 +35,24 @@ def write_int8(checkpoint: Checkpoint, destination: Path) -> None:
     spec.optimize()  # The weights are int8 already, so this only stores equal ones once.
     destination.mkdir()
     spec.save(str(destination))
+    (destination / "tokenizer.json").write_bytes(tokenizer_json(checkpoint.folder).encode())
+    if checkpoint.is_classifier:
+        _classifier(checkpoint).save_dense(destination, CLASSIFIER_FILE)
+
+
+def _classifier(checkpoint: Checkpoint) -> Pooling:
+    """CTranslate2 has no layer for the classes, so NumPy runs it and the pooler before it."""
+    layers = {"0.Tanh": "pooler.dense", "1.Identity": "classifier"}
+    dense = {
+        key: np.column_stack([checkpoint[f"{name}.weight"], checkpoint[f"{name}.bias"]])
+        for key, name in layers.items()
+    }
+    return Pooling("first", dense)
 
 
 def _vocabulary(checkpoint: Checkpoint) -> tuple[list[str], str]:
     """A name for each row of the embeddings, and the token for unknown text."""
-    text = (checkpoint.folder / "tokenizer.json").read_text(encoding="utf-8")
+    text = tokenizer_json(checkpoint.folder)
     ids = Tokenizer.from_str(text).get_vocab()
     tokens = sorted(ids, key=ids.__getitem__)
     tokens += [f"<extra_id_{i}>" for i in range(checkpoint.config["vocab_size"] - len(tokens))]

@@ -13,6 +13,8 @@ from crosstone.arrays import Floats
 from crosstone.errors import CrosstoneError
 
 _DENSE_FILE = "dense.safetensors"
+#: In a converted classifier's folder: the layers from its first token to its classes.
+CLASSIFIER_FILE = "classifier.safetensors"
 _MODES: dict[str, Callable[[Floats], Floats]] = {
     "first": lambda states: states[:, 0],
     "max": lambda states: states.max(1),
@@ -72,13 +74,13 @@ class Pooling:
         is_first = path.exists() and json.loads(path.read_bytes()).get("pooling_mode_cls_token")
         return cls("first" if is_first else "mean")
 
-    def save_dense(self, converted: Path) -> None:
+    def save_dense(self, converted: Path, file: str = _DENSE_FILE) -> None:
         if self.dense:
-            (converted / _DENSE_FILE).write_bytes(safetensors.numpy.save(self.dense))
+            (converted / file).write_bytes(safetensors.numpy.save(self.dense))
 
     @classmethod
-    def load(cls, mode: str, converted: Path) -> Self:
-        path = converted / _DENSE_FILE
+    def load(cls, mode: str, converted: Path, file: str = _DENSE_FILE) -> Self:
+        path = converted / file
         return cls(mode, safetensors.numpy.load_file(path) if path.exists() else {})
 
 

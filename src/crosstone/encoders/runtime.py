@@ -17,7 +17,7 @@ from crosstone.encoders.converted import MANIFEST
 from crosstone.encoders.engines import TokenIds, read_facts, read_tokenizer
 from crosstone.encoders.hardware import Runner, best_runner
 from crosstone.encoders.hub import ModelRef, runtime_folder
-from crosstone.encoders.pooling import Pooling
+from crosstone.encoders.pooling import CLASSIFIER_FILE, Pooling
 from crosstone.errors import CrosstoneError
 from crosstone.forks import after_fork
 from crosstone.progress import progress
@@ -44,6 +44,7 @@ class Network:
         facts = read_facts(self._folder)
         self.runtime = facts["runtime"]
         self.pooling = Pooling.load(facts["pooling"], self._folder)
+        self._classifier = Pooling.load("first", self._folder, CLASSIFIER_FILE)
         self.tokenizer = read_tokenizer(self._folder)
         self._lock = threading.Lock()
         self._loaded: Runner | None = self._load()
@@ -93,7 +94,9 @@ class Network:
         return self._runner.engine.hidden_states(batch)
 
     def next_logits(self, batch: list[TokenIds]) -> Floats:
-        """The logits of the first answer token for equally long prompts."""
+        """The logits of the first answer token for equally long prompts, or a classifier's."""
+        if self._classifier.dense:
+            return self._classifier(self.hidden_states(batch))
         if self.runtime == "encoder":
             raise CrosstoneError(f"{self.ref.name} only encodes text: it can't be a teacher.")
         return self._runner.engine.next_logits(batch)

@@ -6,21 +6,25 @@ from typing import Self
 
 import numpy as np
 
-from crosstone.arrays import Floats, softmax
-from crosstone.encoders.legibility import garbled
+from crosstone.arrays import Bools, Floats, Ints, softmax
+from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.encoders.legibility import garbled, has_words_for
+from crosstone.encoders.teacher import Teacher
 from crosstone.errors import CrosstoneError
 from crosstone.methods.fitted import Model, Scores
 from crosstone.model.cascade import Cascade
-from crosstone.model.dataset import among
+from crosstone.model.dataset import Column, among
 from crosstone.model.routing import ENGLISH_ROUTE, TEACHER_LANGUAGES, unreadable_note
-from crosstone.model.scorers import TO_NEGATIVE
+from crosstone.model.scorers import NEGATIVE, POSITIVE, TO_NEGATIVE, TeacherScorer
 from crosstone.model.settings import Settings
 from crosstone.reviews import SENTIMENTS
-from crosstone.reviews.language import detect_languages
+from crosstone.reviews.language import UNDETERMINED, Doubts, detect_languages
 from crosstone.storage import Stored
 
 # A garbled text keeps this much of its answer, and the rest is spread over all classes.
 _GARBLED_TRUST = 0.2
+# The probabilities from which the teacher, and the multilingual encoder, surely know a word.
+_TEACHER_SURE, _SURE_OF_A_WORD = 0.85, 0.95
 
 
 class AdaptedModel(Model):
@@ -37,6 +41,9 @@ class AdaptedModel(Model):
         super().__init__(classes)
         self.english, self.multilingual = english, multilingual
         self.languages = frozenset(languages)
+        #: Whether its file needed the multilingual encoder, which may then read any doubtful
+        #: text. None in older models, which take every detected language as it is.
+        self.expects_foreign: bool | None = None
         self._unavailable: str | None = None
 
     def with_every_stage(self) -> Self:
@@ -56,16 +63,32 @@ class AdaptedModel(Model):
         """For clean, non-empty texts whose languages are known."""
         scores = Scores.unscored(self.classes, len(texts))
         scores.languages[:] = languages
+        column = np.array(texts, object)
         is_english = among(languages, ENGLISH_ROUTE) & bool(self.english)
         is_other = among(languages, self.languages) & ~is_english & bool(self.multilingual)
-        for row in np.flatnonzero(~is_english & ~is_other).tolist():
+        is_short, is_unsure = np.zeros((2, len(texts)), bool)
+        if self.english and self.expects_foreign is not None:
+            doubts = Doubts.of(texts, languages)
+            is_short, is_unsure = doubts.is_short, doubts.is_unrecognised.copy()
+            is_local = is_other & self._stays_local(column, doubts, self.english)
+            scores.languages[is_local | (is_unsure & is_english)] = UNDETERMINED
+            is_english, is_other = is_english | is_local, is_other & ~is_local
+            if self.english.teacher and self.multilingual:
+                is_stray = among(languages, TEACHER_LANGUAGES) & (not self.expects_foreign)
+                asked = np.flatnonzero(is_short & (is_english | is_stray))
+                is_lost = self._ask_about_words(self.english.teacher, column, asked, scores)
+                is_english[asked] = False
+                is_other[asked] = is_lost & (is_other[asked] | self.expects_foreign)
+                left = asked[is_lost & ~is_other[asked]]
+                is_unsure[left] = garbled(column[left].tolist(), self.english.encoder.encoder)
+        is_open = np.isnan(scores.probabilities[:, 0])
+        for row in np.flatnonzero(is_open & ~is_english & ~is_other).tolist():
             scores.notes[row] = unreadable_note(languages[row], languages[row] in self.languages)
-        column, teachable = np.array(texts, object), among(languages, TEACHER_LANGUAGES)
         teacher = self.english.teacher if self.english else None
         if teacher and self.multilingual and not self.multilingual.teacher:
             # Alone, the teacher reads these as well as an unadapted encoder would, and it saves
             # a stray review from costing a download of 1 GB.
-            strays = is_other & teachable
+            strays = is_other & ~is_short & among(languages, teacher.languages)
             votes = teacher.logits(column[strays]) + Settings.foreign_lean * TO_NEGATIVE
             scores.probabilities[strays] = self._posterior(votes, polar=True)
             scores.stages[strays] = "teacher"
@@ -74,15 +97,39 @@ class AdaptedModel(Model):
             if not cascade or not rows.any():
                 continue
             if cascade is self.multilingual and not self._can_load(cascade):
-                scores.notes[rows] = self._unavailable
+                scores.notes[rows & is_open] = self._unavailable
                 continue
-            logits, scores.stages[rows] = cascade.answer(column[rows], teachable[rows])
-            probabilities = self._posterior(logits, cascade.encoder.polar)
-            doubtful = garbled(column[rows].tolist(), cascade.encoder.encoder)
-            probabilities[doubtful] *= _GARBLED_TRUST
-            probabilities[doubtful] += (1 - _GARBLED_TRUST) / len(self.classes)
-            scores.probabilities[rows] = probabilities
+            teachable = among(
+                scores.languages[rows], cascade.teacher.languages if cascade.teacher else ()
+            )
+            logits, scores.stages[rows] = cascade.answer(column[rows], teachable)
+            scores.probabilities[rows] = self._posterior(logits, cascade.encoder.polar)
+            # Any tokenizer breaks a rare word into bits, but no model is sure of gibberish.
+            is_plain = is_short[rows] & (softmax(logits).max(axis=1) > _SURE_OF_A_WORD)
+            is_plain &= cascade is self.multilingual
+            is_unsure[rows] |= garbled(column[rows].tolist(), cascade.encoder.encoder) & ~is_plain
+        scores.probabilities[is_unsure] *= _GARBLED_TRUST
+        scores.probabilities[is_unsure] += (1 - _GARBLED_TRUST) / len(self.classes)
         return scores
+
+    def _stays_local(self, texts: Column, doubts: Doubts, english: Cascade) -> Bools:
+        """A typo or a name must not cost the download of the multilingual encoder."""
+        if self.expects_foreign:
+            return np.zeros(len(texts), bool)
+        is_local = doubts.is_guess.copy()
+        rows = doubts.is_short & ~is_local
+        is_local[rows] = has_words_for(texts[rows], english.encoder.encoder)
+        return is_local
+
+    def _ask_about_words(
+        self, teacher: TeacherScorer, texts: Column, rows: Ints, scores: Scores
+    ) -> Bools:
+        """Put the teacher's answers into `scores`, and say in which it found no clear verdict."""
+        # With a capital, it takes a foreign word for a name.
+        votes = teacher.logits(np.array([text.lower() for text in texts[rows]], object))
+        scores.probabilities[rows] = self._posterior(votes, polar=True)
+        scores.stages[rows] = "teacher"
+        return np.asarray(softmax(votes)[:, [NEGATIVE, POSITIVE]].max(axis=1) < _TEACHER_SURE)
 
     def _posterior(self, logits: Floats, polar: bool) -> Floats:
         """A cascade knows all three sentiments; the caller may want two, or another order."""
@@ -93,22 +140,29 @@ class AdaptedModel(Model):
     def _can_load(self, cascade: Cascade) -> bool:
         """Offline, a few foreign reviews must not stop the English ones."""
         if self._unavailable is None:
+            needed: list[FrozenEncoder | Teacher] = [cascade.encoder.encoder]
+            if cascade.teacher and cascade.teacher.rater:
+                needed.append(cascade.teacher.rater.teacher)
             try:
-                _ = cascade.encoder.encoder.network
+                for model in needed:
+                    _ = model.network
             except CrosstoneError:
                 if not self.english:
                     raise
-                name = cascade.encoder.encoder.ref.name
+                name = model.ref.name
                 self._unavailable = f"this language needs {name}, which could not be downloaded"
         return self._unavailable is None
 
     def _to_stored(self) -> Stored:
         cascades = {"english": self.english, "multilingual": self.multilingual}
         parts = {name: cascade.to_stored() for name, cascade in cascades.items() if cascade}
-        return Stored({"languages": sorted(self.languages)}, parts=parts)
+        settings = {"languages": sorted(self.languages), "expects_foreign": self.expects_foreign}
+        return Stored(settings, parts=parts)
 
     @classmethod
     def _from_stored(cls, stored: Stored, classes: tuple[str, ...]) -> Self:
         cascades = {name: Cascade.from_stored(part) for name, part in stored.parts.items()}
         languages = stored.settings["languages"]
-        return cls(classes, cascades.get("english"), cascades.get("multilingual"), languages)
+        model = cls(classes, cascades.get("english"), cascades.get("multilingual"), languages)
+        model.expects_foreign = stored.settings.get("expects_foreign")
+        return model

@@ -15,7 +15,7 @@ from crosstone.methods.task import one_class
 from crosstone.model.cascade import Cascade
 from crosstone.model.dataset import Dataset, among, one_hot
 from crosstone.model.pipeline import fit_cascade
-from crosstone.model.routing import ENGLISH_ROUTE, TEACHER_LANGUAGES
+from crosstone.model.routing import ENGLISH_ROUTE
 from crosstone.model.scorers import TO_NEGATIVE, EncoderScorer, TeacherScorer
 from crosstone.model.settings import Settings
 from crosstone.model.stages.source_head import fit_head
@@ -62,7 +62,7 @@ class Learner:
         scorer = self.scorer(sources, settings)
         if not among(target.languages, ENGLISH_ROUTE).all():
             settings = settings.for_other_languages()
-            if teacher and among(target.languages, TEACHER_LANGUAGES).mean() > 0.5:
+            if teacher and among(target.languages, settings.teacher_languages).mean() > 0.5:
                 shift = settings.foreign_lean * TO_NEGATIVE
                 teacher = teacher.shifted(shift)
                 if not len(sources):
@@ -94,7 +94,7 @@ class Learner:
         )[:, present]
         (scale,) = fit_scales([logits], balanced(labels), [1.0])
         weights = [settings.head_weight, settings.teacher_weight]
-        readable = sources[among(sources.languages, TEACHER_LANGUAGES)]
+        readable = sources[among(sources.languages, settings.teacher_languages)]
         if self.teacher and len(readable):
             asked = readable.shuffled(0).within(_BLEND_ROWS, _BLEND_CHARS)
             rows = among(sources.texts, asked.texts)

@@ -9,7 +9,6 @@ from crosstone.arrays import Floats, softmax
 from crosstone.methods.linear import Linear
 from crosstone.model.cascade import ALWAYS_ASK, Cascade
 from crosstone.model.dataset import Dataset, among
-from crosstone.model.routing import TEACHER_LANGUAGES
 from crosstone.model.scorers import EncoderScorer, TeacherScorer
 from crosstone.model.settings import Settings
 from crosstone.model.stages import Logits, weak_labels
@@ -61,7 +60,7 @@ def _teacher_threshold(
 ) -> float:
     if not settings.teacher_allowance:
         return ALWAYS_ASK
-    readable = among(target.languages, TEACHER_LANGUAGES)
+    readable = among(target.languages, settings.teacher_languages)
     if readable.sum() < settings.small_file_rows:
         return affordable_margin(target[readable], held_out[readable], settings)
     rows, probabilities = examined(target, settings), softmax(full.evidence)

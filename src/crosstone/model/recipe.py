@@ -1,7 +1,8 @@
 """The default recipe: from sources and a target to a cascade for each group of languages."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,13 +19,24 @@ from crosstone.model.dataset import Dataset, among
 from crosstone.model.gains import measure_gains
 from crosstone.model.learner import Learner
 from crosstone.model.ready_made import multilingual_cascade
-from crosstone.model.routing import MULTILINGUAL_LANGUAGES, is_foreign, routes
+from crosstone.model.routing import (
+    MULTILINGUAL_LANGUAGES,
+    RATED_LANGUAGES,
+    is_foreign,
+    needs_multilingual,
+    routes,
+    wants_rater,
+    without_doubtful,
+)
+from crosstone.model.scorers import TeacherScorer
 from crosstone.model.settings import Settings
 from crosstone.model.stages.prior_shift import bounded
 from crosstone.model.stages.source_head import contradicts
-from crosstone.model.stages.teacher import fit_teacher
+from crosstone.model.stages.teacher import fit_teacher, with_rater
 from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.labels import SENTIMENT_LABELS
+
+_LOG = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -56,7 +68,8 @@ class Recipe:
         target = target.target_sample(limits.sample_rows, limits.sample_chars, self.seed)
         with caching():
             if checked <= SENTIMENT_LABELS and self.means_sentiment(sources):
-                return self.fit(sources.with_languages(), target.with_languages(), classes, True)
+                sources, target = sources.with_languages(), target.with_languages()
+                return self.fit(sources, target, classes, True, may_rate=not self.teacher)
             if not len(sources):
                 sources = Dataset.of(target.labelled.texts, labels=target.labelled.labels)
                 target = Dataset.of(target.texts)
@@ -70,13 +83,22 @@ class Recipe:
             return self.fit(sources.with_languages(), unrated, own, False)
 
     def fit(
-        self, sources: Dataset, target: Dataset, classes: Sequence[str], polar: bool
+        self,
+        sources: Dataset,
+        target: Dataset,
+        classes: Sequence[str],
+        polar: bool,
+        may_rate: bool = False,
     ) -> AdaptedModel:
-        """The same for samples whose languages are known, and are sentiments if `polar`."""
+        """The same for samples whose languages are known, and are sentiments if `polar`.
+
+        With `may_rate`, the multilingual teacher is fetched if enough reviews are in its languages.
+        """
         if polar:
             sources = sources[among(sources.labels, SENTIMENTS)]
         names = {"english": self.encoder, "multilingual": self.multilingual_encoder}
-        plan = routes(sources, target, polar, names["multilingual"] != hub.MULTILINGUAL_ENCODER)
+        is_custom = self.multilingual_encoder != hub.MULTILINGUAL_ENCODER
+        plan = routes(sources, without_doubtful(target), polar, is_custom)
         # A mistyped name must show before the teacher's long download.
         encoders = {route: _encoder(names[route], polar) for route in plan}
         settings, teacher = self.settings, None
@@ -86,6 +108,8 @@ class Recipe:
         cascades, counts, gains = {}, [], {}
         for route, (own, rows) in plan.items():
             learner = Learner(encoders[route], settings, teacher, () if polar else tuple(classes))
+            if teacher and may_rate and wants_rater(rows):
+                learner = _with_rater(learner, teacher, rows)
             own = learner.encoded(own)
             cascades[route], prior = learner.adapt(own, rows)
             counts.append(prior * (len(rows) + 1))
@@ -96,12 +120,23 @@ class Recipe:
             multilingual = multilingual or multilingual_cascade()
 
         model = AdaptedModel(classes, english, multilingual, sorted(MULTILINGUAL_LANGUAGES))
+        model.expects_foreign = "multilingual" in plan or needs_multilingual(target)
         prior = normalised(np.sum(counts, axis=0)[[learner.classes.index(c) for c in classes]])
         model.prior = bounded(prior, settings)
         taught = target[target.labels.astype(bool) | target.stars.astype(bool)]
         model.learned_from = np.unique(fingerprints([*sources.texts, *taught.texts]))
         model.about = {"starter_set": polar, "adapted_on": len(target), **gains}
         return model
+
+
+def _with_rater(learner: Learner, teacher: TeacherScorer, target: Dataset) -> Learner:
+    rated = target.texts[among(target.languages, RATED_LANGUAGES)]
+    settings = learner.settings.for_rater(float(np.median([len(text) for text in rated])))
+    try:
+        return replace(learner, settings=settings, teacher=with_rater(teacher, settings))
+    except CrosstoneError as error:
+        _LOG.warning("%s\nGoing on without that model, a little less accurately.", error)
+        return learner
 
 
 def _encoder(name: str, polar: bool) -> FrozenEncoder:

@@ -1,10 +1,12 @@
 """Which language goes to which encoder, and which the teacher reads."""
 
 from crosstone.model.dataset import Dataset, among
-from crosstone.reviews.language import ENGLISH, GIBBERISH, UNDETERMINED
+from crosstone.reviews.language import ENGLISH, GIBBERISH, UNDETERMINED, Doubts
 
 ENGLISH_ROUTE = frozenset({ENGLISH, UNDETERMINED})
 TEACHER_LANGUAGES = ENGLISH_ROUTE | {"de", "es", "fr", "it", "pt", "ro"}
+#: Those, besides English, that the multilingual teacher was trained to rate.
+RATED_LANGUAGES = frozenset({"de", "es", "fr", "it", "nl"})
 _MULTILINGUAL = (
     "ar bg ca cs da de el es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr "
     "ms my nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh bs"
@@ -36,6 +38,24 @@ def routes(
     if is_custom or is_foreign(sources) or len(others) >= _LEAST_FOREIGN:
         found["multilingual"] = sources, others
     return found
+
+
+def wants_rater(target: Dataset) -> bool:
+    """Whether enough reviews would gain from the multilingual teacher to be worth its download."""
+    return bool(among(target.languages, RATED_LANGUAGES).sum() >= _LEAST_FOREIGN)
+
+
+def without_doubtful(target: Dataset) -> Dataset:
+    """Typos, names and romanised text that were taken for foreign must not count as such."""
+    doubts = Doubts.of(target.texts.tolist(), target.languages.tolist())
+    return target[among(target.languages, ENGLISH_ROUTE) | ~doubts.is_guess]
+
+
+def needs_multilingual(target: Dataset) -> bool:
+    """Whether some review surely can't be read without the multilingual encoder."""
+    others = target[among(target.languages, MULTILINGUAL_LANGUAGES - TEACHER_LANGUAGES)]
+    doubts = Doubts.of(others.texts.tolist(), others.languages.tolist())
+    return bool((~doubts.is_guess & ~doubts.is_short).any())
 
 
 def unreadable_note(language: str, supported: bool) -> str:

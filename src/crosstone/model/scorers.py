@@ -1,4 +1,4 @@
-"""The two pretrained models, each turning texts into class logits that assume equal priors."""
+"""The pretrained models, each turning texts into class logits that assume equal priors."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,8 +12,10 @@ from crosstone.encoders.teacher import Teacher
 from crosstone.encoders.trained import encoder_from_stored
 from crosstone.methods.linear import Linear
 from crosstone.methods.symasym.head import Head
-from crosstone.model.dataset import Column
+from crosstone.model.dataset import Column, among
+from crosstone.model.routing import ENGLISH_ROUTE, RATED_LANGUAGES, TEACHER_LANGUAGES
 from crosstone.reviews import SENTIMENTS
+from crosstone.reviews.language import detect_languages
 from crosstone.storage import Stored
 
 NEGATIVE, NEUTRAL, POSITIVE = range(len(SENTIMENTS))
@@ -52,12 +54,32 @@ class EncoderScorer:
 
 @dataclass(frozen=True)
 class TeacherScorer:
+    """In its languages a `rater`'s logits are added, and the teacher's own weigh less."""
+
     teacher: Teacher
     prompt: str
     tokens: list[int]
     head: Linear
+    rater: "TeacherScorer | None" = None
+    weight_beside_rater: float = 1.0
+
+    @property
+    def languages(self) -> frozenset[str]:
+        return TEACHER_LANGUAGES | RATED_LANGUAGES if self.rater else TEACHER_LANGUAGES
 
     def logits(self, texts: Column) -> Floats:
+        if not self.rater:
+            return self._own_logits(texts)
+        languages = detect_languages(texts.tolist())
+        is_read = ~among(languages, RATED_LANGUAGES - TEACHER_LANGUAGES)
+        is_rated = among(languages, RATED_LANGUAGES | ENGLISH_ROUTE)
+        logits: Floats = np.zeros((len(texts), len(SENTIMENTS)))
+        logits[is_read] = self._own_logits(texts[is_read])
+        logits[is_rated] *= self.weight_beside_rater
+        logits[is_rated] += self.rater.logits(texts[is_rated])
+        return logits
+
+    def _own_logits(self, texts: Column) -> Floats:
         if not len(texts):
             return np.empty((0, len(SENTIMENTS)))
         windows = self.teacher.ask(self.prompt, spelled_out(texts), self.tokens)
@@ -68,10 +90,17 @@ class TeacherScorer:
 
     def to_stored(self) -> Stored:
         parts = {"teacher": self.teacher.to_stored(), "head": self.head.to_stored()}
-        return Stored({"prompt": self.prompt}, {"tokens": np.array(self.tokens)}, parts)
+        settings: dict[str, object] = {"prompt": self.prompt}
+        if self.rater:
+            parts["rater"] = self.rater.to_stored()
+            settings["weight_beside_rater"] = self.weight_beside_rater
+        return Stored(settings, {"tokens": np.array(self.tokens)}, parts)
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "TeacherScorer":
         teacher, head = Teacher.from_stored(stored.parts["teacher"]), stored.parts["head"]
         tokens = stored.arrays["tokens"].tolist()
-        return cls(teacher, stored.settings["prompt"], tokens, Linear.from_stored(head))
+        rater = cls.from_stored(stored.parts["rater"]) if "rater" in stored.parts else None
+        return cls(
+            teacher, tokens=tokens, head=Linear.from_stored(head), rater=rater, **stored.settings
+        )

@@ -6,6 +6,7 @@ import numpy as np
 
 from crosstone.encoders.hub import LARGE_TEACHER, TEACHER
 from crosstone.errors import CrosstoneError
+from crosstone.model.routing import RATED_LANGUAGES, TEACHER_LANGUAGES
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,12 @@ class Settings:
     teacher_weight: float = 0.9
     #: In the teacher's other languages both models lean to praise, by twice this many logits.
     foreign_lean: float = 0.35
+    #: `head_weight` for the multilingual encoder, and the languages that its teachers read.
+    multilingual_head_weight: float = 0.7
+    teacher_languages: frozenset[str] = TEACHER_LANGUAGES
+    #: Where the rater reads too, the teachers' logits are the sum of these multiples of each.
+    rater_weight: float = 0.0
+    weight_beside_rater: float = 0.42
 
     teacher: str = TEACHER
     #: The layer over the teacher's logits: their principal components, and its L2 penalty.
@@ -78,7 +85,8 @@ class Settings:
 
     def for_plain_encoder(self, multilingual: bool) -> "Settings":
         """An encoder that was not trained for sentiment leans more on the teacher."""
-        penalty, weight = (0.0007, 0.7) if multilingual else (self.head_penalty, 0.56)
+        penalty = 0.0007 if multilingual else self.head_penalty
+        weight = self.multilingual_head_weight if multilingual else 0.56
         return replace(
             self,
             head_penalty=penalty,
@@ -94,6 +102,20 @@ class Settings:
             small_file_chars=self.taught_chars,
             # A student can't split every language into words.
             lone_student_allowance=0,
+        )
+
+    def for_rater(self, typical_chars: float) -> "Settings":
+        """The rater learned from whole reviews, and the encoder from sentences."""
+
+        def by_length(sentence: float, review: float) -> float:
+            return float(np.interp(typical_chars, [100, 400], [sentence, review]))
+
+        return replace(
+            self,
+            teacher_languages=TEACHER_LANGUAGES | RATED_LANGUAGES,
+            multilingual_head_weight=by_length(0.65, 0.15),
+            rater_weight=by_length(0.33, 0.7),
+            small_file_margin=self.small_file_margin * by_length(1, 1.5),
         )
 
     def for_clauses(self, count: int) -> "Settings":

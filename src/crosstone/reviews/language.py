@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,13 @@ _RARE_PRIOR = 0.03
 _SPOKEN_AS = {"wuu": "zh", "yue": "zh", "arz": "ar", "ary": "ar", "nn": "no", "pcm": ENGLISH}
 _NOT_PROSE = re.compile(r"https?://\S+|[@#]\w+|\b(?:Dis)?[Ll]iked:|[\d_]+|[^\w\s'.,\u0300-\u1cff]")
 
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_NOT_LATIN = re.compile("[^\0-\u024f]")
+_MOSTLY_UNFAMILIAR = 0.42
+_SHORT_WORDS = 3
+# What the detector gives the right language: for one telling word, and for each word of more.
+_LEAST_CHANCE, _CHANCE_A_WORD = 0.1, 0.03
+
 
 def detect_languages(texts: Sequence[str]) -> list[str]:
     """An ISO 639 code for each cleaned text, whatever else is in the list."""
@@ -37,6 +45,35 @@ def detect_languages(texts: Sequence[str]) -> list[str]:
         ENGLISH if is_plain and not is_unspaced else _detect(text)
         for text, is_plain, is_unspaced in zip(openings, plain.tolist(), unspaced, strict=True)
     ]
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """Texts in Latin letters whose detected language may well be wrong."""
+
+    #: A few words, none of them common in English: a foreign verdict, a typo or a name.
+    is_short: NDArray[np.bool_]
+    #: More words, which are like no language that the detector knows, such as romanised Hindi.
+    is_unrecognised: NDArray[np.bool_]
+    #: Either of those, unless the detector has good reason to call it foreign.
+    is_guess: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, texts: Sequence[str], languages: Sequence[str]) -> Self:
+        short, unrecognised, guess = np.zeros((3, len(texts)), bool)
+        openings = [text[:_OPENING_CHARS] for text in texts]
+        for row in np.flatnonzero(familiar_share(openings) < _MOSTLY_UNFAMILIAR):
+            prose, language = _prose(openings[row]), languages[row]
+            words = len(_WORD.findall(prose))
+            if not words or _NOT_LATIN.search(prose):
+                continue
+            if words <= _SHORT_WORDS:
+                short[row] = not familiar_share([prose])[0]
+                guess[row] = short[row] and not _looks_foreign(prose, language)
+            elif prose.isascii() and familiar_share([prose])[0] < _MOSTLY_UNFAMILIAR:
+                expected = min(_CHANCE_A_WORD * words, 0.5)
+                guess[row] = unrecognised[row] = _chance(prose, language) < expected
+        return cls(short, unrecognised, guess)
 
 
 def familiar_share(texts: Sequence[str]) -> NDArray[np.float64]:
@@ -53,7 +90,7 @@ def is_common_english(word: str) -> bool:
 
 @lru_cache(4096)
 def _detect(text: str) -> str:
-    prose = " ".join(_NOT_PROSE.sub(" ", text).split())
+    prose = _prose(text)
     if not any(map(str.isalpha, prose)):
         return UNDETERMINED
     familiar = familiar_share([prose])[0]
@@ -62,6 +99,21 @@ def _detect(text: str) -> str:
     prior = dict.fromkeys(_COMMON.split(), 1.0) | {ENGLISH: english_prior, GIBBERISH: 0.5}
     ranked = [(_SPOKEN_AS.get(code, code), chance) for code, chance in _detector().rank(prose)]
     return str(max(ranked, key=lambda pair: pair[1] * prior.get(pair[0], _RARE_PRIOR))[0])
+
+
+def _prose(text: str) -> str:
+    return " ".join(_NOT_PROSE.sub(" ", text).split())
+
+
+def _looks_foreign(words: str, language: str) -> bool:
+    if language == ENGLISH:
+        return False
+    return not words.isascii() or _chance(words.lower(), language) >= _LEAST_CHANCE
+
+
+def _chance(prose: str, language: str) -> float:
+    """The detector's own probability, with no prior."""
+    return float(sum(chance for code, chance in _detector().rank(prose) if code == language))
 
 
 @cache

@@ -1,17 +1,17 @@
 """Asking the teacher about the reviews that the head is least sure of."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from crosstone.arrays import Bools
-from crosstone.encoders.hub import ModelRef
+from crosstone.encoders.hub import MULTILINGUAL_TEACHER, ModelRef
 from crosstone.encoders.legibility import spelled_out
 from crosstone.encoders.teacher import Teacher
 from crosstone.methods.linear import Linear, balanced, fit_linear
 from crosstone.model.cascade import margins
 from crosstone.model.dataset import Dataset, among, one_hot
-from crosstone.model.routing import TEACHER_LANGUAGES
 from crosstone.model.scorers import TeacherScorer
 from crosstone.model.settings import Settings
 from crosstone.model.stages import Logits
@@ -23,6 +23,11 @@ _ANSWERS = "positive negative neutral mixed good bad great terrible yes no"
 # The teacher never answers "neutral", but its logits for common tokens show when it would like to.
 _COMMON_TOKENS = range(3, 1027)
 _LEAST_ASKED = 50
+# From the logits of one to five stars. Neutral has one of them, where the others have two.
+_STARS = Linear(
+    np.array([[0.5, 0, 0], [0.5, 0, 0], [0, 1, 0], [0, 0, 0.5], [0, 0, 0.5]]),
+    np.log([2.0, 1.0, 2.0]),
+)
 
 
 def answer_tokens(teacher: Teacher) -> list[int]:
@@ -50,9 +55,17 @@ def fit_teacher(ref: ModelRef, components: int, penalty: float) -> TeacherScorer
     return TeacherScorer(teacher, PROMPT, tokens, Linear(weights, fitted.bias - centre @ weights))
 
 
+def with_rater(teacher: TeacherScorer, settings: Settings) -> TeacherScorer:
+    """Add the multilingual teacher, which guesses a review's stars."""
+    weight = settings.rater_weight
+    head = Linear(weight * _STARS.weights, weight * _STARS.bias)
+    rater = TeacherScorer(Teacher(MULTILINGUAL_TEACHER), "{}", list(range(5)), head)
+    return replace(teacher, rater=rater, weight_beside_rater=settings.weight_beside_rater)
+
+
 def examined(target: Dataset, settings: Settings) -> Bools:
     """A random part of the target, small enough that the teacher can see its least sure share."""
-    readable = among(target.languages, TEACHER_LANGUAGES)
+    readable = among(target.languages, settings.teacher_languages)
     fitting = target[readable].within(
         len(target), int(settings.taught_chars / settings.taught_share)
     )
