@@ -115,6 +115,13 @@ def test_enough_german_reviews_get_the_rater_and_keep_it_when_saved(tmp_path, un
     assert hub.MULTILINGUAL_TEACHER in notes[1]
 
 
+def test_a_plain_fact_is_neutral_in_a_file_of_long_reviews():
+    model = adapt([text + " Ich war am Wochenende dort." * 14 for text in GERMAN])
+    model.prior = None
+    facts = ["Das Paket kam am Dienstag an.", "Das Hotel hat vier Etagen."]
+    assert model.predict(facts).tolist() == ["neutral"] * 2
+
+
 def test_adaptation_goes_on_without_the_rater(unavailable, caplog):
     unavailable(hub.MULTILINGUAL_TEACHER)
     assert adapt(GERMAN).predict(GERMAN[:2]).tolist() == ["positive", "negative"]

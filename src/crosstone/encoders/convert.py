@@ -27,7 +27,7 @@ def convert(source: Path, destination: Path, pooling: str, difference: Path | No
 
         write_int8(checkpoint, destination)
     else:
-        what = "A model other than BERT, RoBERTa or T5, in safetensors with a tokenizer.json,"
+        what = "A model other than BERT, RoBERTa or T5, in safetensors with its tokenizer,"
         with needs_extra("train", what):
             from crosstone.encoders import transformers_converter
 

@@ -2,9 +2,9 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
-from tokenizers import Tokenizer
-from tokenizers.implementations import BertWordPieceTokenizer
+from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
 
 
 def has_plain_wordpiece(folder: Path) -> bool:
@@ -19,7 +19,7 @@ def tokenizer_json(folder: Path) -> str:
     if (folder / "tokenizer.json").exists():
         return (folder / "tokenizer.json").read_bytes().decode()
     settings = _settings(folder)
-    built: Tokenizer = BertWordPieceTokenizer(
+    built = BertWordPieceTokenizer(
         str(folder / "vocab.txt"),
         lowercase=settings.get("do_lower_case", True),
         strip_accents=settings.get("strip_accents"),
@@ -28,7 +28,7 @@ def tokenizer_json(folder: Path) -> str:
     return str(built.to_str())
 
 
-def _settings(folder: Path) -> dict[str, object]:
+def _settings(folder: Path) -> dict[str, Any]:
     paths = (folder / name for name in ("config.json", "tokenizer_config.json"))
     return {
         k: v for path in paths if path.exists() for k, v in json.loads(path.read_bytes()).items()

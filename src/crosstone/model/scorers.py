@@ -61,22 +61,24 @@ class TeacherScorer:
     tokens: list[int]
     head: Linear
     rater: "TeacherScorer | None" = None
-    weight_beside_rater: float = 1.0
+    #: A row of text lengths, and rows of the teacher's and the rater's weights at those.
+    mix: Floats | None = None
 
     @property
     def languages(self) -> frozenset[str]:
         return TEACHER_LANGUAGES | RATED_LANGUAGES if self.rater else TEACHER_LANGUAGES
 
     def logits(self, texts: Column) -> Floats:
-        if not self.rater:
+        if not self.rater or self.mix is None:
             return self._own_logits(texts)
         languages = detect_languages(texts.tolist())
         is_read = ~among(languages, RATED_LANGUAGES - TEACHER_LANGUAGES)
         is_rated = among(languages, RATED_LANGUAGES | ENGLISH_ROUTE)
         logits: Floats = np.zeros((len(texts), len(SENTIMENTS)))
         logits[is_read] = self._own_logits(texts[is_read])
-        logits[is_rated] *= self.weight_beside_rater
-        logits[is_rated] += self.rater.logits(texts[is_rated])
+        lengths = [len(text) for text in texts[is_rated]]
+        own, rated = (np.interp(lengths, self.mix[0], row)[:, None] for row in self.mix[1:])
+        logits[is_rated] = own * logits[is_rated] + rated * self.rater.logits(texts[is_rated])
         return logits
 
     def _own_logits(self, texts: Column) -> Floats:
@@ -90,17 +92,15 @@ class TeacherScorer:
 
     def to_stored(self) -> Stored:
         parts = {"teacher": self.teacher.to_stored(), "head": self.head.to_stored()}
-        settings: dict[str, object] = {"prompt": self.prompt}
-        if self.rater:
-            parts["rater"] = self.rater.to_stored()
-            settings["weight_beside_rater"] = self.weight_beside_rater
-        return Stored(settings, {"tokens": np.array(self.tokens)}, parts)
+        arrays = {"tokens": np.array(self.tokens)}
+        if self.rater and self.mix is not None:
+            parts["rater"], arrays["mix"] = self.rater.to_stored(), self.mix
+        return Stored({"prompt": self.prompt}, arrays, parts)
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "TeacherScorer":
         teacher, head = Teacher.from_stored(stored.parts["teacher"]), stored.parts["head"]
         tokens = stored.arrays["tokens"].tolist()
         rater = cls.from_stored(stored.parts["rater"]) if "rater" in stored.parts else None
-        return cls(
-            teacher, tokens=tokens, head=Linear.from_stored(head), rater=rater, **stored.settings
-        )
+        prompt, mix = stored.settings["prompt"], stored.arrays.get("mix")
+        return cls(teacher, prompt, tokens, Linear.from_stored(head), rater, mix)

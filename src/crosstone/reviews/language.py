@@ -62,7 +62,7 @@ class Doubts:
     def of(cls, texts: Sequence[str], languages: Sequence[str]) -> Self:
         short, unrecognised, guess = np.zeros((3, len(texts)), bool)
         openings = [text[:_OPENING_CHARS] for text in texts]
-        for row in np.flatnonzero(familiar_share(openings) < _MOSTLY_UNFAMILIAR):
+        for row in np.flatnonzero(familiar_share(openings) < _MOSTLY_UNFAMILIAR).tolist():
             prose, language = _prose(openings[row]), languages[row]
             words = len(_WORD.findall(prose))
             if not words or _NOT_LATIN.search(prose):

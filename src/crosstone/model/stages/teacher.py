@@ -23,10 +23,10 @@ _ANSWERS = "positive negative neutral mixed good bad great terrible yes no"
 # The teacher never answers "neutral", but its logits for common tokens show when it would like to.
 _COMMON_TOKENS = range(3, 1027)
 _LEAST_ASKED = 50
-# From the logits of one to five stars. Neutral has one of them, where the others have two.
+# From the logits of one to five stars. Three stars more often mean a mild verdict than none.
 _STARS = Linear(
     np.array([[0.5, 0, 0], [0.5, 0, 0], [0, 1, 0], [0, 0, 0.5], [0, 0, 0.5]]),
-    np.log([2.0, 1.0, 2.0]),
+    np.array([0.0, -1.2, 0.0]),
 )
 
 
@@ -57,10 +57,9 @@ def fit_teacher(ref: ModelRef, components: int, penalty: float) -> TeacherScorer
 
 def with_rater(teacher: TeacherScorer, settings: Settings) -> TeacherScorer:
     """Add the multilingual teacher, which guesses a review's stars."""
-    weight = settings.rater_weight
-    head = Linear(weight * _STARS.weights, weight * _STARS.bias)
-    rater = TeacherScorer(Teacher(MULTILINGUAL_TEACHER), "{}", list(range(5)), head)
-    return replace(teacher, rater=rater, weight_beside_rater=settings.weight_beside_rater)
+    rater = TeacherScorer(Teacher(MULTILINGUAL_TEACHER), "{}", list(range(5)), _STARS)
+    mix = np.array([settings.rater_chars, settings.beside_rater_weights, settings.rater_weights])
+    return replace(teacher, rater=rater, mix=mix)
 
 
 def examined(target: Dataset, settings: Settings) -> Bools:
