@@ -88,7 +88,7 @@ class AdaptedModel(Model):
         if teacher and self.multilingual and not self.multilingual.teacher:
             # Alone, the teacher reads these as well as an unadapted encoder would, and it saves
             # a stray review from costing a download of 1 GB.
-            strays = is_other & ~is_short & among(languages, teacher.languages)
+            strays = is_other & ~is_short & among(languages, TEACHER_LANGUAGES)
             votes = teacher.logits(column[strays]) + Settings.foreign_lean * TO_NEGATIVE
             scores.probabilities[strays] = self._posterior(votes, polar=True)
             scores.stages[strays] = "teacher"
@@ -99,9 +99,9 @@ class AdaptedModel(Model):
             if cascade is self.multilingual and not self._can_load(cascade):
                 scores.notes[rows & is_open] = self._unavailable
                 continue
-            teachable = among(
-                scores.languages[rows], cascade.teacher.languages if cascade.teacher else ()
-            )
+            teachable = np.zeros(rows.sum(), bool)
+            if cascade.teacher:
+                teachable = cascade.teacher.reads(column[rows], scores.languages[rows])
             logits, scores.stages[rows] = cascade.answer(column[rows], teachable)
             scores.probabilities[rows] = self._posterior(logits, cascade.encoder.polar)
             # Any tokenizer breaks a rare word into bits, but no model is sure of gibberish.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from crosstone.arrays import Floats, softmax, unit_length
+from crosstone.arrays import Bools, Floats, softmax, unit_length
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.legibility import spelled_out
 from crosstone.encoders.teacher import Teacher
@@ -61,24 +61,24 @@ class TeacherScorer:
     tokens: list[int]
     head: Linear
     rater: "TeacherScorer | None" = None
-    #: A row of text lengths, and rows of the teacher's and the rater's weights at those.
-    mix: Floats | None = None
+    weight_beside_rater: float = 1.0
+    least_chars: float = 0.0
 
-    @property
-    def languages(self) -> frozenset[str]:
-        return TEACHER_LANGUAGES | RATED_LANGUAGES if self.rater else TEACHER_LANGUAGES
+    def reads(self, texts: Column, languages: Iterable[str]) -> Bools:
+        known = TEACHER_LANGUAGES | RATED_LANGUAGES if self.rater else TEACHER_LANGUAGES
+        lengths = np.fromiter(map(len, texts), int)
+        return among(languages, known) & (lengths >= self.least_chars)
 
     def logits(self, texts: Column) -> Floats:
-        if not self.rater or self.mix is None:
+        if not self.rater:
             return self._own_logits(texts)
         languages = detect_languages(texts.tolist())
         is_read = ~among(languages, RATED_LANGUAGES - TEACHER_LANGUAGES)
         is_rated = among(languages, RATED_LANGUAGES | ENGLISH_ROUTE)
         logits: Floats = np.zeros((len(texts), len(SENTIMENTS)))
         logits[is_read] = self._own_logits(texts[is_read])
-        lengths = [len(text) for text in texts[is_rated]]
-        own, rated = (np.interp(lengths, self.mix[0], row)[:, None] for row in self.mix[1:])
-        logits[is_rated] = own * logits[is_rated] + rated * self.rater.logits(texts[is_rated])
+        logits[is_rated] *= self.weight_beside_rater
+        logits[is_rated] += self.rater.logits(texts[is_rated])
         return logits
 
     def _own_logits(self, texts: Column) -> Floats:
@@ -92,15 +92,18 @@ class TeacherScorer:
 
     def to_stored(self) -> Stored:
         parts = {"teacher": self.teacher.to_stored(), "head": self.head.to_stored()}
-        arrays = {"tokens": np.array(self.tokens)}
-        if self.rater and self.mix is not None:
-            parts["rater"], arrays["mix"] = self.rater.to_stored(), self.mix
-        return Stored({"prompt": self.prompt}, arrays, parts)
+        settings: dict[str, object] = {"prompt": self.prompt}
+        if self.rater:
+            parts["rater"] = self.rater.to_stored()
+            settings["weight_beside_rater"] = self.weight_beside_rater
+            settings["least_chars"] = self.least_chars
+        return Stored(settings, {"tokens": np.array(self.tokens)}, parts)
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "TeacherScorer":
         teacher, head = Teacher.from_stored(stored.parts["teacher"]), stored.parts["head"]
         tokens = stored.arrays["tokens"].tolist()
         rater = cls.from_stored(stored.parts["rater"]) if "rater" in stored.parts else None
-        prompt, mix = stored.settings["prompt"], stored.arrays.get("mix")
-        return cls(teacher, prompt, tokens, Linear.from_stored(head), rater, mix)
+        return cls(
+            teacher, tokens=tokens, head=Linear.from_stored(head), rater=rater, **stored.settings
+        )

@@ -32,11 +32,11 @@ class Settings:
     #: `head_weight` for the multilingual encoder, and the languages that its teachers read.
     multilingual_head_weight: float = 0.7
     teacher_languages: frozenset[str] = TEACHER_LANGUAGES
-    #: Where the rater reads too: a sentence's and a whole review's characters, and for a text of
-    #: each length, the factors on the teacher's logits and on the rater's.
-    rater_chars: tuple[int, int] = (60, 150)
-    beside_rater_weights: tuple[float, float] = (0.42, 0.2)
-    rater_weights: tuple[float, float] = (0.33, 0.85)
+    #: Where the rater reads too, the teachers' logits are the sum of these multiples of each.
+    rater_weight: float = 0.0
+    weight_beside_rater: float = 1.0
+    #: A blend that is set for long reviews would miss a neutral sentence, so it is spared those.
+    least_taught_chars: float = 0.0
 
     teacher: str = TEACHER
     #: The layer over the teacher's logits: their principal components, and its L2 penalty.
@@ -109,16 +109,16 @@ class Settings:
     def for_rater(self, typical_chars: float) -> "Settings":
         """The rater learned from whole reviews, and the encoder from sentences."""
 
-        def by_length(*ends: float) -> float:
-            return float(np.interp(typical_chars, [100, 400], ends))
+        def by_length(sentence: float, review: float) -> float:
+            return float(np.interp(typical_chars, [100, 400], [sentence, review]))
 
-        sentence, review = self.beside_rater_weights
         return replace(
             self,
             teacher_languages=TEACHER_LANGUAGES | RATED_LANGUAGES,
             multilingual_head_weight=by_length(0.65, 0.05),
-            # In a file of long reviews, the teacher takes the head's part in a short one.
-            beside_rater_weights=(by_length(sentence, 1.1), review),
+            rater_weight=by_length(0.33, 0.85),
+            weight_beside_rater=by_length(0.42, 0.2),
+            least_taught_chars=by_length(0, 100),
             small_file_margin=self.small_file_margin * by_length(1, 1.5),
         )
 

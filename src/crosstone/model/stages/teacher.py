@@ -57,9 +57,15 @@ def fit_teacher(ref: ModelRef, components: int, penalty: float) -> TeacherScorer
 
 def with_rater(teacher: TeacherScorer, settings: Settings) -> TeacherScorer:
     """Add the multilingual teacher, which guesses a review's stars."""
-    rater = TeacherScorer(Teacher(MULTILINGUAL_TEACHER), "{}", list(range(5)), _STARS)
-    mix = np.array([settings.rater_chars, settings.beside_rater_weights, settings.rater_weights])
-    return replace(teacher, rater=rater, mix=mix)
+    weight = settings.rater_weight
+    head = Linear(weight * _STARS.weights, weight * _STARS.bias)
+    rater = TeacherScorer(Teacher(MULTILINGUAL_TEACHER), "{}", list(range(5)), head)
+    return replace(
+        teacher,
+        rater=rater,
+        weight_beside_rater=settings.weight_beside_rater,
+        least_chars=settings.least_taught_chars,
+    )
 
 
 def examined(target: Dataset, settings: Settings) -> Bools:
