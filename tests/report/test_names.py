@@ -38,9 +38,19 @@ SIGNED = [
     ("Anonymous", "My name is Ulric Fennimore and I froze.", "My name is # and I froze."),
     ("Anonymous", "Cold room.\nKind regards,\nUlric Fennimore", "Cold room.\nKind regards,\n#"),
 ]
+WITH_PARTICLES = [
+    ("van der Plaats, Maarten", "No soap. Maarten van der Plaats", "No soap. #"),
+    ("van der Plaats, Maarten", "Booked as Van der Plaats, Maarten.", "Booked as #."),
+    (
+        "Inés de la Fuente",
+        "The van was late, said Ms de la Fuente.",
+        "The van was late, said Ms #.",
+    ),
+]
 ORDINARY = [
     ("Will Rose", "The price rose, so we will not return. Will try elsewhere."),
     ("May Marsh", "We came in May for the marsh."),
+    ("Tom van Dijk", "The van was late. Van drivers were rude."),
     ("Happy Camper", "I am not a happy camper today."),
     ("Amazon Customer", "Amazon customer service was slow."),
     ("Ann Lee", "Annoying, and we cannot sleep. Maria at the desk was kind."),
@@ -64,7 +74,7 @@ def shown(frame):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "expected"), SIGNED + [(*row, row[1]) for row in ORDINARY]
+    ("name", "text", "expected"), SIGNED + WITH_PARTICLES + [(*row, row[1]) for row in ORDINARY]
 )
 def test_a_name_is_masked_and_an_ordinary_word_is_not(name, text, expected):
     frame = pl.DataFrame({"Guest name": [name], "Review": [text]})

@@ -11,7 +11,7 @@ from crosstone.reviews.language import is_common_english
 NAME_MASK = "[name removed]"
 
 _TITLES = "mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|herr|frau|mme|mlle|sr|sra|sig|jr|family"
-_PARTICLES = "van|von|de|der|den|del|da|di|du|la|le|bin|al|el|and|the"
+_PARTICLES = "van|von|de|der|den|del|da|di|du|la|le|bin|al|el|ter|dos|and|the"
 _NO_NAME = re.compile(rf"{_TITLES}|{_PARTICLES}|\d+")
 # Names that are words too, besides the common words that the reader knows.
 _WORDS_TOO = frozenset(
@@ -44,6 +44,7 @@ _SHORTEST, _SURELY_NO_WORD = 3, 6
 class _Name:
     words: frozenset[str]
     initials: frozenset[str]
+    particles: frozenset[str]  # "van der" is part of the name only next to the rest of it
     literals: tuple[str, ...]  # what is a name even in the middle of a word
 
 
@@ -81,9 +82,11 @@ def _parsed(cells: tuple[str, ...]) -> _Name:
             literals += [whole.lower(), whole.lower().replace(" ", "")]
         elif len(whole) >= _SURELY_NO_WORD and re.fullmatch(r"[^\W\d]\S*[\d_]\S*", whole):
             literals.append(whole.lower())
+    particles = frozenset(words.intersection(_PARTICLES.split("|")) - {"and", "the"})
     words = {word for word in words if word and not _NO_NAME.fullmatch(word)}
     initials = frozenset(word[0] for word in words)
-    return _Name(frozenset(word for word in words if word[1:]), initials, tuple(literals))
+    longer = frozenset(word for word in words if word[1:])
+    return _Name(longer, initials, particles, tuple(literals))
 
 
 def _fold(text: str) -> str:
@@ -94,11 +97,15 @@ def _fold(text: str) -> str:
 
 
 def _runs(text: str, name: _Name) -> Iterator[list[re.Match[str]]]:
-    """Each stretch of the name's words and initials."""
+    """Each stretch of the name's words, initials and particles."""
     run: list[re.Match[str]] = []
     for word in _WORD.finditer(text):
         folded = _fold(word[0])
-        belongs = folded in name.words or (folded in name.initials and _is_initial(word))
+        belongs = (
+            folded in name.words
+            or (folded in name.initials and _is_initial(word))
+            or (folded in name.particles and _leads_to_name(word, name))
+        )
         if run and not (belongs and _continues(run[-1], word)):
             yield run
             run = []
@@ -106,6 +113,12 @@ def _runs(text: str, name: _Name) -> Iterator[list[re.Match[str]]]:
             run.append(word)
     if run:
         yield run
+
+
+def _leads_to_name(particle: re.Match[str], name: _Name) -> bool:
+    following = _WORD.finditer(particle.string, particle.end(), particle.end() + 2 * _LOOK_BACK)
+    folded = (_fold(word[0]) for word in following)
+    return next((word for word in folded if word not in name.particles), "") in name.words
 
 
 def _continues(last: re.Match[str], word: re.Match[str]) -> bool:
