@@ -34,6 +34,37 @@ REPLIES = [
     "Beste Jan, bedankt voor uw review.",
     "Спасибо за ваш отзыв!",
     "酒店回复：感谢您的光临。",
+    "Response from Hotel Bellevue: We appreciate you telling us.",
+    "Response from Jane D., Guest Relations Manager at The Grand Responded 3 Mar 2024 "
+    "Wonderful to have had you here!",
+    "Hotel Bellevue replied: Glad you came!",
+    "Hi Mark, we apologise for the inconvenience.",
+    "Hi Mark, we apologise for the inconvenience. Best wishes, Julia, General Manager",
+    "Dear Ms Vantongeren, we have refunded booking 77123 to you. Regards, the manager",
+    "Reply from Bloom & Wild 12 Mar 2024 Hi Sam, that should not have happened.",
+    "Developer Response, 2 Feb 2024 Version 4.2 fixes this crash.",
+    "Spotify AB replied on 3 March 2024: Premium has no ads.",
+    "Response from ShoeBarn: A replacement is on its way to you.",
+    ">> KitchenCo replied: We have sent you a new lid.",
+    "Response from Anna: You were wonderful guests, come back any time!",
+    "Anker Support responded: Please send us your order number.",
+    "Reply from Revolut\nMar 4, 2024\nAccounts are sometimes checked for safety.",
+    "Dear Mr. Okafor, the lift has now been repaired and we would love to host you again.",
+    "Good morning Peter, our rooms are listed with their sizes. Kind regards, Ann, Duty Manager",
+    "Hey Jo! We've upgraded the router since your visit.",
+    "We have retrained our housekeepers. Best regards, Carlos Ruiz, Hotel Manager",
+    "Dear Emma Clarke, your order 5521 has been refunded.",
+    "Hi John,\nWe have chased the courier for you.\nKind regards\nLucy\nCustomer Care Team",
+    "Antwort vom Inhaber vor 2 Wochen Das tut uns leid.",
+    "Sehr geehrter Herr Müller, wir haben Ihnen den Betrag erstattet.",
+    "Otto GmbH hat geantwortet: Wir prüfen Ihre Bestellung.",
+    "Réponse de Hôtel du Parc : Nous sommes navrés.",
+    "Bonjour Claire, nous regrettons cette attente. Cordialement, La Direction",
+    "Cdiscount a répondu : Votre colis a été renvoyé.",
+    "Respuesta del propietario Hace 3 semanas Gracias por su visita.",
+    "Estimado Sr. García, le hemos devuelto el importe.",
+    "Glovo respondió: Hemos revisado tu pedido.",
+    "Respuesta de Ana P., Directora en Hotel Mar Respondido el 3 mar 2024 Esperamos verle pronto.",
 ]
 GUESTS = [
     "Nice pool. Thanks for taking the time to let us down, the staff were rude.",
@@ -54,6 +85,31 @@ GUESTS = [
     "I apologize for my English. Our team loved it.",
     "Hôtel propre. Nous sommes ravis, tout est fait pour votre séjour.",
 ]
+LOOK_ALIKES = [
+    "I complained. Response from reception: none.",
+    "The manager replied: tough luck, so we left.",
+    "It was cold. The manager replied: Tough luck.",
+    "I emailed them. Amazon replied: We apologize for the inconvenience. Useless.",
+    "I emailed twice. Response from Expedia: nothing.",
+    "I asked for a refund. Reply from Amazon: no. Never again.",
+    "I wrote to them. Ryanair replied: read the terms. I will never fly with them again.",
+    "Good phone. Response from Samsung was quick and helpful.",
+    "Told the desk. Response from the manager: a shrug.",
+    "Asked for towels. Maria replied: of course! She was lovely.",
+    "Awful app. Dear Google, we need a dark mode.",
+    "Lovely stay. Dear Anna, thank you for hosting us, we loved your flat!",
+    "Good read. Dear Mr. King, please write a sequel.",
+    "Lost my bag. Hey United, we have been waiting for two hours.",
+    "Dear Mr Smith, we stayed at your hotel and it was filthy.",
+    "Great stay. Thanks to Julia, General Manager, for the upgrade.",
+    "Good venue for our offsite. We will book again. Regards, Tom Hill, Sales Manager",
+    "Great car. Regards, a happy owner",
+    "Ich schrieb zweimal. Antwort von Amazon: Pech gehabt. Nie wieder.",
+    "Tolle Wohnung. Liebe Frau Huber, wir haben uns bei Ihnen sehr wohl gefühlt.",
+    "J'ai écrit. Orange a répondu : non. Je résilie.",
+    "Super séjour. Chère Marie, nous avons adoré votre maison.",
+    "Pedí ayuda. El gerente respondió: mala suerte, y nos fuimos.",
+]
 
 
 @pytest.mark.parametrize("seam", [" ", "", "\n\n", " | "])
@@ -71,6 +127,16 @@ def test_a_glued_reply_is_taken_off_in_every_interface(seam):
 def test_a_guests_own_words_stay(text):
     assert read_reviews([text]).fields["text"].to_list() == clean_texts([text]) == [text]
     assert clean_texts([f"{text} Dear Sam, thank you for your review."]) == [text]
+
+
+@pytest.mark.parametrize("text", LOOK_ALIKES)
+def test_a_guest_may_report_an_answer_greet_someone_or_sign_off(text):
+    assert clean_texts([text]) == [text]
+
+
+def test_a_sign_off_takes_only_the_owners_sentences():
+    review = "The room was filthy. We found hair in the bed."
+    assert clean_texts([f"{review} We have changed cleaners. Regards, the manager"]) == [review]
 
 
 def test_what_a_guest_adds_after_the_reply_stays():

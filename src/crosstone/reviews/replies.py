@@ -1,7 +1,8 @@
 """Taking an owner's reply off the review that a scraper has glued it to.
 
-A reply starts at a site's heading, or at a sentence from which on the owner's phrases outweigh a
-guest's. In doubt the text stays whole, because a guest's complaint must not be lost.
+A reply starts at a site's heading, at a letter's greeting, or at a sentence from which on the
+owner's phrases outweigh a guest's. In doubt the text stays whole, because a guest's complaint must
+not be lost.
 """
 
 import re
@@ -27,16 +28,13 @@ _DISTINCT_CHARS = 40
 
 # A scraper may leave no space at the seam: "great staffThank you".
 _WORD_START = r"(?:\b(?=\w)|(?-i:(?=[A-Z][a-z])))"
-_NAME = r"(?:(?:mrs?|ms|dr|sra?|sig|m|mme)\.? )?[\w'@-]{1,30}(?: [\w'-]{1,20}\.?){0,3}?"
-_DATE = (
-    r"(?:[ ,(-]*(?:on )?(?:(?:an?|\d+) \w+ ago|\d[\d./-]{5,9}|\w{3,9}\.? \d\d?,? \d{4}"
-    r"|\d\d? \w{3,9}\.? \d{4})\)?)"
-)
-_SENTENCE_BREAK = re.compile(r"""(?:^|[.!?。\uff01\n|][")]*|[:;]-?[()]| -) ?$""")
+_NAME = r"(?:(?:mrs?|ms|mx|dr|sra?|sig|m|mme)\.? )?[\w'@-]{1,30}(?: [\w'-]{1,20}\.?){0,3}?"
+_SENTENCE_BREAK = re.compile(r"""(?:^|[.!?。\uff01\n|][")]*|[:;]-?[()]| -|>>) ?$""")
 _ADDRESSED = re.compile(r"(?<=[.!?])(?:[A-Z]|[a-z]+\d)\w{1,20}(?: [A-Z]\.?)?(?: - |, ?)$")
+_SENTENCE_START = re.compile(r"(?:[.!?|] ?|\n)(?=[A-Z])")
 _SEAM = re.compile(r"[a-z][.!?]+(?=[A-Z])")
 _CUT_SHORT = re.compile(r" ?\.\.\. ?(?:(?:Read|Show) more|More)?$")
-_JOINT = re.compile(r"\s+[-|(\[\u2013\u2014]{1,3}$|[|【]$")
+_JOINT = re.compile(r"(?:\s[-|>(\[\u2013\u2014]{1,3}){1,2}$|(?:[|【]|>>)$")
 _AFTERWORD = re.compile(r"\b(?:UPDATE|EDIT|Update|Edit)(?:ED|ed|D|d)? ?(?:\d[\d./-]* ?)?:")
 
 
@@ -83,7 +81,12 @@ def _suspects(texts: list[str]) -> list[int]:
     rows = np.searchsorted(words.edges, at, side="right") - 1
     after = at[:, None] + np.arange(1, _NEAR_WORDS + 1)
     partners = following[slots(words.keys.take(after, mode="clip"))] & bits[at, None]
-    found = set(rows[((after < words.edges[rows + 1, None]) & (partners > 0)).any(axis=1)].tolist())
+    partners[after >= words.edges[rows + 1, None]] = 0
+    triggers = np.bitwise_or.reduce(partners, axis=1)
+    found = set(rows[triggers >> len(phrases.HEADING_TRIGGERS) > 0].tolist())
+    for row in set(rows[triggers > 0].tolist()) - found:
+        if _find_headings(texts[row][:MAX_REVIEW_CHARS]):
+            found.add(row)
     unspaced = _pattern(phrases.UNSPACED_HEADING, flags=0)
     found.update(i for i, text in enumerate(texts) if not text.isascii() and unspaced.search(text))
     return sorted(found)
@@ -121,11 +124,12 @@ class _Cues:
 
 def _reply_start(text: str) -> int | None:
     cues, end = _Cues(text), len(text)
-    has_stem = _pattern(phrases.HEADING_STEMS, flags=0).search(text.lower())
-    for heading in reversed(list(_headings().finditer(text)) if has_stem else []):
-        if _heads_reply(heading, cues.weight(heading.end(), end)):
+    for heading in reversed(_find_headings(text)):
+        if _heads_reply(heading, end, cues.weight(heading.end(), end)):
             end = heading.start()
-    signs = _unquoted(text, _openings(text[:end], cues), cues)
+    greetings = _find_greetings(text[:end])
+    signs = _openings(text[:end], cues, greetings)
+    signs = _unquoted(text, signs | _letter_openings(text[:end], cues, greetings, signs), cues)
     weights = {start: sign + cues.weight(start, end) for start, sign in signs.items()}
     best = max(weights, key=weights.__getitem__, default=None)
     if best is not None and weights[best] >= _ENOUGH:
@@ -133,21 +137,99 @@ def _reply_start(text: str) -> int | None:
     return end if end < len(text) else None
 
 
-def _heads_reply(heading: re.Match[str], weight: int) -> bool:
-    """A guest too may write "Management response: none"."""
+def _find_headings(text: str) -> list[re.Match[str]]:
+    """The pattern is slow, so it is tried only around the words that a heading must hold."""
+    found, tried = [], 0
+    for stem in _pattern(phrases.HEADING_STEMS, flags=0).finditer(_lower(text)):
+        since, tried = max(tried, stem.start() - _LOOK_BACK), max(tried, stem.end())
+        for word in _pattern(rf"{_WORD_START}|[^\0-\u2fff]").finditer(text, since, stem.end()):
+            if heading := _headings().match(text, word.start()):
+                found.append(heading)
+                tried = heading.end()
+                break
+    return found
+
+
+def _find_greetings(text: str) -> list[re.Match[str]]:
+    words = _pattern(phrases.GREETING, flags=0).finditer(_lower(text))
+    return [greeting for word in words if (greeting := _greetings().match(text, word.start()))]
+
+
+def _lower(text: str) -> str:
+    """Lower case, which is faster to search. "İ" would grow and shift every place after it."""
+    return text.replace("İ", "I").lower()
+
+
+def _heads_reply(heading: re.Match[str], reply_end: int, weight: int) -> bool:
+    """A guest too may write "Management response: none", or "I asked. Acme replied: No"."""
     text, (start, end) = heading.string, heading.span()
     if not _opens_sentence(text, start) or _pattern(phrases.REPORTED).match(text, end):
         return False
-    if (heading["colon"] or heading["date"]) and not heading["named"]:
-        return weight > _WEIGHTS["guest"]
-    return weight > 0 and bool(heading["colon"] or text[end : end + 1].isupper())
+    is_capital = text[end : end + 1].isupper()
+    has_phrases = weight > 0 and bool(heading["colon"] or is_capital)
+    if heading["loose"] or not (heading["colon"] or heading["date"]):
+        return has_phrases
+    was_asked = _pattern(phrases.ASKED).search(text, max(0, start - _LOOK_BACK), start)
+    body = text[end : min(reply_end, end + _FIRST_LINES)]
+    is_story = bool(was_asked) or _has(phrases.CUSTOMER, body)
+    if not (heading["named"] or heading["narrated"]):
+        is_site_like = is_capital or heading["date"] or weight > 0 or not is_story
+        return weight > _WEIGHTS["guest"] and bool(is_site_like)
+    if heading["date"] and not was_asked:
+        return has_phrases or (is_capital and weight >= 0)
+    if heading["narrated"]:
+        if was_asked or not _stands_apart(text, start):
+            return False
+        is_story = is_story or not (_has(phrases.WE, body) or _has(phrases.YOU, body))
+    return has_phrases or (is_capital and weight >= 0 and not is_story)
 
 
-def _openings(text: str, cues: _Cues) -> dict[int, int]:
+def _letter_openings(
+    text: str, cues: _Cues, greetings: list[re.Match[str]], openings: dict[int, int]
+) -> dict[int, int]:
+    """Where a business's letter follows the review, known by its form whatever its phrases."""
+    sign_off = _pattern(phrases.SIGN_OFF).search(text, max(0, len(text) - 2 * _LOOK_BACK))
+    for greeting in greetings:
+        start = greeting.start()
+        if sign_off and greeting is greetings[-1] and _opens_sentence(text, start):
+            # With no review before it, the letter may be a customer's who signs with their job.
+            return {start: _ENOUGH} if start else {}
+        if start and _stands_apart(text, start) and _greets_customer(greeting, cues):
+            return {start: _ENOUGH}
+    if not sign_off:
+        return {}
+    if openings:
+        return {start: sign + 1 for start, sign in openings.items()}
+    # With no greeting, only the last sentences that tell of a remedy are surely the owner's.
+    start = end = sign_off.start()
+    for sentence in reversed(list(_SENTENCE_START.finditer(text, 0, end))):
+        words = text[sentence.end() : start]
+        if not _has(phrases.REMEDY, words) or _has(phrases.CUSTOMER, words):
+            break
+        start = sentence.end()
+    return {start: _ENOUGH} if start < end else {}
+
+
+def _greets_customer(greeting: re.Match[str], cues: _Cues) -> bool:
+    """A guest too may greet someone: "Dear Hilton, we need sleep", "Hi Jo, we loved your flat"."""
+    body = greeting.string[greeting.end() : greeting.end() + _FIRST_LINES]
+    if _has(phrases.CUSTOMER, body) or not greeting[0].rstrip().endswith((",", "!", ":")):
+        return False
+    first_sentence = _SENTENCE_START.split(body, maxsplit=1)[0]
+    pronouns = _has(phrases.WE, first_sentence), _has(phrases.YOU, first_sentence)
+    has_phrase = cues.weight(greeting.end(), greeting.end() + len(first_sentence)) > 0
+    return has_phrase or (any(pronouns) if _has(phrases.TITLE, greeting[0]) else all(pronouns))
+
+
+def _has(source: str, text: str) -> bool:
+    return _pattern(source).search(text) is not None
+
+
+def _openings(text: str, cues: _Cues, greetings: list[re.Match[str]]) -> dict[int, int]:
     """Where a reply could start, and 1 where a greeting or a seam is a further sign of one."""
     starts = (_sentence_opened(text, place) for place in cues.openers if place < len(text))
     signs = {start: int(_is_seam(text, start)) for start in starts if start is not None}
-    for greeting in _greetings().finditer(text) if cues.owners else ():
+    for greeting in greetings if cues.owners else ():
         start, end = greeting.span()
         if not _opens_sentence(text, start):
             continue
@@ -198,6 +280,10 @@ def _follows_break(text: str, start: int) -> bool:
     return _SENTENCE_BREAK.search(text, max(0, start - _LOOK_BACK), start) is not None
 
 
+def _stands_apart(text: str, start: int) -> bool:
+    return _follows_break(text, start) or _is_seam(text, start)
+
+
 def _is_seam(text: str, start: int) -> bool:
     return start > 0 and not text[start - 1].isspace()
 
@@ -240,9 +326,12 @@ def _voices() -> re.Pattern[str]:
 @cache
 def _headings() -> re.Pattern[str]:
     return _pattern(
-        rf"(?:{_WORD_START}(?:{phrases.HEADING}|(?P<named>{phrases.NAMED_HEADING}))"
+        rf"(?:{_WORD_START}(?:(?:{phrases.HEADING})(?= ?:|\n|{phrases.DATE})"
+        rf"|(?P<named>{phrases.NAMED_HEADING})|(?P<narrated>{phrases.NARRATED_HEADING})"
+        rf"|{phrases.HEADING}|(?P<loose>{phrases.LOOSE_HEADING}))"
         rf"|{phrases.UNSPACED_HEADING})"
-        rf"(?P<date>{_DATE})?(?:(?P<colon>\)? ?[:\uff1a\n\]】])| [-\u2013\u2014] |,)?\s?"
+        rf"(?P<date>{phrases.DATE})?"
+        r"(?:(?P<colon>\)? ?[:\uff1a\n\]】])| [-\u2013\u2014] |,)?\s?"
     )
 
 
@@ -257,5 +346,6 @@ def _greetings() -> re.Pattern[str]:
 @cache
 def _trigger_tables() -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
     """For the leading and the following words, a bit for each trigger that lists the word."""
-    leading, following = zip(*phrases.TRIGGERS, strict=True)
-    return word_table(*leading), word_table(*following)
+    leading, following = zip(*phrases.HEADING_TRIGGERS, *phrases.TRIGGERS, strict=True)
+    any_word = sum(1 << bit for bit, listed in enumerate(following) if not listed)
+    return word_table(*leading), word_table(*following) | np.uint16(any_word)

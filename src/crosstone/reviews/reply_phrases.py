@@ -13,7 +13,7 @@ _REPLY = (
     "|odpowiedź|ответ|svar|tanggapan|balasan|respons"
 )
 _FOREIGN_OWNER = (
-    "propri[eé]t(?:aire|ario|ário)|[ée]tablissement|direction|développeur|vendeur|h[oô]tel|hôte"
+    "propr?i[eé]t(?:aire|[aá]rio)|[ée]tablissement|direction|développeur|vendeur|h[oô]tel|hôte"
     "|inhabers?|eigentümers?|entwicklers?|unterkunft|hotels|managements?|verkäufers?|gastgebers?"
     "|establecimiento|alojamiento|desarrollador|vendedor|dirección|anfitrión|desenvolvedor"
     "|struttura|direzione|sviluppatore|venditore|eigenaar|accommodatie|ontwikkelaar|właściciela"
@@ -21,18 +21,42 @@ _FOREIGN_OWNER = (
 )
 _OF = "(?:(?:from|by|of|the|du|de|la|des|der|vom|von|del|dell[ao]|dal|do|da|van|från|fra|dari) |l')"
 
+_REPLIED = "replied|responded|hat geantwortet|antwortete|a répondu|respondió|ha respondido"
+_FROM = "(?:from|by|von|de|van|di|da)"
+_PROPER = (
+    r"(?-i:(?:[A-Z]|Mrs?|Ms|Dr|St|Co|Inc|Ltd)\.|[a-z]{0,5}[A-ZÀ-Ý][\w'&-]{0,30}+(?:\.[a-z]{2,3}\b)?"
+    r"|[\w-]{2,30}+\.[a-z]{2,3}\b)"
+)
+_LINK = "(?:&|-|and|at|of|the|by|de|du|la|del|en|à|am|im|bei|van|von|der|owner|manager)"
+# A business or a person, with any role: "Jane D., Manager at The Grand".
+_SENDER = rf"{_PROPER}(?:,? (?:{_LINK} ){{0,3}}{_PROPER}){{0,11}}?(?:,? \(?(?:{_OWNER})\)?)?"
+
+#: When a reply was posted.
+DATE = (
+    r"(?:[ ,(\n-]{0,4}(?:(?:responded|respondido|beantwortet|répondu) )?(?:(?:on|am|le|el) )?"
+    r"(?:(?:an?|\d+) \w+ ago|(?:vor|il y a|hace) (?:\d+|eine[mr]|un[ea]?) \w+|\d[\d./-]{5,9}"
+    r"|\w{3,9}\.? \d\d?,? \d{4}|\d\d?\.? (?:de )?\w{3,9}\.? (?:de )?\d{4})\)?)"
+)
 #: Every heading holds one of these, in lower case.
-HEADING_STEMS = "respon|repl|answer|回|返信|コメント|답|댓|" + _REPLY
+HEADING_STEMS = r"respon|repl|answer|répondu|回|返信|コメント|답|댓|" + _REPLY
 #: The heading that a site puts above a reply.
 HEADING = (
     rf"(?:{_REPLY}) {_OF}{{0,2}}(?:{_OWNER}|{_FOREIGN_OWNER})"
-    rf"|(?:the )?(?:{_OWNER})(?:'s|s')? (?:response|reply|replied|responded|answer)"
+    rf"|(?:the )?(?:{_OWNER})(?:'s|s')? (?:response|reply|answer)"
+    rf"|(?:{_OWNER}) (?:{_REPLIED})"
 )
-#: A heading with the owner's own name, as in "Reply from Acme Ltd" or "Jo, Manager, responded".
-NAMED_HEADING = (
-    rf"(?:{_REPLY}) (?:from|von|de|van|di|da) (?-i:[A-Z])[^\n:!?]{{1,60}}?(?=:|\n)"
+#: A heading with the owner's own name, as in "Reply from Acme Ltd".
+NAMED_HEADING = rf"(?:(?:{_OWNER}) )?(?:{_REPLY}) {_FROM} (?:the )?{_SENDER}(?= ?:|\n|{DATE})"
+#: A heading that could as well be a line of the guest's story, as in "Acme Ltd replied".
+NARRATED_HEADING = (
+    rf"(?!(?:i|we|he|she|they|er|sie|il|elle|on|me) )(?:the (?:{_OWNER})|{_SENDER}),? "
+    rf"(?:has )?(?:{_REPLIED})(?= ?:|\n|{DATE})"
+)
+#: A heading only if an owner's phrases follow it.
+LOOSE_HEADING = (
+    rf"(?:{_REPLY}) {_FROM} (?-i:[A-Z])[^\n:!?]{{1,60}}?(?=:|\n)"
     r"|(?-i:[A-Z])[^\n:.!?]{1,80} (?:responded|replied) to this review"
-    r"|(?:response|reply)(?=:)"
+    rf"|(?:response|reply)(?=:)|the (?:{_OWNER}) (?:{_REPLIED})"
 )
 UNSPACED_HEADING = (
     "(?:商家|酒店|店家|卖家|掌柜|房东|业主|開發者|开发者|商户)的?(?:回复|回覆|回應)"
@@ -43,6 +67,12 @@ UNSPACED_HEADING = (
 REPORTED = (
     r"""["']|(?:none|nothing|nil|zero|silence|non-?existent|n/a|no (?:reply|response|answer|one)"""
     r"|they|he|she|poor|terrible|awful|rude|slow|useless|excellent|aucune|keine|ninguna|nessuna)\b"
+)
+#: How a guest leads up to an answer that they go on to report.
+ASKED = (
+    r"\b(?:asked|complained|e-?mailed|wrote|written|called|phoned|rang|contacted|messaged|told"
+    r"|reported|requested|beschwert|gefragt|fragte|schrieb|geschrieben|réclamé|demandé|écrit"
+    r"|appelé|quejé|pedí|pregunté|escribí|llamé)\b[^.!?\n]*\W*$"
 )
 
 #: A greeting, up to the name.
@@ -56,6 +86,40 @@ GREETING = (
 NOT_A_GUEST = (
     rf"(?:{_OWNER}|{_FOREIGN_OWNER}|staff|team|dev|sir|madam|all|everyone|reader|fellow|future"
     r"|oh|me|god|lord|support|amazon|google|apple)s?\b"
+)
+#: What marks the greeted one as a person, and not a brand.
+TITLE = r"\b(?:mrs?|ms|miss|mx|dr|herr|frau|familie|monsieur|madame|mme|sra?|señora?)\b"
+
+_CLOSING = (
+    r"(?:(?:with )?(?:best|kind(?:est)?|warm(?:est)?) )?(?:regards|wishes)|(?:yours )?sincerely"
+    r"|yours (?:truly|faithfully)|(?:bien )?cordialement|atentamente|un (?:cordial )?saludo|saludos"
+    r"|(?:mit )?(?:freundliche|herzliche|beste|viele|liebe)n? grü(?:ß|ss)en?"
+)
+_ROLE = (
+    r"(?:(?:general|hotel|duty|store|restaurant|operations|front (?:office|desk)"
+    r"|(?:guest|customer) \w+) manager|(?:the|la|die) (?:manager|management|direction|direktion)"
+    r"|(?<=[,\n] |.\n)(?:manager|management|owner|proprietor|dire[ck]t(?:ora?|eur|rice)|gerente)"
+    r"|customer (?:care|service|support)(?: team)?|(?:the|ihr|dein) (?:[\w'&]+[ -]){1,3}team)"
+)
+#: The end of a letter from someone who speaks for the business.
+SIGN_OFF = (
+    rf"\b(?:{_CLOSING})[,.!]?\s(?:{_PROPER}(?:,|\s-| from)?\s){{0,4}}{_ROLE}"
+    rf"(?:,?\s(?:{_LINK} ){{0,2}}{_PROPER}){{0,5}}\W*$"
+)
+
+#: The pronouns of a business that writes to a customer.
+WE = r"\b(?:we|our|wir|uns|unser\w*|nous|notre|nos|nuestr[oa]s?|\w+[aei]mos)\b"
+YOU = r"\b(?:your?|ihnen|ihre?[mnr]?|dein\w*|dir|vous|votre|vos|usted|le|sus?|tus?)\b"
+#: How a business says what it has done about a complaint.
+REMEDY = r"\b(?:we(?:'ve|'ll| have| will)|wir haben|nous avons|hemos|your)\b"
+#: Hints of a customer, too weak to outweigh an owner's phrases but enough where there are none.
+CUSTOMER = (
+    r"\b(?:my|me|they|so (?:we|i)|(?:host(?:ing|ed)|having|gave|charged|made) us|can you"
+    r"|(?:we|i)(?:'ve| have| are|'re| both| all| really)* (?:had|loved?|liked?|enjoyed|needed|need"
+    r"|want(?:ed)?(?! to)|hate|miss|felt|found|got|left|were|was|expected|been|waiting|ever|never)"
+    r"|your (?:\w+ )?(?:place|home|house|flat|apartment|hospitality|books?|music|service|help)"
+    r"|please (?:fix|add|bring|stop|make|write|keep)|bei (?:ihnen|euch|dir)|mein\w*|wir warten"
+    r"|mon|ma|mes|chez vous|avons (?:adoré|aimé|passé)|votre (?:accueil|maison)|mis?|volveremos)\b"
 )
 
 _REVIEW = "(?:review|feedback|ratings?|comments?|survey|stars|kind words|compliments?)"
@@ -174,13 +238,32 @@ TRIGGERS = (
     ("for", "staying choosing reviewing bringing dining feedback"),
     ("your", "review feedback"),
     ("taking", "review share write leave provide post"),
-    ("dear", "we we're thank thanks it behalf your"),
+    (
+        "dear hi hello hey geehrter geehrte hallo cher chère bonjour estimado estimada hola",
+        "we we're we've our thank thanks it behalf your mr mrs ms miss mx dr herr frau wir "
+        "monsieur madame nous sr sra señor señora hemos sentimos",
+    ),
+    (
+        "regards wishes sincerely faithfully general relations duty cordialement grüßen grüße "
+        "saludo saludos atentamente",
+        "manager management owner proprietor team customer direction directeur direktor director",
+    ),
     ("glad happy pleased delighted thrilled saddened thankful", "your enjoyed hear had"),
     ("sorry", "hear read learn you your inconvenience"),
-    ("we we're please like", "sorry apologize"),
+    ("we we're please like", "sorry apologize apologise"),
     ("hope forward", "welcome welcoming serve serving"),
     (
-        "response reply answer responded replied réponse reponse antwort respuesta resposta "
+        "merci remercions désolés navrés ravis dank danke danken freut freuen bedauern tut gracias "
+        "agradecemos lamentamos sentimos alegra grazie ringraziamo dispiace scusiamo obrigado "
+        "obrigada bedankt spijt kasih maaf dziękujemy спасибо Спасибо благодарим Благодарим",
+        "votre vos vous d'avoir d'apprendre bewertung feedback rückmeldung rezension leid ihnen su "
+        "sus tu tus haya elegirnos alojarse per che seu sua voor ons atas untuk za за",
+    ),
+)
+#: The same for headings. Where the second list is empty, any word will do.
+HEADING_TRIGGERS = (
+    (
+        "response reply answer réponse reponse antwort respuesta resposta "
         "risposta reactie antwoord odpowiedź svar tanggapan balasan respons ответ Ответ",
         "from by owner management manager developer host seller review thank thanks dear hi du de "
         "des der vom von del della dello dal di do da van från fra dari pemilik penjual "
@@ -190,13 +273,7 @@ TRIGGERS = (
         "owner owner's management manager manager's developer host host's seller seller's vendor "
         "merchant business company hotel hotel's property restaurant shop store brand admin "
         "manufacturer official",
-        "response reply replied responded answer",
+        "response reply answer",
     ),
-    (
-        "merci remercions désolés navrés ravis dank danke danken freut freuen bedauern tut gracias "
-        "agradecemos lamentamos sentimos alegra grazie ringraziamo dispiace scusiamo obrigado "
-        "obrigada bedankt spijt kasih maaf dziękujemy спасибо Спасибо благодарим Благодарим",
-        "votre vos vous d'avoir d'apprendre bewertung feedback rückmeldung rezension leid ihnen su "
-        "sus tu tus haya elegirnos alojarse per che seu sua voor ons atas untuk za за",
-    ),
+    ("replied responded geantwortet antwortete répondu respondió", ""),
 )
