@@ -67,7 +67,7 @@ def run(bench: Bench) -> list[Table]:
                 "`mixed` recall",
             ],
             _with_mean(rows(_pairs, _DOMAINS)),
-            "The baseline gives the same aspects the label that the default recipe gives the sentence.",
+            "The baseline gives the same aspects the default recipe's label for the sentence.",
         ),
         Table(
             "Discovery: adjusted mutual information with the annotated category, times 100",

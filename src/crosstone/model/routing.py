@@ -14,8 +14,8 @@ _MULTILINGUAL = (
 #: Those that the default multilingual encoder was trained on.
 MULTILINGUAL_LANGUAGES = ENGLISH_ROUTE | frozenset(_MULTILINGUAL.split())
 
-# Fewer foreign reviews than this teach nothing, and go to the ready-made multilingual head.
-_LEAST_FOREIGN = 20
+#: Fewer foreign reviews than this teach nothing, and go to the ready-made multilingual head.
+LEAST_FOREIGN = 20
 
 
 def is_foreign(sources: Dataset) -> bool:
@@ -35,14 +35,14 @@ def routes(
         found["english"] = sources[among(sources.languages, ENGLISH_ROUTE)], others[is_english]
         others = others[~is_english]
     # A multilingual encoder of the user's choice has no ready-made head.
-    if is_custom or is_foreign(sources) or len(others) >= _LEAST_FOREIGN:
+    if is_custom or is_foreign(sources) or len(others) >= LEAST_FOREIGN:
         found["multilingual"] = sources, others
     return found
 
 
 def wants_rater(target: Dataset) -> bool:
     """Whether enough reviews would gain from the multilingual teacher to be worth its download."""
-    return bool(among(target.languages, RATED_LANGUAGES).sum() >= _LEAST_FOREIGN)
+    return bool(among(target.languages, RATED_LANGUAGES).sum() >= LEAST_FOREIGN)
 
 
 def without_doubtful(target: Dataset) -> Dataset:

@@ -21,7 +21,7 @@ from crosstone.insights.opinions import OpinionReader
 from crosstone.methods.student import Student
 from crosstone.model.adapted import AdaptedModel
 from crosstone.model.dataset import Dataset
-from crosstone.model.routing import ENGLISH_ROUTE
+from crosstone.model.routing import ENGLISH_ROUTE, LEAST_FOREIGN
 from crosstone.model.settings import Settings, settings_for
 from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.clauses import split_clauses
@@ -94,7 +94,9 @@ def _clause_model(
     # Scoring with saved aspects has no need of the training code.
     from crosstone.model.recipe import Recipe
 
-    unread = reviews.filter(hasty | ~pl.col("language").is_in(ENGLISH_ROUTE))
+    is_foreign = ~reviews["language"].is_in(ENGLISH_ROUTE)
+    # The clauses of a few stray reviews must not call for the multilingual encoder.
+    unread = reviews.filter(is_foreign & (is_foreign.sum() >= LEAST_FOREIGN) | ~is_foreign & hasty)
     clauses = early_clauses(split_clauses(unread["text"]), _SAMPLE_CLAUSES)
     languages = unread["language"].gather(clauses["record"] - 1)
     target = Dataset.of(clauses["clause"], languages=languages).shuffled(seed)
