@@ -27,8 +27,7 @@ def verdicts():
     """The (aspect, sentiment) pairs that a model finds in one review."""
 
     def find(model, text=None, **boxes):
-        columns = {name: [value] for name, value in boxes.items()}
-        fields = pl.DataFrame({"text": [text or " ".join(boxes.values())], **columns})
+        fields = read_reviews(pl.DataFrame(boxes or {"text": text})).fields
         return set(model.opinions(fields).drop_nulls("aspect")["aspect", "sentiment"].rows())
 
     return find

@@ -2,12 +2,13 @@ import numpy as np
 import polars as pl
 import pytest
 
+from crosstone.insights.audit import Audit, audit
 from crosstone.insights.metrics import measure
 from crosstone.insights.trust import assess
 from crosstone.reviews import SENTIMENTS
 
 
-def scored(seed, rows=2000, known=0, flipped=0.0, column="held_out_label"):
+def scored(seed, rows=2000, known=0, flipped=0.0, column="held_out_label", signs=None):
     """A calibrated model's answers, with labels of which a share is then flipped."""
     random = np.random.default_rng(seed)
     positive = random.beta(0.15, 0.08, rows)
@@ -17,7 +18,7 @@ def scored(seed, rows=2000, known=0, flipped=0.0, column="held_out_label"):
     frame = pl.DataFrame({"p_positive": positive, "p_neutral": 0.0, "p_negative": 1 - positive})
     frame = frame.with_columns(held_out_label=nothing, held_out_stars=nothing)
     frame = frame.with_columns(pl.Series(column, labels, pl.String))
-    return assess(frame, SENTIMENTS, None), np.mean((positive > 0.5) == truth), truth.mean()
+    return assess(frame, SENTIMENTS, None, signs), np.mean((positive > 0.5) == truth), truth.mean()
 
 
 @pytest.mark.parametrize("rows", [100, 2000])
@@ -51,6 +52,21 @@ def test_calibrated_answers_give_the_true_shares_whatever_prior_they_assume(assu
     frame = frame.with_columns(held_out_label=nothing, held_out_stars=nothing)
     trust = assess(frame, ("negative", "positive"), np.array([assumed, 1 - assumed]))
     assert trust["shares"]["negative"] == pytest.approx(0.2, abs=0.007)
+
+
+@pytest.mark.parametrize("signs", [Audit(novelty=0.2), Audit(disagreement=0.2)])
+def test_strange_words_or_quarrelling_models_lower_the_estimate_and_widen_it(signs):
+    usual, wary = (scored(0, signs=each)[0]["expected_accuracy"] for each in (Audit(), signs))
+    assert wary["polarity"] < usual["polarity"] - 0.01
+    assert wary["high"] - wary["low"] > usual["high"] - usual["low"]
+
+
+def test_jargon_is_further_from_the_training_data_than_everyday_reviews(example_analysis):
+    def novelty(text):
+        rows = pl.DataFrame({"text": [text], "language": "en", "stage": "encoder"})
+        return audit(example_analysis.model, rows).novelty
+
+    assert novelty("The goalkeeper AI glitches in tournaments") > 0.2 > novelty("The bed was soft")
 
 
 def test_measures_against_a_worked_example():

@@ -32,6 +32,7 @@ COLUMNS = {
     "language": pl.String,
     "note": pl.String,
 }
+UNTARGETED = {"target": pl.lit(None, pl.String), "kind": pl.lit("mention")}
 OPINIONS = {"record": pl.Int64, "aspect": pl.String, "sentiment": pl.String, "quote": pl.String}
 
 
@@ -70,7 +71,9 @@ def evidence_of(reviews, opinions=(), records=None, classes=None, **reading):
         ],
         reviews=reviews,
         records=reviews.select("text", *has) if records is None else records,
-        opinions=pl.DataFrame(opinions, schema=OPINIONS, orient="row").with_columns(confidence=0.9),
+        opinions=pl.DataFrame(opinions, schema=OPINIONS, orient="row").with_columns(
+            confidence=0.9, **UNTARGETED
+        ),
         discovered=[],
         to_check=scored.head(20).select(
             "record",
@@ -163,6 +166,7 @@ def crowd(size, words=90):
             sentiment=any_of(["positive", "negative"]),
             confidence=random.random(size),
             quote=pl.col("text").str.slice(start, 60),
+            **UNTARGETED,
         )
         for start in (0, length // 2)
     )

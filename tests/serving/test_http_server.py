@@ -121,7 +121,7 @@ def test_opinions_come_on_request(client, texts, by_command):
     assert results == by_command.to_dicts()
     assert {opinion["sentiment"] for opinion in opinions[3]} == {"positive", "negative"}
     assert all(opinion["quote"] in texts[3] for opinion in opinions[3])
-    assert list(opinions[3][0]) == ["aspect", "sentiment", "confidence", "quote"]
+    assert list(opinions[3][0]) == ["aspect", "sentiment", "confidence", "quote", "target", "kind"]
     assert opinions[6] == []
 
 

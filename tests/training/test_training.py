@@ -108,7 +108,7 @@ def test_an_interrupted_run_resumes_and_its_export_restores_it(examples, tmp_pat
     resumed = loop.train(examples, SCHEDULE, tmp_path / "cut.pt")
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), atol=2e-5, rtol=0)
 
-    write_weights(whole, tmp_path / "weights")
+    write_weights(whole, examples, tmp_path / "weights")
     source, name = hub.pinned_source(hub.ENCODER), "encoder.layer.3.output.dense.weight"
     trained = whole.encoder.state_dict()[name].cpu().numpy()
     before, after = (Checkpoint(source, *added)[name] for added in ([], [tmp_path / "weights"]))

@@ -9,6 +9,7 @@ import polars as pl
 from crosstone.arrays import normalised
 from crosstone.bench.harness import Bench
 from crosstone.bench.rows import Row, distinct_sample
+from crosstone.insights.audit import audit
 from crosstone.insights.metrics import measure
 from crosstone.insights.trust import POLAR, assess
 from crosstone.methods.fitted import Scores
@@ -35,7 +36,8 @@ BOARD = (
 )
 #: The recipe's constants are chosen on these, and on the first three airlines.
 DEVELOPMENT = (
-    *(f"fdu16/{name}" for name in ("apparel", "baby", "software", "music", "toys_games")),
+    *(f"amazon5/{name}" for name in ("dvd", "electronics", "video")),
+    "sentences/yelp",
     *(f"memd/{name}" for name in ("books", "restaurant", "hotel")),
     "oats/food",
     "sentences/imdb",
@@ -83,7 +85,9 @@ def judge(rows: Sequence[Row], settings: Settings) -> dict[str, float]:
     model = Recipe(settings).adapt(Dataset.of([]), Dataset.of(texts), SENTIMENTS)
     scores, nothing = model.scores(texts), pl.lit(None, pl.String)
     frame = scores.frame().with_columns(held_out_label=nothing, held_out_stars=nothing)
-    trust = assess(frame, SENTIMENTS, model.prior)
+    stages = pl.Series(scores.stages.tolist(), dtype=pl.String)
+    signs = audit(model, frame.with_columns(text=pl.Series(texts), stage=stages))
+    trust = assess(frame, SENTIMENTS, model.prior, signs)
     # An unscored row counts as a guess.
     probabilities = np.nan_to_num(scores.probabilities, nan=1 / len(SENTIMENTS))
     measures = measure(probabilities, SENTIMENTS, labels)
@@ -94,6 +98,8 @@ def judge(rows: Sequence[Row], settings: Settings) -> dict[str, float]:
         "accuracy": is_right(scores, rows).mean(),
         "macro_f1": measures["macro_f1"],
         "neutral": np.mean(probabilities.argmax(axis=1) == NEUTRAL),
+        "teacher": np.mean(scores.stages == "teacher"),
+        **vars(signs),
         "true_share": labels.count("positive") / len(labels),
         "share": trust["shares"]["positive"],
         "share_low": low,

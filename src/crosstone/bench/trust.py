@@ -6,12 +6,12 @@ from crosstone.bench.harness import Bench, Table
 from crosstone.bench.targets import AIRLINES, BOARD, DEVELOPMENT, as_bare_file
 from crosstone.reviews import SENTIMENTS
 
-OTHERS = (*BOARD, "fdu16/sports_outdoors", "sentences/yelp", "tweets/american")
+OTHERS = (*BOARD, "tweets/american")
 
 
 def run(bench: Bench) -> list[Table]:
     results = {name: as_bare_file(bench, name) for name in (*OTHERS, *DEVELOPMENT)}
-    groups = {"The board and three more": OTHERS, "Development": DEVELOPMENT, "All": tuple(results)}
+    groups = {"The board and one more": OTHERS, "Development": DEVELOPMENT, "All": tuple(results)}
     airlines = {
         name: as_bare_file(bench, f"tweets/{name}", classes=SENTIMENTS) for name in AIRLINES
     }

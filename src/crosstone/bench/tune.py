@@ -15,7 +15,6 @@ TUNED = (
     "head_scale",
     "head_weight",
     "teacher_weight",
-    "head_penalty",
     "teacher_penalty",
     "self_training_penalty",
     "prior_rows",
@@ -71,8 +70,8 @@ def _figures(results: list[dict[str, float]]) -> dict[str, float]:
     return {
         "Accuracy, %": fmean(r["accuracy"] for r in results),
         "Positive share: mean miss, points": fmean(map(_share_miss, results)),
-        "Expected less true accuracy, points, which hidden_error evens out": fmean(
+        "Expected less true accuracy, points, which the `_error` constants even out": fmean(
             r["polarity"] - r["accuracy"] for r in results
         ),
-        "Scatter of the log error rate, which bounds error_scatter": pstdev(ratios),
+        "Scatter of the log error rate, which bounds the `_scatter` constants": pstdev(ratios),
     }

@@ -26,8 +26,9 @@ from crosstone.storage import Stored
 
 #: Saved models name these weights, so new ones get a new name and these stay.
 NAME = "crosstone-opinions-1"
-#: The heads, and the low-rank difference from the hub's weights.
+#: The heads, the low-rank difference from the hub's weights, and each token's count in training.
 WEIGHTS = Path(__file__).with_name("weights") / f"{NAME}.safetensors"
+_RARE = 20
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,13 @@ class TrainedEncoder(FrozenEncoder):
             words = np.array(encoding.word_ids, np.intp)
             found.append(Tagged(origins[offsets[:, 0]], ends, words, probabilities))
         return found
+
+    def novelty(self, texts: Sequence[str]) -> float:
+        """The share of the texts' tokens that were rare in training."""
+        with safe_open(WEIGHTS, "np") as file:
+            is_rare = file.get_tensor("token_counts") < _RARE
+        tokens = [token for ids in self.network.token_ids(texts) for token in ids]
+        return float(is_rare[tokens].mean()) if tokens else 0.0
 
     @property
     def _width(self) -> int:

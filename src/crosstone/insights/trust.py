@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from crosstone.arrays import Floats, normalised
+from crosstone.insights.audit import Audit
 from crosstone.methods.fitted import probability_column
 from crosstone.methods.shift import estimate_prior, with_prior
 from crosstone.model.settings import Settings
@@ -19,7 +20,9 @@ _LEAST_EVIDENCE = 5
 _LEAST_OPINIONS, _PLAIN = 0.02, 0.8
 
 
-def assess(reviews: pl.DataFrame, classes: Sequence[str], prior: Floats | None) -> dict[str, Any]:
+def assess(
+    reviews: pl.DataFrame, classes: Sequence[str], prior: Floats | None, signs: Audit | None = None
+) -> dict[str, Any]:
     """`reviews` has probabilities that assume `prior`, and `held_out_label` and `held_out_stars`.
 
     Those two are null except on random rows that the model didn't learn from.
@@ -40,7 +43,9 @@ def assess(reviews: pl.DataFrame, classes: Sequence[str], prior: Floats | None) 
     evidence = {"checked rows": checked, "stars": stars}
     basis = next((b for b, (rows, _) in evidence.items() if rows >= _LEAST_EVIDENCE), "confidence")
     implied_error = 1 - contest[np.arange(len(said)), said].sum() / contest.sum()
-    low, middle, high = _accuracy(implied_error, contest.sum(), *evidence.get(basis, (0, 0)))
+    low, middle, high = _accuracy(
+        implied_error, signs or Audit(), contest.sum(), *evidence.get(basis, (0, 0))
+    )
     baseline = round(float(normalised(contest.sum(axis=0)).max()), 4)
     expected = {"polarity": middle, "low": low, "high": high, "basis": basis, "baseline": baseline}
     if basis != "checked rows" and np.mean(contest.sum(axis=1) > _PLAIN) < _LEAST_OPINIONS:
@@ -64,12 +69,18 @@ def _posterior(probabilities: Floats, prior: Floats | None) -> Floats:
     return with_prior(probabilities, prior, estimate_prior(probabilities, prior, strength=1))
 
 
-def _accuracy(implied_error: float, reviews: float, rows: int, right: int) -> list[float]:
+def _accuracy(
+    implied_error: float, signs: Audit, reviews: float, rows: int, right: int
+) -> list[float]:
     """The 5th, 50th and 95th percentiles. Confidence is the prior; held-out rows, the evidence."""
     errors = np.linspace(0.0005, 0.9995, 2000)
-    # No model is as sure as its surest answers, and on few reviews luck adds to the scatter.
-    expected = implied_error + Settings.hidden_error
-    scatter = np.sqrt(Settings.error_scatter**2 + np.log1p(1 / (expected * reviews)))
+    unseen = (
+        Settings.novelty_error * signs.novelty + Settings.disagreement_error * signs.disagreement
+    )
+    expected = implied_error + Settings.hidden_error + unseen
+    # Far from the training data less is known, and on few reviews luck adds to the scatter.
+    spread = Settings.error_scatter + Settings.novelty_scatter * signs.novelty
+    scatter = np.sqrt(spread**2 + np.log1p(1 / (expected * reviews)))
     usual = normalised(np.exp(-((np.log(errors / expected) / scatter) ** 2) / 2) / errors)
     prior = usual + Settings.other_question * (normalised(1 - errors) - usual)
     fit = right * np.log1p(-errors) + (rows - right) * np.log(errors)

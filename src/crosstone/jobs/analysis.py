@@ -15,6 +15,7 @@ from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.indexed import index_of
 from crosstone.insights.aspects import AspectModel, Spec, check_spec, fit_aspects, review_columns
+from crosstone.insights.audit import audit
 from crosstone.insights.checks import rows_to_check
 from crosstone.insights.findings import Evidence, find, repeated
 from crosstone.insights.trust import POLAR, assess
@@ -140,6 +141,7 @@ def analyze(
         fitted = saved or adapt_default(recipe, seen, labelled, checked.filter(held_out=False))
         scored = _score(fitted, fields)
         fields = fields.drop("note").hstack(scored)
+        signs = audit(fitted, fields)
         aspect_model = _aspects(fitted, fields, aspects, choices)
         opinions = (
             aspect_model.opinions(_readable(fields))
@@ -150,7 +152,7 @@ def analyze(
     given = checked.select("text", given="label", held_out_label=pl.when("held_out").then("label"))
     fields = fields.join(given, "text", how="left", maintain_order="left")
     counted = fields.filter(~repeated(fields))
-    trust = assess(counted, fitted.classes, fitted.prior)
+    trust = assess(counted, fitted.classes, fitted.prior, signs)
     trust["stages"] = dict(Counter(scored[STAGE].drop_nulls()))
     fields = corrected(fields.hstack(review_columns(opinions, fields.height)), fitted.classes)
     to_check = rows_to_check(fields, fitted.classes, seed)

@@ -77,9 +77,13 @@ class Settings:
     #: In a file of more characters, students read the opinions, and find no targets.
     opinion_chars: float = np.inf
 
-    #: The errors that confidence can't see, and how the true rate scatters, as a factor.
-    hidden_error: float = 0.012
-    error_scatter: float = 0.27
+    #: The errors that confidence can't see: on any file, and for each of an `Audit`'s shares.
+    hidden_error: float = 0.004
+    novelty_error: float = 0.05
+    disagreement_error: float = 0.1
+    #: How the true error rate scatters around the expected one, as a factor, and more with novelty.
+    error_scatter: float = 0.2
+    novelty_scatter: float = 1.5
     #: How often a file's labels ask a different question altogether.
     other_question: float = 0.02
     #: The bias that a class share may have, as a multiple of that class's error rate.

@@ -14,7 +14,8 @@ def retrain(load: Callable[[str], list[Row]], folder: Path, schedule: Schedule) 
     """Write the weights into `folder`, where a checkpoint lets an interrupted run go on."""
     output = Output(folder / WEIGHTS.name, "weights")
     output.check()
-    network = train(list(all_examples(load)), schedule, folder / "checkpoint.pt")
+    examples = list(all_examples(load))
+    network = train(examples, schedule, folder / "checkpoint.pt")
     with output.drafting() as draft:
-        write_weights(network, draft)
+        write_weights(network, examples, draft)
     return output.path

@@ -88,6 +88,9 @@ def statements(text: str, tagged: Tagged) -> Iterator[Statement]:
                 quote = words.quoted(before[0], end)
             request = float(words.request[start:end].mean())
             overall = normalised((is_verdict + 0.02) @ words.polarity[start:end])
+            # Narration was never taught a polarity, so the doubt that this is an opinion is neutral.
+            doubt = min(words.place[start:end, tags.OUTSIDE].mean(), 1 - is_verdict.max())
+            overall += doubt * (_NEUTRAL - overall)
             place, name = int(words.starts[start]), None
             for first, last in targets:
                 name = words.said(first, last)

@@ -23,7 +23,7 @@ _SCHEMA = {
 }
 # "Breakfast" under disliked is a complaint, yet "it was all lovely" there is still praise.
 _BOX_ODDS = 15.0
-_BOX_NAME = "^(?:Liked|Disliked): "
+_BOX_NAME = "^(?:Liked|Disliked)(?:: |$)"
 _EMPTY_ANSWER = (
     r"(?i)^(?:absolutely |really |there (?:is|was) )?(?:nothing|none|nil|n/?a)"
     r"(?: (?:really|much|at all|in particular|to \w+(?: about)?))*\W*$"
