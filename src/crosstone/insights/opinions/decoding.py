@@ -13,10 +13,11 @@ from crosstone.encoders import tags
 from crosstone.encoders.trained import Tagged
 from crosstone.model.scorers import NEGATIVE, POSITIVE
 
-# The probabilities from which a token starts an opinion, and from which a word is a target.
-_FIRST, _TARGET = 0.4, 0.3
+# The probabilities from which a token starts an opinion, and a word has each role.
+_FIRST, _TARGET, _VERDICT = 0.4, 0.25, 0.5
 _LONGEST_TARGET, _FRAGMENT_WORDS, _LONGEST_QUOTE = 5, 3, 300
 _STOP = re.compile(r"[.!?]+(?=[\"')]*(?:\s|$|[A-Z]))|\n")
+_DANGLING = re.compile(r" (?:but|and|yet)$")
 _CLOSING = re.compile(r"[.!?]*")
 _NEUTRAL = np.array([0.0, 1.0, 0.0])
 
@@ -69,7 +70,9 @@ class _Words:
 
     def quoted(self, start: int, end: int) -> str:
         closing = _CLOSING.match(self.text, self.ends[end - 1])
-        return self.said(start, end).strip(" ,;:-") + (closing[0] if closing else "")
+        return _DANGLING.sub("", self.said(start, end)).strip(" ,;:-") + (
+            closing[0] if closing else ""
+        )
 
 
 def statements(text: str, tagged: Tagged) -> Iterator[Statement]:
@@ -88,12 +91,12 @@ def statements(text: str, tagged: Tagged) -> Iterator[Statement]:
                 quote = words.quoted(before[0], end)
             request = float(words.request[start:end].mean())
             overall = normalised((is_verdict + 0.02) @ words.polarity[start:end])
-            # Narration was never taught a polarity, so the doubt that this is an opinion is neutral.
+            # Narration was taught no polarity, so any doubt that this is an opinion is neutral.
             doubt = min(words.place[start:end, tags.OUTSIDE].mean(), 1 - is_verdict.max())
             overall += doubt * (_NEUTRAL - overall)
             place, name = int(words.starts[start]), None
             for first, last in targets:
-                name = words.said(first, last)
+                name = words.said(max(first, last - _LONGEST_TARGET), last)
                 polarity = words.polarity[first:last].mean(axis=0)
                 yield Statement(place, clause, quote, name, None, request, polarity)
             if not targets:
@@ -119,8 +122,10 @@ def _clauses(words: _Words, is_target: Bools, start: int, end: int) -> Iterator[
     # Of two likely starts side by side, only the likelier is one.
     is_peak = (first >= np.append(first[1:], 0)) & (first > np.append(0, first[:-1]))
     edges = {start, end, *(start + np.flatnonzero(is_peak & (first > _FIRST))).tolist()}
-    # Targets that get opposite verdicts are in different clauses, however weak the sign of it.
-    for one, other in pairwise(_runs(is_target, start, end)):
+    # Two targets, or two verdicts, of opposite sentiment are in different clauses.
+    is_verdict = words.role[:, tags.OPINION_WORD] > _VERDICT
+    has_role = is_target | is_verdict
+    for one, other in (p for x in (is_target, is_verdict) for p in pairwise(_runs(x, start, end))):
         verdicts = {int(words.polarity[a:b].mean(axis=0).argmax()) for a, b in (one, other)}
         between = range(one[1], other[0] + 1)
         if verdicts == {NEGATIVE, POSITIVE} and edges.isdisjoint(between):
@@ -130,12 +135,10 @@ def _clauses(words: _Words, is_target: Bools, start: int, end: int) -> Iterator[
         totals = np.append(0, evidence.cumsum())
         last = int((totals - np.minimum.accumulate(totals)).argmax())
         opening = int(totals[: last + 1].argmin())
-        has_role = words.role[left:right, tags.NO_ROLE][opening:last] < 0.7
-        if has_role.any() or totals[last] - totals[opening] > 1:
+        if has_role[left + opening : left + last].any() or totals[last] - totals[opening] > 1:
             yield left + opening, left + last
 
 
-def _runs(is_target: Bools, start: int, end: int) -> Iterator[tuple[int, int]]:
-    turns = start + np.flatnonzero(np.diff(is_target[start:end], prepend=False, append=False))
-    for first, last in turns.reshape(-1, 2).tolist():
-        yield max(first, last - _LONGEST_TARGET), last
+def _runs(is_in: Bools, start: int, end: int) -> Iterator[tuple[int, int]]:
+    turns = start + np.flatnonzero(np.diff(is_in[start:end], prepend=False, append=False))
+    return zip(turns[::2].tolist(), turns[1::2].tolist(), strict=True)
