@@ -23,10 +23,10 @@ class Settings:
     head_penalty: float = 0.002
     start_penalty: float = 3.0
     #: The factor that calibrates the head's logits.
-    head_scale: float = 1.0
+    head_scale: float = 0.7
     #: What the head's and the teacher's logits are multiplied by in their blend.
-    head_weight: float = 0.6
-    teacher_weight: float = 0.9
+    head_weight: float = 0.5
+    teacher_weight: float = 0.95
     #: In the teacher's other languages both models lean to praise, by twice this many logits.
     foreign_lean: float = 0.35
     #: `head_weight` for the multilingual encoder, and the languages that its teachers read.
@@ -49,7 +49,7 @@ class Settings:
     #: Imagined rows of equal priors, which damp the estimate on a small file.
     prior_rows: float = 10.0
     #: The prior favours no class by more than these odds, so it tips only unsure reviews.
-    prior_odds: float = 2.7
+    prior_odds: float = 1.4
 
     #: The chance that a review's words disagree with its stars, and that a person slips.
     star_noise: float = 0.03
@@ -57,7 +57,7 @@ class Settings:
     #: Stars that agree with the words less than this are a reversed scale, or rate something else.
     least_star_agreement: float = 0.65
 
-    self_training_penalty: float = 0.6
+    self_training_penalty: float = 0.3
 
     #: A smaller sample can't teach a student enough. None: never have one.
     student_rows: int | None = 1_500
@@ -71,7 +71,7 @@ class Settings:
     #: Fewer rows say too little about where the teacher helps, and it is asked below a margin,
     #: which is lowered once the reviews below it have so many characters.
     small_file_rows: int = 1_000
-    small_file_margin: float = 3.7
+    small_file_margin: float = 4.2
     small_file_chars: int = 80_000
 
     #: In a file of more characters, students read the opinions, and find no targets.

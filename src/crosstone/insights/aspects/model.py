@@ -20,6 +20,8 @@ from crosstone.reviews import SENTIMENTS
 from crosstone.storage import Stored
 
 _CHUNK_CHARS = 500_000
+# F1 is greatest at a threshold of half its own value, which is about 0.8.
+_REQUEST = 0.4
 #: Each sentiment's kind of opinion, and the kind that any of them may be instead.
 _KINDS = ("complaint", "mention", "praise", "request")
 
@@ -61,7 +63,7 @@ class AspectModel:
     def _opinions(self, statements: pl.DataFrame) -> pl.DataFrame:
         sentiments = statements.select(SENTIMENTS).to_numpy()
         likeliest, certainty = sentiments.argmax(axis=1), sentiments.max(axis=1)
-        is_request = statements["request"].to_numpy() > 0.5
+        is_request = statements["request"].to_numpy() > _REQUEST
         is_opinion = (likeliest != NEUTRAL) | is_request
         chances = self._chances(statements)
         if self._matcher.whole is not None:

@@ -14,7 +14,7 @@ from crosstone.encoders.trained import Tagged
 from crosstone.model.scorers import NEGATIVE, POSITIVE
 
 # The probabilities from which a token starts an opinion, and a word has each role.
-_FIRST, _TARGET, _VERDICT = 0.4, 0.25, 0.5
+_FIRST, _TARGET, _VERDICT = 0.4, 0.2, 0.5
 _LONGEST_TARGET, _FRAGMENT_WORDS, _LONGEST_QUOTE = 5, 3, 300
 _STOP = re.compile(r"[.!?]+(?=[\"')]*(?:\s|$|[A-Z]))|\n")
 _DANGLING = re.compile(r" (?:but|and|yet)$")
