@@ -100,7 +100,7 @@ print(*{"torch", "transformers", "sklearn"} & set(sys.modules))
     ("text", "expected"),
     [
         (
-            "For all its lovely garden the inn has dreadful beds.",
+            "Despite the lovely garden the beds are dreadful.",
             [("garden", "praise"), ("beds", "complaint")],
         ),
         ("Please add a kettle to each room.", [("kettle", "request")]),

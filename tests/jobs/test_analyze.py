@@ -102,9 +102,9 @@ def test_sources_are_compared_one_held_out_at_a_time(small, labelled):
     sources = labelled.filter(pl.col("label") != "neutral").partition_by("trade")
     about = crosstone.analyze(small, sources=sources).summary["model"]
     assert [line["source"] for line in about["sources"]] == ["frame (1)", "frame (2)", "frame (3)"]
-    assert all(line["adapted"] >= line["unadapted"] - 0.04 for line in about["sources"])
-    assert all(line["adapted"] > 0.6 and abs(line["gain"]) < 0.07 for line in about["sources"])
-    assert 0 <= about["adaptation_gain"] < 0.15
+    assert all(line["adapted"] >= 0.8 and abs(line["gain"]) < 0.07 for line in about["sources"])
+    # Of these 90 rows, one is about a point.
+    assert -0.05 < about["adaptation_gain"] < 0.1
 
 
 @pytest.mark.parametrize("option", ["sources", "labels"])

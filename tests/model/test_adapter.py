@@ -109,7 +109,7 @@ def test_five_codes_are_five_classes(codes):
 
 def test_the_default_keeps_its_accuracy(labelled):
     model = SentimentAdapter().fit(target=labelled["text"])
-    assert model.score(labelled["text"], labelled["label"]) >= 0.73
+    assert model.score(labelled["text"], labelled["label"]) >= 0.82
     assert not set(labelled["text"]) & set(starter_set().texts)
 
 
@@ -132,6 +132,11 @@ def test_the_same_rows_keep_their_side_among_praise_and_among_complaints(shared)
         texts = pl.read_csv(shared / f"faults/running/company_{name}.csv")["Review"]
         sides.append(SentimentAdapter().fit(target=texts).predict(texts[:20]))
     assert (sides[0] != sides[1]).sum() <= 1
+
+
+def test_checked_rows_that_the_model_got_wrong_are_still_sentiments():
+    model = SentimentAdapter().fit(target=GOOD + BAD, target_labels=["neg"] * 20 + [None] * 40)
+    assert model.classes_.tolist() == ["negative", "neutral", "positive"]
 
 
 def test_own_classes_can_come_from_the_target_alone():
@@ -201,7 +206,7 @@ def many():
 def test_a_weak_student_never_answers_alone(many, labelled):
     model = SentimentAdapter("fast").fit(target=many)
     assert set(model.model_.scores(labelled["text"]).stages) == {"student", "encoder"}
-    assert model.score(labelled["text"], labelled["label"]) > 0.68
+    assert model.score(labelled["text"], labelled["label"]) > 0.78
 
 
 def test_a_good_student_answers_alone_and_keeps_no_word(tmp_path):

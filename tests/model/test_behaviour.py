@@ -31,14 +31,14 @@ NEGATIVE = [
     "The handle snapped off the second time I lifted it.",
     "There was someone else's hair in the bed.",
     "Oh great, it broke again. What a waste of money.",
+    "Oh great, another update that deletes all my files. Thanks a lot.",
+    "Wonderful, if you enjoy being ignored for an hour.",
     "😡😡",
     "👎",
     "La chambre était sale et le personnel désagréable.",
     "房间很脏，服务也很差。",
 ]
 SARCASM = [
-    "Oh great, another update that deletes all my files. Thanks a lot.",
-    "Wonderful, if you enjoy being ignored for an hour.",
     "Three hours on hold. Fantastic service, guys.",
 ]
 NEUTRAL = [

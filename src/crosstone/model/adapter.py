@@ -12,7 +12,7 @@ from crosstone.model.dataset import Dataset
 from crosstone.model.recipe import Recipe
 from crosstone.model.settings import settings_for
 from crosstone.reviews import SENTIMENTS
-from crosstone.reviews.labels import canonical_labels, own_labels, star_sentiments
+from crosstone.reviews.labels import SENTIMENT_LABELS, canonical_labels, own_labels, star_sentiments
 
 
 class SentimentAdapter(Estimator):
@@ -113,7 +113,9 @@ class SentimentAdapter(Estimator):
             task, labelled, adapted = named(canonical_labels)
             wanted = set(SENTIMENTS if self.neutral or texts is None else adapted.labelled.labels)
             classes = task.classes if wanted <= set(task.classes) <= set(SENTIMENTS) else SENTIMENTS
-            if not recipe.means_sentiment(labelled):
+            # Checked rows are often the hardest, so their sentiments are believed if spelled out.
+            is_believed = texts is None and set(own_labels(written)) <= {*SENTIMENT_LABELS, None}
+            if not is_believed and not recipe.means_sentiment(labelled):
                 task, labelled, adapted = named(own_labels)
                 classes = task.classes
             model = recipe.adapt(labelled[:0] if texts is None else labelled, adapted, classes)

@@ -54,6 +54,8 @@ class Settings:
     #: The chance that a review's words disagree with its stars, and that a person slips.
     star_noise: float = 0.03
     label_noise: float = 0.005
+    #: The chance that words with no opinion come with high stars, and with low ones.
+    neutral_stars: float = 0.2
     #: Stars that agree with the words less than this are a reversed scale, or rate something else.
     least_star_agreement: float = 0.65
 

@@ -125,7 +125,8 @@ def _clauses(words: _Words, is_target: Bools, start: int, end: int) -> Iterator[
     # Two targets, or two verdicts, of opposite sentiment are in different clauses.
     is_verdict = words.role[:, tags.OPINION_WORD] > _VERDICT
     has_role = is_target | is_verdict
-    for one, other in (p for x in (is_target, is_verdict) for p in pairwise(_runs(x, start, end))):
+    verdict_words = [(word, word + 1) for word in range(start, end) if is_verdict[word]]
+    for one, other in (*pairwise(_runs(is_target, start, end)), *pairwise(verdict_words)):
         verdicts = {int(words.polarity[a:b].mean(axis=0).argmax()) for a, b in (one, other)}
         between = range(one[1], other[0] + 1)
         if verdicts == {NEGATIVE, POSITIVE} and edges.isdisjoint(between):

@@ -40,7 +40,7 @@ def contradicts(labelled: Dataset, logits: Floats) -> bool:
 
     `logits` are of sentiment. Only sure ones count, so a file of hard cases contradicts nothing.
     """
-    is_sure = softmax(logits).max(axis=1) > 0.6
+    is_sure = softmax(logits).max(axis=1) > 0.8
     for sentiment in (NEGATIVE, POSITIVE):
         agrees = logits[is_sure & (labelled.labels == SENTIMENTS[sentiment])].argmax(1) == sentiment
         # Real sentiment agrees nine times in ten. The margin allows for the noise of a few rows.

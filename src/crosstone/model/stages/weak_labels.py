@@ -36,8 +36,7 @@ def _likelihoods(
         leans = np.where(logits[rated, POSITIVE] > logits[rated, NEGATIVE], "positive", "negative")
         if np.mean(leans == target.stars[rated]) >= settings.least_star_agreement:
             likelihoods[rated] = one_hot(target.stars[rated], classes).clip(settings.star_noise)
-            # Words without an opinion can come with any stars.
-            likelihoods[rated, NEUTRAL] = 0.5
+            likelihoods[rated, NEUTRAL] = settings.neutral_stars
     checked = among(target.labels, classes)
     likelihoods[checked] = one_hot(target.labels[checked], classes).clip(settings.label_noise)
     return likelihoods
