@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crosstone.insights.aspects import AspectModel, fit_aspects, review_columns
+from crosstone.jobs.scorer import Scorer
 from crosstone.model.settings import EFFORTS
 from crosstone.reviews import clean_texts, read_reviews
 from crosstone.storage import read_stored, write_stored
@@ -106,11 +107,24 @@ print(*{"torch", "transformers", "sklearn"} & set(sys.modules))
         ("Please add a kettle to each room.", [("kettle", "request")]),
         ("Never again 😡", [(None, "complaint")]),
         ("We came on a Tuesday.", []),
+        ("Dirty room. Groeten, Sjoerd Dijkstra", [("room", "complaint")]),
     ],
 )
 def test_an_opinion_has_a_target_and_a_kind(four_aspects, text, expected):
     opinions = four_aspects.opinions(pl.DataFrame({"text": [text]}))
     assert opinions["target", "kind"].unique(maintain_order=True).rows() == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["I will go elsewhere until it is done.", "The staff made a huge fuss of our spaniel."]
+)
+def test_a_quote_is_not_cut_in_the_middle_of_a_phrase(four_aspects, text):
+    assert set(four_aspects.opinions(pl.DataFrame({"text": [text]}))["quote"]) == {text}
+
+
+def test_words_in_no_known_language_give_no_opinion(example_analysis):
+    scored = Scorer(example_analysis.model, opinions=True)(["Yeh phone bilkul bekaar hai yaar"])
+    assert scored["opinions"].to_list() == [[]]
 
 
 @settings(max_examples=20)

@@ -96,8 +96,9 @@ def test_stars_mend_a_head_that_misreads_this_domain_and_random_stars_teach_noth
     target, truth, logits = made_up([400, 0, 400])
     misread = Logits.of(logits.values + 2.5 * target.vectors[:, [5]] * [1, 0, -1] - [0, 5, 0])
     rated = replace(target, stars=names(truth))
-    _, correction = weak_labels.learn(rated, misread, SENTIMENTS, SETTINGS)
-    mended = misread.values + correction(target.vectors)
+    full, correction = weak_labels.learn(rated, misread, SENTIMENTS, SETTINGS)
+    mended = misread.under(full.prior).values + correction(target.vectors)
+    np.testing.assert_allclose(full.prior, [0.5, 0, 0.5], atol=0.05)
     assert accuracy(mended, truth) > accuracy(misread.values, truth) + 0.05
     senseless = replace(target, stars=names(truth[::-1]))
     unchanged, correction = weak_labels.learn(senseless, misread, SENTIMENTS, SETTINGS)
@@ -134,7 +135,7 @@ def test_the_folded_cascade_beats_its_head_and_asks_the_teacher_about_some_rows(
         polar=True,
     )
     cascade, prior = fit_cascade(target, encoder, oracle(truth), SENTIMENTS, SETTINGS)
-    np.testing.assert_allclose(prior, np.bincount(truth) / len(truth), atol=0.03)
+    np.testing.assert_allclose(prior, bounded(np.bincount(truth), SETTINGS), atol=0.01)
     logits, stages = cascade.answer(target.texts, np.ones(len(target), bool))
     assert 0.1 < np.mean(stages == "teacher") < 0.7
     assert accuracy(logits, truth) > accuracy(head.values, truth) + 0.08

@@ -9,7 +9,6 @@ from crosstone.arrays import Floats
 from crosstone.model.dataset import Dataset, among
 from crosstone.model.learner import Learner
 from crosstone.model.routing import TEACHER_LANGUAGES
-from crosstone.model.stages.prior_shift import bounded
 from crosstone.progress import progress
 
 _MOCK_ROWS, _MOCK_CHARS = 300, 150_000
@@ -43,7 +42,7 @@ def measure_gains(learner: Learner, sources: Dataset, seed: int) -> dict[str, ob
         if before is not None:
             cascade, prior = learner.adapt(rest, replace(mock, labels=np.full(len(mock), None)))
             logits, _ = cascade.answer(mock.texts, among(mock.languages, TEACHER_LANGUAGES))
-            after = accuracy(mock, logits + np.log(bounded(prior, learner.settings)))
+            after = accuracy(mock, logits + np.log(prior))
             gains.append(after - before)
             for other in (names[turn + 1 :] + names[:turn])[:_JUDGES]:
                 if (without := unadapted(mock, rest[rest.domains != other])) is not None:

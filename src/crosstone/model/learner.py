@@ -55,7 +55,7 @@ class Learner:
         return EncoderScorer(self.encoder, head, polar=not self.own_classes)
 
     def adapt(self, sources: Dataset, target: Dataset) -> tuple[Cascade, Floats]:
-        """A cascade from encoded `sources`, and the target's class prior."""
+        """A cascade from encoded `sources`, and the class prior to apply to its logits."""
         if self.own_classes and len(set(sources.labels)) < 2:
             raise one_class(set(sources.labels))
         settings, teacher = self._calibrated(sources), self.teacher

@@ -13,7 +13,7 @@ from crosstone.model.scorers import EncoderScorer, TeacherScorer
 from crosstone.model.settings import Settings
 from crosstone.model.stages import Logits, weak_labels
 from crosstone.model.stages.distillation import distil
-from crosstone.model.stages.prior_shift import to_target_prior
+from crosstone.model.stages.prior_shift import bounded, to_target_prior
 from crosstone.model.stages.self_training import self_train
 from crosstone.model.stages.teacher import blend, examined
 from crosstone.model.stages.thresholds import affordable_margin, least_margin
@@ -26,7 +26,7 @@ def fit_cascade(
     classes: Sequence[str],
     settings: Settings,
 ) -> tuple[Cascade, Floats]:
-    """A cascade whose logits assume equal priors, and the prior of the encoded `target`."""
+    """For an encoded `target`, a cascade that assumes equal priors, and the prior to apply."""
     head = Logits.of(encoder.head.logits(target.vectors))
     full = blend(target, head, teacher, settings) if teacher else head
     full = to_target_prior(full, settings)
@@ -45,7 +45,7 @@ def fit_cascade(
         allowances = settings.encoder_allowance, settings.lone_student_allowance
         threshold = least_margin(held_out, softmax(full.evidence), encoder.polar, *allowances)
         cascade = replace(cascade, student=student, ask_encoder_below=threshold)
-    return cascade, full.prior
+    return cascade, bounded(full.prior, settings, confirmed=bool(correction.weights.any()))
 
 
 def _folded(weights: Sequence[float], *on_vectors: Linear) -> Linear:

@@ -30,7 +30,6 @@ from crosstone.model.routing import (
 )
 from crosstone.model.scorers import TeacherScorer
 from crosstone.model.settings import Settings
-from crosstone.model.stages.prior_shift import bounded
 from crosstone.model.stages.source_head import contradicts
 from crosstone.model.stages.teacher import fit_teacher, with_rater
 from crosstone.reviews import SENTIMENTS
@@ -126,7 +125,7 @@ class Recipe:
         model = AdaptedModel(classes, english, multilingual, sorted(MULTILINGUAL_LANGUAGES))
         model.expects_foreign = "multilingual" in plan or needs_multilingual(target)
         prior = normalised(np.sum(counts, axis=0)[[learner.classes.index(c) for c in classes]])
-        model.prior = bounded(prior, settings)
+        model.prior = prior
         taught = target[target.labels.astype(bool) | target.stars.astype(bool)]
         model.learned_from = np.unique(fingerprints([*sources.texts, *taught.texts]))
         model.about = {"starter_set": polar, "adapted_on": len(target), **gains}

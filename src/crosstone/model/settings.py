@@ -50,6 +50,8 @@ class Settings:
     prior_rows: float = 10.0
     #: The prior favours no class by more than these odds, so it tips only unsure reviews.
     prior_odds: float = 1.4
+    #: The same where stars or checked rows bear the prior out.
+    confirmed_prior_odds: float = 8.0
 
     #: The chance that a review's words disagree with its stars, and that a person slips.
     star_noise: float = 0.03

@@ -16,7 +16,8 @@ ENGLISH = "en"
 #: ISO 639 codes for text that is in no language, and for text with no letters, such as emoji.
 GIBBERISH, UNDETERMINED = "zxx", "und"
 
-_OPENING_CHARS = 300
+_OPENING_CHARS, _SIGNED_CHARS = 300, 100
+_SIGNATURE = re.compile(r"[.!?]\s[-–— ]*(?:\w+, )?[A-Z]\w+(?: (?:[a-z]{2,3} )*[A-Z]\w+){1,2}$")
 _PLAINLY_ENGLISH = 0.55
 # A few words say little, so the detector's answer is weighed by what reviews are written in.
 _COMMON = (
@@ -37,7 +38,7 @@ _LEAST_CHANCE, _CHANCE_A_WORD = 0.1, 0.03
 
 def detect_languages(texts: Sequence[str]) -> list[str]:
     """An ISO 639 code for each cleaned text, whatever else is in the list."""
-    openings = [text[:_OPENING_CHARS] for text in texts]
+    openings = _openings(texts)
     # Chinese or Thai around one English word has few words, but many bytes.
     unspaced = [len(text.encode()) > 1.25 * len(text) for text in openings]
     plain = familiar_share(openings) >= _PLAINLY_ENGLISH
@@ -61,7 +62,7 @@ class Doubts:
     @classmethod
     def of(cls, texts: Sequence[str], languages: Sequence[str]) -> Self:
         short, unrecognised, guess = np.zeros((3, len(texts)), bool)
-        openings = [text[:_OPENING_CHARS] for text in texts]
+        openings = _openings(texts)
         for row in np.flatnonzero(familiar_share(openings) < _MOSTLY_UNFAMILIAR).tolist():
             prose, language = _prose(openings[row]), languages[row]
             words = len(_WORD.findall(prose))
@@ -74,6 +75,14 @@ class Doubts:
                 expected = min(_CHANCE_A_WORD * words, 0.5)
                 guess[row] = unrecognised[row] = _chance(prose, language) < expected
         return cls(short, unrecognised, guess)
+
+
+def _openings(texts: Sequence[str]) -> list[str]:
+    """A name that signs a short review says nothing about its language."""
+    return [
+        _SIGNATURE.sub("", text) if len(text) < _SIGNED_CHARS else text[:_OPENING_CHARS]
+        for text in texts
+    ]
 
 
 def familiar_share(texts: Sequence[str]) -> NDArray[np.float64]:

@@ -3,7 +3,7 @@
 import polars as pl
 
 # Many reviews have one clause that reads faintly the other way: that doesn't make them mixed.
-_PLAIN = 0.5
+_PLAIN = 0.65
 
 
 def review_columns(opinions: pl.DataFrame, count: int) -> pl.DataFrame:

@@ -15,9 +15,13 @@ from crosstone.model.scorers import NEGATIVE, POSITIVE
 
 # The probabilities from which a token starts an opinion, and a word has each role.
 _FIRST, _TARGET, _VERDICT = 0.4, 0.2, 0.5
+# Away from a comma or a linking word, it takes this much to start one.
+_SURELY = 0.65
 _LONGEST_TARGET, _FRAGMENT_WORDS, _LONGEST_QUOTE = 5, 3, 300
 _STOP = re.compile(r"[.!?]+(?=[\"')]*(?:\s|$|[A-Z]))|\n")
-_DANGLING = re.compile(r" (?:but|and|yet)$")
+_JOINT = re.compile(
+    r"(?i)[,;:()—–]|but|and|yet|while|(?:al)?though|however|except|despite|with|than"
+)
 _CLOSING = re.compile(r"[.!?]*")
 _NEUTRAL = np.array([0.0, 1.0, 0.0])
 
@@ -45,6 +49,8 @@ class _Words:
     text: str
     starts: Ints
     ends: Ints
+    #: Punctuation or a linking word, after which a clause may start.
+    is_joint: Bools
     role: Floats
     place: Floats
     polarity: Floats
@@ -55,10 +61,13 @@ class _Words:
         first = np.flatnonzero(np.diff(tagged.words, prepend=-1))
         sizes = np.diff(first, append=len(tagged.words))
         means = np.add.reduceat(tagged.probabilities, first) / sizes[:, None]
+        starts, ends = tagged.starts[first], tagged.ends[first + sizes - 1]
+        spans = zip(starts.tolist(), ends.tolist(), strict=True)
         return cls(
             text,
-            tagged.starts[first],
-            tagged.ends[first + sizes - 1],
+            starts,
+            ends,
+            np.array([_JOINT.fullmatch(text, *span) is not None for span in spans]),
             means[:, tags.ROLE],
             tagged.probabilities[first, tags.PLACE],
             means[:, tags.POLARITY],
@@ -70,9 +79,7 @@ class _Words:
 
     def quoted(self, start: int, end: int) -> str:
         closing = _CLOSING.match(self.text, self.ends[end - 1])
-        return _DANGLING.sub("", self.said(start, end)).strip(" ,;:-") + (
-            closing[0] if closing else ""
-        )
+        return self.said(start, end).strip(" ,;:-") + (closing[0] if closing else "")
 
 
 def statements(text: str, tagged: Tagged) -> Iterator[Statement]:
@@ -85,7 +92,8 @@ def statements(text: str, tagged: Tagged) -> Iterator[Statement]:
         for start, end in _clauses(words, is_target, *sentence):
             clause = quote = words.quoted(start, end)
             is_verdict = words.role[start:end, tags.OPINION_WORD]
-            targets = list(_runs(is_target, start, end))
+            runs = _runs(is_target, start, end)
+            targets = [run for run in runs if any(map(str.isalnum, words.said(*run)))]
             is_fragment = is_verdict.max() < 0.3 or (not targets and end - start <= _FRAGMENT_WORDS)
             if before and is_fragment and len(words.said(before[0], end)) <= _LONGEST_QUOTE:
                 quote = words.quoted(before[0], end)
@@ -117,27 +125,43 @@ def _sentences(words: _Words) -> Iterator[tuple[int, int]]:
 
 
 def _clauses(words: _Words, is_target: Bools, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Between two likely starts, the stretch that is likeliest to be an opinion, if any is."""
-    first = words.place[start:end, tags.FIRST]
-    # Of two likely starts side by side, only the likelier is one.
-    is_peak = (first >= np.append(first[1:], 0)) & (first > np.append(0, first[:-1]))
-    edges = {start, end, *(start + np.flatnonzero(is_peak & (first > _FIRST))).tolist()}
-    # Two targets, or two verdicts, of opposite sentiment are in different clauses.
-    is_verdict = words.role[:, tags.OPINION_WORD] > _VERDICT
-    has_role = is_target | is_verdict
-    verdict_words = [(word, word + 1) for word in range(start, end) if is_verdict[word]]
-    for one, other in (*pairwise(_runs(is_target, start, end)), *pairwise(verdict_words)):
-        verdicts = {int(words.polarity[a:b].mean(axis=0).argmax()) for a, b in (one, other)}
-        between = range(one[1], other[0] + 1)
-        if verdicts == {NEGATIVE, POSITIVE} and edges.isdisjoint(between):
-            edges.add(max(between, key=lambda word: words.place[word, tags.FIRST]))
-    for left, right in pairwise(sorted(edges)):
+    """Between two cuts, the stretch that is likeliest to be an opinion, if any is."""
+    has_role = is_target | (words.role[:, tags.OPINION_WORD] > _VERDICT)
+    for left, right in pairwise(_cuts(words, is_target, start, end)):
         evidence = 0.55 - words.place[left:right, tags.OUTSIDE] + is_target[left:right]
         totals = np.append(0, evidence.cumsum())
         last = int((totals - np.minimum.accumulate(totals)).argmax())
-        opening = int(totals[: last + 1].argmin())
-        if has_role[left + opening : left + last].any() or totals[last] - totals[opening] > 1:
-            yield left + opening, left + last
+        first = int(totals[: last + 1].argmin())
+        if has_role[left + first : left + last].any() or totals[last] - totals[first] > 1:
+            # A quote never starts or stops in the middle of a phrase.
+            joints = left + np.flatnonzero(words.is_joint[left:right])
+            opening = max(joints[joints < left + first] + 1, default=left)
+            closing = min(joints[joints >= left + last], default=right)
+            while closing > opening and words.is_joint[closing - 1]:
+                closing -= 1
+            if closing > opening:
+                yield int(opening), int(closing)
+
+
+def _cuts(words: _Words, is_target: Bools, start: int, end: int) -> list[int]:
+    """Where the network starts an opinion, and between words of opposite sentiment."""
+    first = words.place[:, tags.FIRST]
+    inner = np.arange(start + 1, end)
+    inner = inner[words.is_joint[inner - 1] & ~words.is_joint[inner] | (first[inner] > _SURELY)]
+    edges = {start, end, *inner[first[inner] > _FIRST].tolist()}
+    is_verdict = (words.role[:, tags.OPINION_WORD] > _VERDICT) & ~words.is_joint
+    verdict_words = [(word, word + 1) for word in range(start, end) if is_verdict[word]]
+    # Between two verdicts there must be a place to cut. Between two targets, any will do.
+    for runs, places in (
+        (_runs(is_target, start, end), np.arange(start, end)),
+        (verdict_words, inner),
+    ):
+        for one, other in pairwise(runs):
+            verdicts = {int(words.polarity[a:b].mean(axis=0).argmax()) for a, b in (one, other)}
+            between = places[(places >= one[1]) & (places <= other[0])].tolist()
+            if verdicts == {NEGATIVE, POSITIVE} and between and edges.isdisjoint(between):
+                edges.add(max(between, key=lambda word: first[word]))
+    return sorted(edges)
 
 
 def _runs(is_in: Bools, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -14,7 +14,7 @@ from crosstone.model.routing import ENGLISH_ROUTE
 from crosstone.model.scorers import NEGATIVE, NEUTRAL, POSITIVE
 from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.clauses import split_clauses
-from crosstone.reviews.language import ENGLISH, detect_languages
+from crosstone.reviews.language import ENGLISH, UNDETERMINED, detect_languages
 
 _SCHEMA = {
     **dict.fromkeys(("record", "start"), pl.Int64),
@@ -22,7 +22,7 @@ _SCHEMA = {
     **dict.fromkeys(("request", *SENTIMENTS), pl.Float64),
 }
 # "Breakfast" under disliked is a complaint, yet "it was all lovely" there is still praise.
-_BOX_ODDS = 15.0
+_BOX_ODDS = 4.0
 _BOX_NAME = "^(?:Liked|Disliked)(?:: |$)"
 _EMPTY_ANSWER = (
     r"(?i)^(?:absolutely |really |there (?:is|was) )?(?:nothing|none|nil|n/?a)"
@@ -62,7 +62,10 @@ class OpinionReader:
             language=spoken,
             foreign=~spoken.is_in(ENGLISH_ROUTE),
         )
-        return _in_boxes(found.filter(pl.col("clause").str.contains(r"[\p{L}\p{So}]")), fields)
+        # Words in no known language, such as romanised Hindi, give no opinion. Emoji do.
+        clause = pl.col("clause").str
+        is_unread = (pl.col("language") == UNDETERMINED) & (clause.count_matches(r"\p{L}+") > 3)
+        return _in_boxes(found.filter(clause.contains(r"[\p{L}\p{So}]"), ~is_unread), fields)
 
     def _scored(self, fields: pl.DataFrame) -> pl.DataFrame:
         clauses = _within_budget(split_clauses(fields["text"]))

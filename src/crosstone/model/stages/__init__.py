@@ -1,4 +1,4 @@
-"""The steps of the default recipe. Each works on a `Dataset`, and none depends on another."""
+"""The steps of the default recipe. Each works on a `Dataset`, and can be run by itself."""
 
 from dataclasses import dataclass
 

@@ -13,6 +13,7 @@ def to_target_prior(logits: Logits, settings: Settings) -> Logits:
     return logits.under(estimate_prior(softmax(logits.values), logits.prior, settings.prior_rows))
 
 
-def bounded(prior: Floats, settings: Settings) -> Floats:
+def bounded(prior: Floats, settings: Settings, confirmed: bool = False) -> Floats:
     """The prior to score under. A rare complaint in a happy file must still be found."""
-    return normalised(np.maximum(prior, prior.max() / settings.prior_odds))
+    odds = settings.confirmed_prior_odds if confirmed else settings.prior_odds
+    return normalised(np.maximum(prior, prior.max() / odds))

@@ -11,7 +11,11 @@ from crosstone.model.dataset import Dataset, among, one_hot
 from crosstone.model.scorers import NEGATIVE, NEUTRAL, POSITIVE
 from crosstone.model.settings import Settings
 from crosstone.model.stages import Logits
+from crosstone.model.stages.prior_shift import bounded
+from crosstone.reviews import SENTIMENTS
 
+# The words get this much benefit of the doubt for each class, or no label could overrule them.
+_DOUBT = 0.05
 _PENALTIES = (10.0, 3.0, 1.0, 0.3, 0.1)
 
 
@@ -21,9 +25,20 @@ def learn(
     """The logits given each row's stars or label, and the correction that those teach for all."""
     likelihoods = _likelihoods(target, logits.values, classes, settings)
     known = likelihoods.min(axis=1) < 1
-    correction = _correction(target.vectors[known], logits.values[known], likelihoods[known])
-    values = logits.values + correction(target.vectors) + np.log(likelihoods)
-    return Logits(values, logits.prior), correction
+    # A correction must help the logits as they will be when the model scores.
+    prior = bounded(logits.prior, settings)
+    if tuple(classes) == SENTIMENTS:
+        prior[NEUTRAL] = logits.prior[NEUTRAL]  # Stars say little about how many are neutral.
+    scoring = logits.under(normalised(prior))
+    correction = _correction(target.vectors[known], scoring.values[known], likelihoods[known])
+    if correction.weights.any():
+        # Labels teach the prior too. That part is taken out, so that the prior stays explicit.
+        values = scoring.values + correction(target.vectors)
+        logits = Logits(values, softmax(values).mean(axis=0))
+        correction = Linear(
+            correction.weights, correction.bias - np.log(logits.prior / scoring.prior)
+        )
+    return Logits(logits.values + np.log(likelihoods), logits.prior), correction
 
 
 def _likelihoods(
@@ -48,7 +63,7 @@ def _correction(vectors: Floats, logits: Floats, likelihoods: Floats) -> Linear:
     if len(logits) < 2 * FOLDS:
         return nothing
     # What a row's class probably is, given its words as well as its stars or label.
-    soft_labels = normalised(softmax(logits / 4) * likelihoods)
+    soft_labels = normalised((softmax(logits) + _DOUBT) * likelihoods)
 
     def fit(penalty: float, rows: Bools | slice) -> Linear:
         return fit_standardised(vectors[rows], soft_labels[rows], penalty, logits[rows], penalty)
