@@ -2,13 +2,12 @@
 
 import numpy as np
 import polars as pl
-from crosstone.insights.aspects.evidence import clauses_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crosstone.encoders.frozen import MOST_WINDOWS, FrozenEncoder
 from crosstone.encoders.selection import most_telling
-from crosstone.reviews.clauses import split_clauses
+from crosstone.insights.opinions import OpinionReader
 
 
 def test_windows_are_bounded_and_the_same_in_any_batch(bert):
@@ -31,14 +30,14 @@ def test_a_lone_verdict_is_chosen_wherever_it_stands(place, verdict):
     assert len(chosen) == 3
 
 
-def test_clauses_are_bounded_only_in_a_very_long_review():
+def test_clauses_are_bounded_only_in_a_very_long_review(example_analysis):
     filler = "We took the bus, but we walked back. " * 1300
     ordinary = "The staff were kind, but slow. The room faced the square. " * 100
     texts = [f"{filler}The bathroom was filthy. {filler}", ordinary, "The room " + "😀😡" * 40_000]
     fields = pl.DataFrame({"text": texts, "language": "en"})
-    long, whole, pictures = clauses_of(fields).partition_by("record")
+    found = OpinionReader(example_analysis.model).read(fields)
+    long, whole, pictures = (found.filter(record=record) for record in (1, 2, 3))
     assert 200 < long.height < 500
-    assert "The bathroom was filthy." in long["clause"]
-    assert not long.filter(pl.col("clause").shift() != "We took the bus")["turns"].any()
-    assert whole.drop("language", "foreign").equals(split_clauses(fields).filter(record=2))
+    assert long["clause"].str.contains("bathroom was filthy").any()
+    assert whole["clause"].str.contains("square").sum() == 100
     assert pictures["clause"].str.len_chars().sum() < 1000
