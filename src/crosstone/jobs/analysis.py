@@ -69,6 +69,11 @@ def analyze(
     label: str | int | None = None,
     sheet: str | int | None = None,
     day_first: bool | None = None,
+    header_row: int | None = None,
+    encoding: str | None = None,
+    version: str | int | None = None,
+    personal: Sequence[str | int] = (),
+    not_personal: Sequence[str | int] = (),
 ) -> Analysis:
     """Score reviews, and find what to fix, what people like and how far to trust it.
 
@@ -102,6 +107,14 @@ def analyze(
         The worksheet that has the reviews.
     day_first : bool, optional
         Whether 01/02/2024 is in February.
+    header_row : int, optional
+        The row that has the headers, counted from 1 as a spreadsheet does. 0 means none has.
+    encoding : str, optional
+        The encoding of a text file, such as "cp850".
+    version : str or int, optional
+        The column with the version of the product that was reviewed.
+    personal, not_personal : sequence of str or int, optional
+        Columns to withhold from the report as personal data, and columns not to.
 
     Returns
     -------
@@ -125,7 +138,10 @@ def analyze(
     if out is not None:
         plan_outputs(Path(out).expanduser(), inputs, reused)
     columns = [text] if isinstance(text, str | int) else text
-    overrides = Overrides(columns, title, rating, scale, date, group, label, sheet, day_first)
+    roles = columns, title, rating, scale, date, group, label
+    overrides = Overrides(
+        *roles, sheet, day_first, header_row, encoding, version, personal, not_personal
+    )
     target = read_target(files, overrides)
     saved = None if model is None else _own_copy(model)
 

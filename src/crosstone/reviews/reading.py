@@ -44,6 +44,14 @@ class Overrides:
         The sheet of a workbook.
     day_first : bool, optional
         Whether 01/02/2024 is the first of February.
+    header_row : int, optional
+        The row that has the headers, counted from 1 as a spreadsheet does. 0 means none has.
+    encoding : str, optional
+        The encoding of a text file, such as "cp850".
+    version : str or int, optional
+        The column with the version of the product that was reviewed.
+    personal, not_personal : sequence of str or int, optional
+        Columns to withhold from the report as personal data, and columns not to.
     """
 
     text: Sequence[str | int] | None = None
@@ -55,6 +63,11 @@ class Overrides:
     label: str | int | None = None
     sheet: str | int | None = None
     day_first: bool | None = None
+    header_row: int | None = None
+    encoding: str | None = None
+    version: str | int | None = None
+    personal: Sequence[str | int] = ()
+    not_personal: Sequence[str | int] = ()
 
 
 @dataclass(frozen=True)
@@ -111,7 +124,9 @@ class Reviews:
         The source's own columns.
     fields : polars.DataFrame
         The columns text (what to score, or null), title, body, liked, disliked, rating, stars
-        (the rating as a sentiment), date, group, label and note (why text is null).
+        (the rating as a sentiment), date, group, version, label, note (why text is null) and
+        answers. In a survey, that lists each open answer's question, text and box: "liked" or
+        "disliked" where the question asks for praise or for faults.
     """
 
     reading: Reading
@@ -163,12 +178,13 @@ class Labelled:
         )
 
 
-_FIELDS: dict[str, type[pl.DataType]] = {
+_FIELDS: dict[str, pl.DataType | type[pl.DataType]] = {
     **dict.fromkeys(("text", "title", "body", "liked", "disliked"), pl.String),
     "rating": pl.Float64,
     "stars": pl.String,
     "date": pl.Date,
-    **dict.fromkeys(("group", "label", "note"), pl.String),
+    **dict.fromkeys(("group", "version", "label", "note"), pl.String),
+    "answers": pl.List(pl.Struct(dict.fromkeys(("question", "text", "box"), pl.String))),
 }
 
 
