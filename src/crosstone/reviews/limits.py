@@ -1,4 +1,4 @@
-"""The most that the reader accepts. docs/reading.md states the same figures."""
+"""The most that the reader accepts. docs/formats.md states the same figures."""
 
 from dataclasses import dataclass
 
