@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from crosstone.cli import options, printing
+from crosstone.cli import inspection, options, printing
 from crosstone.cli.options import AsJson, Files, Labels, ModelFolder, Pretrained, Sources, grouped
+from crosstone.cli.terminal import say
 from crosstone.errors import CrosstoneError
 from crosstone.extras import needs_extra
 
@@ -71,7 +72,7 @@ def analyze(
     printing.analysis(result)
     for usual, path in result.paths.items():
         if path.name != usual:
-            printing.say(f"The new {usual} is {path}")
+            say(f"The new {usual} is {path}")
 
 
 @app.command()
@@ -84,7 +85,7 @@ def inspect(file: Path, *, as_json: AsJson = False, overrides: "Overrides") -> N
     if as_json:
         print(json.dumps(reading.to_json(), indent=2))
     else:
-        printing.reading(reading)
+        inspection.everything(reading)
 
 
 @app.command()
@@ -118,7 +119,7 @@ def adapt(
         overrides=overrides,
     )
     printing.sources(model.about)
-    printing.say(f"Saved a model with the classes {', '.join(model.classes)} in {folder}")
+    say(f"Saved a model with the classes {', '.join(model.classes)} in {folder}")
 
 
 @app.command()
@@ -218,7 +219,7 @@ def train(
         from crosstone.training.job import retrain
         from crosstone.training.loop import Schedule
 
-    printing.say(f"Wrote {retrain(Bench(data, out).load, out, Schedule())}")
+    say(f"Wrote {retrain(Bench(data, out).load, out, Schedule())}")
 
 
 @app.command()
@@ -235,4 +236,4 @@ def example(file: Annotated[Path, Argument()] = Path("example.csv")) -> None:
     output.check()
     with output.drafting() as draft:
         draft.write_bytes(content)
-    printing.say(f"Wrote {output.path}. Next: crosstone analyze {output.path}")
+    say(f"Wrote {output.path}. Next: crosstone analyze {output.path}")

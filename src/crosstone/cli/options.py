@@ -66,6 +66,19 @@ def overrides(
     day_first: Annotated[
         bool | None, _reading("How to read 01/02/2026.", "--day-first/--month-first")
     ] = None,
+    header_row: Annotated[
+        int | None, _reading("The row with the headers, from 1, or 0 if there is none.")
+    ] = None,
+    encoding: Annotated[str | None, _reading("A text file's encoding, such as cp850.")] = None,
+    version: Annotated[
+        str | None, _reading("The column of app or firmware versions, or none.", "--version-column")
+    ] = None,
+    personal: Annotated[
+        list[str] | None, _reading("A column to withhold from the report. Repeat for more.")
+    ] = None,
+    not_personal: Annotated[
+        list[str] | None, _reading("A column not to treat as personal. Repeat for more.")
+    ] = None,
 ) -> "Overrides":
     from crosstone.reviews import Overrides
 
@@ -75,7 +88,10 @@ def overrides(
         if not (match := re.fullmatch(rf"{number}(?:-|,|:|\.\.|to){number}", scale)):
             raise CrosstoneError(f"Write --scale as two numbers, such as 1-5, not {scale!r}.")
         ends = float(match[1]), float(match[2])
-    return Overrides(text or None, title, rating, ends, date, group, label, sheet, day_first)
+    roles = text or None, title, rating, ends, date, group, label
+    return Overrides(
+        *roles, sheet, day_first, header_row, encoding, version, personal or (), not_personal or ()
+    )
 
 
 def choices(

@@ -1,5 +1,6 @@
 """From a file or a frame to reviews: their text, rating, date, group and label."""
 
+from crosstone.reviews.answers import is_empty_answer
 from crosstone.reviews.authors import author_keys
 from crosstone.reviews.cleaning import clean_texts
 from crosstone.reviews.labelled import read_labelled
@@ -24,6 +25,7 @@ __all__ = [
     "clean_texts",
     "csv_bytes",
     "estimate_records",
+    "is_empty_answer",
     "join_columns",
     "read_labelled",
     "read_reviews",

@@ -31,6 +31,7 @@ class Ratings(NamedTuple):
     stars: pl.Series
     scale: Scale
     unread: int
+    is_nps: bool
 
 
 def parse_ratings(column: pl.Series, header: str, scale: Scale | None = None) -> Ratings:
@@ -61,6 +62,7 @@ def parse_ratings(column: pl.Series, header: str, scale: Scale | None = None) ->
         written.replace_strict(stars, default=None, return_dtype=pl.String),
         scale,
         unread=sum(count for cell, count in counts.items() if cell not in values),
+        is_nps=verdict is _net_promoter,
     )
 
 

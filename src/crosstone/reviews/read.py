@@ -16,7 +16,7 @@ from crosstone.reviews.ratings import parse_ratings
 from crosstone.reviews.reading import Overrides, Reading, Reviews, ReviewSource, all_fields
 from crosstone.reviews.texts import TOO_LONG, text_fields
 
-_ROLES = ("rating", "date", "group", "label")
+_ROLES = ("rating", "date", "group", "label", "version")
 
 
 class Loaded:
@@ -80,6 +80,8 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
                     f'{ratings.unread:,} cell(s) of "{rating.name}" are not ratings from '
                     f"{scale[0]:g} to {scale[1]:g}, and count as unrated."
                 )
+        if version := loaded.take("version", found.find_version):
+            fields["version"] = as_values(version.values)
         if date := loaded.take("date", lambda free: _readable_date(free, overrides.day_first)):
             fields["date"] = _dates(date, overrides.day_first, notes)
         if group := loaded.take("group", found.find_group):
@@ -109,6 +111,10 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
         author=_name(author),
         notes=notes + _left_out(loaded),
         has_header=opened.table.has_header,
+        questions={name: opened.text.questions[name] for name in text if opened.text.questions},
+        version=_name(version),
+        is_nps=bool(rating and ratings.is_nps),
+        unread=[column.name for column in loaded.free if column not in identifying],
     )
     return Reviews(reading, loaded.records, all_fields(loaded.texts.with_columns(**fields)))
 

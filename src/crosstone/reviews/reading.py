@@ -91,22 +91,27 @@ class Reading:
     author: str | None = None
     notes: list[str] = field(default_factory=list)
     has_header: bool = True
+    questions: dict[str, str] = field(default_factory=dict)  # a survey's wording, by column
+    version: str | None = None
+    is_nps: bool = False
+    unread: list[str] = field(default_factory=list)  # with no role, and not personal
 
     def to_json(self) -> dict[str, Any]:
         """What `inspect --json` prints. Without a header, columns are positions from 0."""
         return {
             "records": self.records,
             "with_text": self.with_text,
-            "text": [self._public(column) for column in self.text],
-            "title": self._public(self.title),
-            "rating": self._public(self.rating),
+            "text": [self.public_name(column) for column in self.text],
+            "title": self.public_name(self.title),
+            "rating": self.public_name(self.rating),
             "scale": self.scale and [int(end) if end == int(end) else end for end in self.scale],
-            "date": self._public(self.date),
+            "date": self.public_name(self.date),
             "first_date": self.first_date and self.first_date.isoformat(),
-            "group": self._public(self.group),
+            "group": self.public_name(self.group),
         }
 
-    def _public(self, column: str | None) -> str | int | None:
+    def public_name(self, column: str | None) -> str | int | None:
+        """A column as options name it: its position, where the file has no header."""
         if column is None or self.has_header:
             return column
         return int(column.rpartition("_")[2])

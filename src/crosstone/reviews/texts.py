@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from crosstone.reviews.answers import is_empty_answer
 from crosstone.reviews.cells import as_text
 from crosstone.reviews.cleaning import normalise
 from crosstone.reviews.columns import TextColumns
@@ -37,29 +38,6 @@ _ONLY_STARS = (
     rf"|[ -]?(?:{_STAR_WORD}|[*★⭐]+)(?: review| rating)?)|[\d.,]+|[★☆⭐\x{{fe0f}} ]+)[.!]*$"
 )
 _LEADING_STARS = r"^\d[.,]\d (?:out of|von|sur|de) 5 \w+\s+"
-_NOTHING = (
-    r"nothing|nothin|none|nil|nope|not a thing|nada|rien|nichts|nix|niente|nulla|niets|niks|nic"
-    r"|tidak ada|ничего|нет"
-)
-_PADDING = (
-    r"(?:absolutely|really|honestly|actually|literally|there (?:was|is|were|are)|i (?:have|had)"
-    r"|we (?:have|had)|at all|so far|much|yet|to be honest|whatsoever|in particular|major|du tout)"
-)
-_ALL_FINE = (
-    r"(?:(?:everything|all|it|it all) (?:was |is )?(?:just |very )?"
-    r"(?:good|great|perfect|fine|excellent|ok|lovely|amazing|wonderful)"
-    r"|(?:i |we )?(?:liked|loved|enjoyed) (?:everything|it all)|todo (?:bien|perfecto)|alles gut)"
-)
-_NO_COMPLAINT = (
-    rf"no|(?:{_NOTHING})(?: (?:negative|bad|wrong|comes to mind|(?:that )?(?:i|we) can think of"
-    r"|à (?:signaler|redire)|to (?:dislike|complain|report|say|mention|fault|improve|add|note)"
-    r"|not to like|about(?: (?:it|this|the|our|my))?|hotel|stay|property|place|product|app|here"
-    r"|(?:that )?(?:i|we) (?:did ?n ?t like|did not like|do ?n ?t like|do not like|disliked?)))*"
-    r"|no (?:real )?(?:complaints?|cons|negatives?|issues?|problems?|dislikes?|downsides?)"
-    r"|(?:i |we )?(?:can ?not|can ?t|could ?n ?t|could not) (?:think of|fault|find) "
-    rf"(?:any|anything|a thing|it)|not applicable|n a|{_ALL_FINE}"
-)
-_NO_PRAISE = rf"no|(?:{_NOTHING})(?: (?:good|positive|special|to like))?|not much|not applicable"
 _BARE_PHRASE_WORDS = 6
 _SLICE_BYTES, _BYTES_PER_ROW = 12_000_000, 600
 
@@ -68,7 +46,7 @@ TOO_LONG = f"longer than the limit of {MAX_REVIEW_CHARS:,} characters"
 
 
 def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, int]:
-    """The fields text, title, body, liked, disliked and note, and how many records have words."""
+    """The fields that come from the text columns, and how many records have words."""
     names = dict.fromkeys([*columns.text, *filter(None, [columns.title]), *columns.replies])
     cells = pl.DataFrame([_strings(records[name]) for name in names])
     # Cleaning holds several copies of a text, so it takes a few megabytes at a time.
@@ -83,8 +61,8 @@ def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFra
 
 def _fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, int]:
     is_huge = pl.all().str.len_chars() > MAX_RAW_CHARS
-    said = records.select(pl.selectors.by_name(*columns.text, *filter(None, [columns.title])))
-    overlong = said.select(pl.any_horizontal(is_huge).fill_null(False)).to_series()
+    scored = records.select(pl.selectors.by_name(*columns.text, *filter(None, [columns.title])))
+    overlong = scored.select(pl.any_horizontal(is_huge).fill_null(False)).to_series()
     records = records.select(pl.when(~is_huge).then(pl.all()))
     replies = [_normalised(records[name]) for name in columns.replies if name not in columns.text]
 
@@ -94,26 +72,38 @@ def _fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, 
 
     cells = {name: own_words(name) for name in columns.text}
     with_text = _count_with_words(list(cells.values()), overlong)
-    boxes = {
-        "body": [name for name in cells if name not in columns.liked + columns.disliked],
-        "liked": columns.liked,
-        "disliked": columns.disliked,
+    boxes: dict[str, str | None] = dict.fromkeys(cells)
+    boxes |= dict.fromkeys(columns.liked, "liked") | dict.fromkeys(columns.disliked, "disliked")
+    said = {name: _said(texts) for name, texts in cells.items()}
+    kept = {
+        name: _answered(said[name], box) if box or columns.questions else said[name]
+        for name, box in boxes.items()
     }
+
+    def in_box(texts: dict[str, pl.Series], box: str | None) -> pl.Series:
+        return _joined([texts[name] for name in texts if boxes[name] == box] or [absent])
+
     absent = pl.repeat(None, records.height, dtype=pl.String, eager=True)
-    parts = {box: [_said(cells[name]) for name in names] for box, names in boxes.items()}
     frame = pl.DataFrame(
-        {box: _joined(found) if found else absent for box, found in parts.items()}
+        {box or "body": in_box(kept, box) for box in (None, "liked", "disliked")}
         | {"title": _said(own_words(columns.title)) if columns.title else absent}
-    )
-    if columns.title or columns.liked or columns.disliked:
-        frame = _with_title_and_boxes(frame)
-    else:
-        frame = frame.with_columns(text="body")
-    if columns.title or len(cells) > 1 or columns.liked or columns.disliked:
+    ).with_columns(text="body")
+    if columns.title or len(cells) > 1 or any(boxes.values()):
+        filled = (in_box(said, box).is_not_null() for box in ("liked", "disliked"))
+        frame = _with_title_and_boxes(frame, *filled)
         frame = frame.with_columns(_series("text", _normalised(frame["text"])))
+    if columns.questions:
+        answers = pl.concat_list(
+            pl.struct(
+                question=pl.lit(question), text=kept[name], box=pl.lit(boxes[name], pl.String)
+            )
+            for name, question in columns.questions.items()
+        )
+        is_given = pl.element().struct.field("text").is_not_null()
+        frame = frame.with_columns(answers=answers.list.filter(is_given))
     too_long = (pl.col("text").str.len_chars() > MAX_REVIEW_CHARS) | overlong
     return frame.select(
-        pl.when(~too_long).then(pl.col("text", "title", "body", "liked", "disliked")),
+        pl.when(~too_long).then(pl.all()),
         note=pl.when(too_long)
         .then(pl.lit(TOO_LONG))
         .when(pl.col("text").is_null())
@@ -162,15 +152,17 @@ def _said(cells: pl.Series) -> pl.Series:
     return frame.select(pl.when(says).then(cell)).to_series()
 
 
-def _with_title_and_boxes(frame: pl.DataFrame) -> pl.DataFrame:
+def _answered(cells: pl.Series, box: str | None) -> pl.Series:
+    cell = pl.first()
+    return cells.to_frame().select(pl.when(~is_empty_answer(cell, box)).then(cell)).to_series()
+
+
+def _with_title_and_boxes(
+    frame: pl.DataFrame, wrote_liked: pl.Series, wrote_disliked: pl.Series
+) -> pl.DataFrame:
     title, body, liked, disliked = map(pl.col, ("title", "body", "liked", "disliked"))
     frame = frame.with_columns(
-        title=pl.when(~title.str.contains(_ONLY_STARS)).then(title.str.replace(_LEADING_STARS, "")),
-        no_praise=_is_only(liked, _NO_PRAISE),
-        no_complaint=_is_only(disliked, _NO_COMPLAINT),
-    ).with_columns(
-        liked=pl.when(~pl.col("no_praise")).then(liked),
-        disliked=pl.when(~pl.col("no_complaint")).then(disliked),
+        title=pl.when(~title.str.contains(_ONLY_STARS)).then(title.str.replace(_LEADING_STARS, ""))
     )
     # Some sites make a missing title from the first words of the review.
     is_excerpt = body.str.starts_with(title.str.strip_chars_end(". ")).fill_null(False)
@@ -185,19 +177,12 @@ def _with_title_and_boxes(frame: pl.DataFrame) -> pl.DataFrame:
     )
     # Where "Nothing" is all that a reviewer wrote, its box gives it a meaning.
     alone = (
-        pl.when(pl.col("no_complaint") & ~pl.col("no_praise"))
+        pl.when(wrote_disliked & ~wrote_liked)
         .then(pl.lit("No complaints."))
-        .when(pl.col("no_praise") & ~pl.col("no_complaint"))
+        .when(wrote_liked & ~wrote_disliked)
         .then(pl.lit("I liked nothing."))
     )
     return frame.with_columns(text=pl.coalesce(pl.lit(_joined(pieces.get_columns())), alone))
-
-
-def _is_only(box: pl.Expr, phrase: str) -> pl.Expr:
-    words = box.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]+", " ")
-    words = words.str.replace_all(rf"\b{_PADDING}\b ?", "").str.strip_chars()
-    is_only = words.str.contains(rf"^(?:{phrase})(?: (?:{phrase}))*$")
-    return (is_only | box.str.contains(r"(?i)^not much\W*$")).fill_null(False)
 
 
 def _is_bare(box: pl.Expr) -> pl.Expr:

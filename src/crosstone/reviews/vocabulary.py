@@ -53,17 +53,6 @@ TITLE = _set(
     "title headline heading summary subject header quote titre titel título titolo tytuł judul "
     "başlık überschrift betreff заголовок rubrik résumé resumen asunto"
 )
-LIKED = _set(
-    "pros pro liked like likes love loved positive positives positif positifs positiv positivo "
-    "positivos positief advantages avantages vorteile ventajas плюсы достоинства zalety "
-    "pluspunten strengths best good plus aimé gustó gefallen"
-)
-DISLIKED = _set(
-    "cons con disliked dislike dislikes hate negative negatives négatif négatifs negativ negativo "
-    "negativos negatief disadvantages inconvénients nachteile desventajas contras contro минусы "
-    "недостатки wady minpunten weaknesses worst least bad minus"
-)
-IMPROVE = _set("improve improved improvement improvements better améliorer mejorar verbessern")
 REPLY = _set("reply replies replied responded balasan ответ odpowiedź yanıt reactie")
 ANSWER = _set(
     "response responses answer answers réponse antwort respuesta resposta risposta antwoord"
@@ -140,7 +129,6 @@ NEAR_THE_DAY = _set(
     "stay stayed visit visited travel trip experience purchase purchased order check checkin "
     "checkout arrival departure flown updated update modified edited last start"
 )
-_ASKING = _set("you your we us our please what how why vous votre sie ihre usted")
 # Words that leave a header's meaning as it is.
 FILLER = _set(
     "the of your my full main original raw input free open ended general additional public "
@@ -155,12 +143,17 @@ _BY_LENGTH = sorted((word for word in _KNOWN if len(word) > 2), key=lambda word:
 
 
 @lru_cache(maxsize=4096)
-def words_of(header: str) -> frozenset[str]:
-    """The words of "reviewText", "REVIEW_TEXT" or "reviewtext", without case or accents."""
+def spaced(header: str) -> str:
+    """A header's words in order, without case or accents."""
     header = _WRAPPER.sub("", header[:300]).replace("#", " number ")
     header = _UNSPACED_WORD.sub(lambda match: f" {match.lastgroup} ", header)
-    found = re.findall(r"[^\W\d_]+", _fold(_CAMEL_CASE.sub(" ", header)))
-    return frozenset(part for word in found for part in _split_compound(word))
+    return " ".join(re.findall(r"[^\W\d_]+", _fold(_CAMEL_CASE.sub(" ", header))))
+
+
+@lru_cache(maxsize=4096)
+def words_of(header: str) -> frozenset[str]:
+    """The words of "reviewText", "REVIEW_TEXT" or "reviewtext", without case or accents."""
+    return frozenset(part for word in spaced(header).split() for part in _split_compound(word))
 
 
 def _split_compound(word: str) -> tuple[str, ...]:
@@ -177,12 +170,6 @@ def _split_compound(word: str) -> tuple[str, ...]:
 def says_only(words: frozenset[str], role: frozenset[str]) -> bool:
     """Whether a header names this role and nothing else: "Review score", but not "Food score"."""
     return bool(words & role) and words <= role | REVIEW | FILLER
-
-
-def is_question(header: str) -> bool:
-    """Whether a header is a survey's question, whose words don't describe the column."""
-    length = len(header.split())
-    return "?" in header or length >= 9 or (length >= 4 and bool(words_of(header) & _ASKING))
 
 
 def is_known_header(cell: str) -> bool:

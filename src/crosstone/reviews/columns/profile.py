@@ -10,6 +10,7 @@ from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.cells import as_values
 from crosstone.reviews.dates import date_share, relative_share
+from crosstone.reviews.questions import is_question
 from crosstone.reviews.scales import parse_rating
 
 _SAMPLE = 500
@@ -39,7 +40,7 @@ class Column:
 
     @cached_property
     def is_question(self) -> bool:
-        return vocab.is_question(self.header)
+        return is_question(self.header)
 
     @cached_property
     def sample(self) -> pl.Series:

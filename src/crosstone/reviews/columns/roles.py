@@ -13,6 +13,8 @@ Rank = tuple[int, ...]
 
 _SURE_RATING = frozenset({"rating", "stars", "star", "nps"})
 _THE_DAY = frozenset({"published", "created", "posted", "submitted", "submit", "recorded"})
+_VERSION = frozenset({"version", "ver", "versione", "versao", "versie", "firmware", "build"})
+_OTHER_SOFTWARE = frozenset({"os", "android", "ios", "browser", "api", "sdk", "schema", "survey"})
 _MOSTLY = 0.6
 
 
@@ -38,6 +40,11 @@ def find_dates(columns: Sequence[Column]) -> list[Column]:
 def find_group(columns: Sequence[Column]) -> Column | None:
     """The place or product that was reviewed, by its name where there is also an id."""
     return next(iter(_top(columns, _group_rank)), None)
+
+
+def find_version(columns: Sequence[Column]) -> Column | None:
+    """The version of the app or firmware that was reviewed."""
+    return next(iter(_top(columns, _version_rank)), None)
 
 
 def find_label(columns: Sequence[Column]) -> Column | None:
@@ -133,6 +140,16 @@ def _group_rank(column: Column) -> Rank:
         is_country = column.share(r"^[A-Z]{2}$") > 0.5
         return (1, 0) if column.sample.n_unique() > 1 and not is_country else ()
     return ()
+
+
+def _version_rank(column: Column) -> Rank:
+    if column.says(_OTHER_SOFTWARE) and not column.says(frozenset({"app", "firmware"})):
+        return ()
+    is_dotted = column.share(r"^\D{0,12}\d+\.\d") > _MOSTLY
+    if column.says(_VERSION) and column.share(r"^\D{0,12}\d") > _MOSTLY and column.length < 4:
+        return (2, is_dotted, column.values.count())
+    is_plain = column.share(r"^(?:[vV]\d+(?:\.\d+)*|\d{1,4}\.\d\d?\.\d\d?)(?:[-+ ]\S+)?$") > 0.8
+    return (1,) if is_plain and column.dates < 0.9 and not column.says(vocab.DATE) else ()
 
 
 def _label_rank(column: Column) -> Rank:

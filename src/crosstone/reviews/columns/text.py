@@ -1,5 +1,6 @@
 """Which columns hold the reviewer's words."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.columns.profile import Column, listed, named
 from crosstone.reviews.columns.voices import box_of, holds_replies, is_reply, sounds_like_owner
+from crosstone.reviews.questions import wording
 from crosstone.reviews.reading import Overrides
 
 # How clearly a header says "review text".
@@ -26,6 +28,7 @@ class TextColumns:
     disliked: list[str]
     by_name: bool  # the headers say so, not only the cells
     replies: list[str] = field(default_factory=list)  # among `text` only if the user asked
+    questions: dict[str, str] = field(default_factory=dict)  # a survey's, by their columns
 
 
 def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
@@ -58,7 +61,18 @@ def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
             if holds_replies(column)
             and (is_reply(column) if column in text else not _is_copy(column, text))
         ],
+        questions={} if title else _questions(text),
     )
+
+
+def _questions(text: list[Column]) -> dict[str, str]:
+    """The wording above each column, unless these are the pros and cons of a review site."""
+    asked = sum(column.is_question for column in text)
+    if not asked or asked < sum(bool(box_of(c)) and not c.is_question for c in text):
+        return {}
+    worded = {column.name: wording(column.header) for column in text}
+    uses = Counter(worded.values())
+    return {name: words if uses[words] == 1 else name for name, words in worded.items()}
 
 
 def _is_copy(column: Column, text: list[Column]) -> bool:

@@ -1,11 +1,10 @@
 """Columns with a voice of their own: the owner's reply, and the liked and disliked boxes."""
 
+from crosstone.reviews import questions
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.cleaning import clean_texts, normalise
 from crosstone.reviews.columns.profile import Column
 
-_NOT = frozenset({"not", "didn", "don", "didnt", "dont", "nicht", "pas", "no"})
-_BOX_FILLER = vocab.TEXT | vocab.FILLER | {"what", "i", "most", "points", "aspects", "things"}
 _ABOUT_A_REPLY = (vocab.DATE - vocab.FILLER, vocab.NAME, vocab.ID, vocab.LINK, vocab.COUNT)
 _CELLS_SEARCHED = 50
 _OWNERS_VOICE = (
@@ -47,21 +46,8 @@ def sounds_like_owner(column: Column) -> bool:
 
 def box_of(column: Column) -> str | None:
     """Tell the "liked" and "disliked" boxes that booking and software sites offer."""
-    words = column.words
-    if column.is_question:
-        if (
-            not column.has_words
-            or column.ratings > 0.8
-            or (column.is_repetitive and column.length < 2)
-        ):
-            return None
-        # "Would you like to add anything?" asks for no praise.
-        words = words - {"good", "con", "pro", "plus"} - ({"like"} if "would" in words else set())
-        if not words & {"what", "was", "qu", "que", "pros", "cons", "liked", "disliked"}:
-            return None
-    elif not words <= vocab.LIKED | vocab.DISLIKED | vocab.IMPROVE | _BOX_FILLER | _NOT:
+    if not column.is_question and len(column.words - vocab.TEXT - vocab.FILLER) > 2:
         return None
-    likes, dislikes = words & vocab.LIKED, words & (vocab.DISLIKED | vocab.IMPROVE)
-    if likes and dislikes and words & {"and", "or"}:
+    if not column.is_empty and (not column.has_words or column.ratings > 0.8):
         return None
-    return "disliked" if dislikes or (likes and words & _NOT) else "liked" if likes else None
+    return questions.box_of(column.header)

@@ -1,0 +1,72 @@
+"""A survey's questions: how to tell one, its wording, and whether it asks for praise or faults."""
+
+import re
+
+from crosstone.reviews.vocabulary import spaced
+
+_CODE = r"(?:q|question|f|frage|p|pregunta)[ #_-]{0,2}\d[\d._]*[a-z]?(?:_text)?\b"
+_NOT_WORDING = re.compile(
+    rf"(?i)^\W*(?:{_CODE}|\d\d?(?:\.\d+)*[a-z]?[.):])[\s.:)\]_–-]*|</?[a-z][^<>]*>"
+    r"|\((?:optional|required)\)|\s[-–/]\s(?:open-ended )?(?:response|answer|text)$|\*"
+)
+_ASKING = re.compile(
+    r"\b(?:your?|we|us|our|please|what|how|why|any\w*|vous|votre|pourquoi|sie|ihre?|dir|was|wie"
+    r"|warum|usted|que|como|cosa|wat|waarom)\b"
+)
+# Stems, matched at the start of a word, without accents.
+_FAULTS = re.compile(
+    r"\b(?:improv|better|dislik|hate|worst|weak|cons\b|contr(?:as|o)\b|negati|bad\b|disadv|drawb"
+    r"|downside|problem(?!.*solv)|issue|difficult|frustrat|annoy|complain|disappoint|dissatis"
+    r"|unhappy|wrong|missing|lack|change\b|differently|concern|challeng|confus|fix\b|cancel"
+    r"|(?:stop|prevent|keep|hold)\w* you|why not|not (?:work|meet|address|go)"
+    r"|would have (?:helped|made)|make \w+(?: \w+){0,2} (?:more|easier)"
+    r"|verbess|besser|stor(?:t|te|en)\b|gestort|(?:ge)?fehlt|vermiss|andern\b|kritik|schlecht"
+    r"|schwach|nachteil|amelior|mieux|deplu|decu|manqu|changer|faible|inconven|mejor(?:ar|as?\b)"
+    r"|cambiar|falt[aoe]|desventaj|miglior(?:ar|er|am)|difett|melhor(?:ar|ia)|mudar|verbeter|beter"
+    r"|minpunt|nade(?:el|len)|poprawi|ulepsz|zmieni|wady|forbattr|forbedr|battre|bedre|minus"
+    r"|улучш|минус|недостат)"
+)
+_PRAISE = re.compile(
+    r"\b(?:like[ds]?\b|love|enjoy|best\b|favou?rite|well\b|good\b|strength|pros?\b|positi[vfe]"
+    r"|advantage|apprecia|highlight|(?:most|least) (?:useful|helpful|valuable)|value most"
+    r"|gef[ai]e?ll?|gut\b|starken|vorteil|aim[e]|appreci|plu\b|forts\b|avantage|gust[aoe]"
+    r"|lo mejor|ventaja|piac[ei]|apprezz|pregi|gost[aoe]|leuk|beviel|bevallen|goed\b|pluspunt"
+    r"|(?:s)?podoba|zalety|gillade|плюс|достоин|(?:по)?нрав)"
+)
+_SUGGESTIONS = re.compile(r"\b(?:sugg?e[sr]|sugir|vorschlag|anregung)")
+_REMARKS = re.compile(r"\b(?:comm?ent|feedback|remar|thought|komment|anmerk|opmerk)")
+_DENIED = re.compile(r"\b(?:not|\w+n t|d\w+nt|least|less|nicht|wenig\w*|pas|moins|non?|nao|menos?"
+    r"|niet|minst?|minder|nie|inte|ikke|не)\b")  # fmt: skip
+# "Would you like to add anything?" and "How did you like it?" ask for no praise.
+_POLITE = re.compile(
+    r"\b(?:would|d) (?:you )?(?:have )?(?:like|love)d?|aimer\w+|gustaria|gostaria|piacerebbe"
+    r"|\b(?:how|wie|comment|como|come|hoe)(?: \w+){0,6}? (?:like|enjoy|well|good|gef[ai]\w+|gut)\w*"
+    r"|best describes?|as well"
+)
+
+
+def is_question(header: str) -> bool:
+    """Whether a header is a survey's question, whose words don't describe the column."""
+    words = spaced(header)
+    length = len(words.split())
+    is_marked = re.search(rf"(?i)[?？¿]|^{_CODE}", header) is not None
+    return is_marked or len(header.split()) >= 9 or (length >= 3 and bool(_ASKING.search(words)))
+
+
+def wording(header: str) -> str:
+    """A question without its number and the form's marks. A bare number stays."""
+    return " ".join(_NOT_WORDING.sub(" ", header).split()) or header
+
+
+def box_of(header: str) -> str | None:
+    """Whether a question or a site's box asks for what was "liked" or "disliked", or for either."""
+    words = _POLITE.sub("", spaced(header))
+    praise, faults = _PRAISE.search(words), _FAULTS.search(words)
+    if praise and faults:
+        return None
+    if praise:
+        if not _DENIED.search(words):
+            return "liked"
+        return None if re.search(r"\b(?:and|or|und|oder|et|ou|y|e|en)\b", words) else "disliked"
+    asks_ideas = _SUGGESTIONS.search(words) and not _REMARKS.search(words)
+    return "disliked" if faults or asks_ideas else None
