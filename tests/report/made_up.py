@@ -23,6 +23,7 @@ COLUMNS = {
     "stars": pl.String,
     "date": pl.Date,
     "group": pl.String,
+    "version": pl.String,
     "place": pl.String,
     "author": pl.UInt64,
     "sentiment": pl.String,
@@ -32,7 +33,7 @@ COLUMNS = {
     "language": pl.String,
     "note": pl.String,
 }
-UNTARGETED = {"target": pl.lit(None, pl.String), "kind": pl.lit("mention")}
+KINDS = {"negative": "complaint", "positive": "praise"}
 OPINIONS = {"record": pl.Int64, "aspect": pl.String, "sentiment": pl.String, "quote": pl.String}
 
 
@@ -50,13 +51,28 @@ def reviews_of(**columns):
     )
 
 
-def evidence_of(reviews, opinions=(), records=None, classes=None, **reading):
-    """`opinions` holds (record, aspect, sentiment, quote)."""
+def opinions_of(given):
+    """An opinions frame in which the kind follows the sentiment, and each aspect is one theme."""
+    usual = {
+        "confidence": pl.lit(0.9),
+        "target": pl.lit(None, pl.String),
+        "kind": pl.col("sentiment").replace_strict(KINDS, default="mention"),
+        "theme": pl.col("aspect"),
+        "question": pl.lit(None, pl.String),
+        "vague": pl.lit(False),
+        "typicality": pl.lit(0.7),
+    }
+    return given.with_columns(**{name: usual[name] for name in usual if name not in given.columns})
+
+
+def evidence_of(reviews, opinions=(), records=None, classes=None, scale=(1, 5), **reading):
+    """`opinions` is a frame, or holds (record, aspect, sentiment, quote)."""
+    if not isinstance(opinions, pl.DataFrame):
+        opinions = pl.DataFrame(opinions, schema=OPINIONS, orient="row")
     scored = reviews.drop_nulls("sentiment")
     classes = classes or ["negative", "neutral", "positive"]
     shares = {name: (scored["sentiment"] == name).mean() or 0.0 for name in classes}
     has = {role: role for role in ("rating", "date", "group") if reviews[role].count()}
-    scale = (1, 5) if "rating" in has else None
     return Evidence(
         readings=[
             Reading(
@@ -64,16 +80,14 @@ def evidence_of(reviews, opinions=(), records=None, classes=None, **reading):
                 reviews.height,
                 scored.height,
                 ["text"],
-                scale=scale,
+                scale=scale if "rating" in has else None,
                 **has,
                 **reading,
             )
         ],
         reviews=reviews,
         records=reviews.select("text", *has) if records is None else records,
-        opinions=pl.DataFrame(opinions, schema=OPINIONS, orient="row").with_columns(
-            confidence=0.9, **UNTARGETED
-        ),
+        opinions=opinions_of(opinions),
         discovered=[],
         to_check=scored.head(20).select(
             "record",
@@ -166,11 +180,10 @@ def crowd(size, words=90):
             sentiment=any_of(["positive", "negative"]),
             confidence=random.random(size),
             quote=pl.col("text").str.slice(start, 60),
-            **UNTARGETED,
         )
         for start in (0, length // 2)
     )
-    return dataclasses.replace(evidence_of(reviews), opinions=opinions.sort("record"))
+    return evidence_of(reviews, opinions.sort("record"))
 
 
 HOSTILE = [

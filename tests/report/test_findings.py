@@ -84,7 +84,8 @@ def test_aspects_count_each_review_once():
     }
     assert [row["aspect"] for row in summary["aspects"]] == ["lift", "view", "staff"]
     assert (summary["repeats"], findings.counted) == (1, 4)
-    assert (findings.fix_first, findings.liked) == (["lift"], ["staff"])
+    assert findings.fix_first["theme"].to_list() == ["lift"]
+    assert findings.liked["theme"].to_list() == ["staff"]
 
 
 def test_quotes_are_typical_and_not_alike():
@@ -131,7 +132,7 @@ def test_a_rise_that_has_ended_is_not_the_latest_news():
 
 def test_a_worse_place_joining_late_is_not_called_a_decline():
     evidence = hotel(noise=lambda day, place: 0.7 if place == "Airport" else 0.05)
-    late = pl.when(pl.col("group") == "Airport").then(pl.date(2026, 1, 1)).otherwise("date")
+    late = pl.when(group="Airport").then(pl.col("date").dt.offset_by("2y")).otherwise("date")
     findings = find(dataclasses.replace(evidence, reviews=evidence.reviews.with_columns(date=late)))
     assert findings.changes.filter(aspect="noise")["mix"].to_list() == [True]
 
@@ -195,16 +196,6 @@ def test_longer_reviews_cast_doubt_on_more_complaints():
     longer = pl.when(group="Airport").then(pl.concat_str([text] * 4)).otherwise(text)
     wordy = dataclasses.replace(evidence, reviews=evidence.reviews.with_columns(text=longer))
     assert find(wordy).differences.filter(aspect="noise")["wordier"].to_list() == [True]
-
-
-def test_unsure_complaints_in_happy_reviews_are_not_what_to_fix():
-    reviews = reviews_of(text=list("abcde"), sentiment=["positive"] * 3 + ["negative"] * 2)
-    opinions = [(row, "scent" if row < 4 else "delivery", "negative", "…") for row in range(1, 6)]
-    evidence = evidence_of(reviews, opinions)
-    unsure = dataclasses.replace(evidence, opinions=evidence.opinions.with_columns(confidence=0.6))
-    assert find(evidence).fix_first == ["scent", "delivery"]
-    assert find(unsure).fix_first == ["delivery"]
-    assert set(find(unsure).quotes["aspect"]) == {"delivery"}
 
 
 @pytest.mark.parametrize("year", [1, 1970, 9999])

@@ -64,8 +64,9 @@ def analysis(result: "Analysis") -> None:
     optional = {
         "agrees with stars": summary["stars"]
         and "{agreement:.0%} of {rows:,} held-out reviews".format(**summary["stars"]),
-        "fix first": ", ".join(findings.fix_first),
-        "people like": ", ".join(findings.liked),
+        "fix first": ", ".join(findings.fix_first["theme"]),
+        "people ask for": ", ".join(findings.requests["theme"]),
+        "people like": ", ".join(findings.liked["theme"]),
         "never mentioned": ", ".join(summary["unmentioned"]),
         "answered by": _counts(summary["stages"]),
         "unscored": summary["unscored"] and f"{summary['unscored']:,} (see the note column)",

@@ -9,7 +9,7 @@ import polars as pl
 
 from crosstone.arrays import Ints
 from crosstone.insights.findings import Findings
-from crosstone.insights.findings.tally import Measure, bin_sizes
+from crosstone.insights.findings.measures import Measure, bin_sizes
 from crosstone.insights.findings.trends import resolution
 from crosstone.report import phrases
 
@@ -43,6 +43,7 @@ class Level:
 class Chart:
     aspect: str | None
     sentiment: str
+    theme: str | None
     group: str | None
     top: float
     bars: list[Bar]
@@ -98,7 +99,9 @@ class Timeline:
     def chart(self, measure: Measure, group: str | None = None) -> Chart:
         periods = self.periods
         if group is not None:
-            inside = self.findings.tally.reviews["group"].eq_missing(group).to_numpy()
+            inside = (
+                self.findings.tally.reviews[self.findings.tally.peers].eq_missing(group).to_numpy()
+            )
             periods = np.where(inside, periods, -1)
         sizes = bin_sizes(periods, len(self.edges) - 1)
         counts = measure.counts(periods, len(sizes))
@@ -117,13 +120,12 @@ class Timeline:
             for start, size, number, share in zip(self.edges, sizes, counts, shares, strict=False)
         ]
         levels = [Level(left, right - left, share) for left, right, share in steps if right > left]
-        return Chart(measure.aspect, measure.sentiment, group, top, bars, levels)
+        return Chart(*measure.subject[:3], group, top, bars, levels)
 
     def _steps(self, measure: Measure, group: str | None) -> list[tuple[float, float, float]]:
         changes = self.findings.changes.filter(
-            pl.col("aspect").eq_missing(measure.aspect),
+            *(pl.col(name).eq_missing(value) for name, value in measure.subject._asdict().items()),
             pl.col("group").eq_missing(group),
-            pl.col("sentiment") == measure.sentiment,
         ).sort("since")
         if changes.is_empty():
             return []

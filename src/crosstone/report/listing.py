@@ -76,6 +76,7 @@ def _entries(records: pl.Series, evidence: Evidence, findings: Findings) -> pl.D
     """Keys are single letters, which page.js spells out."""
     opinions = findings.tally.opinions.select("record", "aspect", "sentiment", "quote")
     opinions = opinions.filter(pl.col("record").is_in(records.implode()))
+    opinions = opinions.drop_nulls("aspect").unique(maintain_order=True)
     said = (
         mask_columns(opinions, evidence, "quote")
         .group_by("record")

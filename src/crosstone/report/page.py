@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from crosstone.insights.findings import Evidence, Findings
 from crosstone.insights.findings.comparisons import FEWEST_COMPARED
+from crosstone.insights.findings.measures import Subject
 from crosstone.report import phrases, provenance, statements
 from crosstone.report.charts import Chart, Timeline
 from crosstone.report.listing import list_reviews, shown_reviews
@@ -111,21 +112,22 @@ def _quotes(evidence: Evidence, findings: Findings) -> dict[tuple[str, str], lis
 
 def _charts(findings: Findings, timeline: Timeline) -> list[Chart]:
     """The classes overall, then what changed, then the commonest complaints."""
-    measures = {(measure.aspect, measure.sentiment): measure for measure in findings.tally.measures}
+    measures = {measure.subject: measure for measure in findings.tally.measures}
     common = [key for key, measure in measures.items() if len(measure.rows) >= _FEWEST_DRAWN]
     common.sort(key=lambda key: -len(measures[key].rows))
-    overall = [(aspect, sentiment, None) for aspect, sentiment in common if aspect is None]
-    changed = findings.changes.select("aspect", "sentiment", "group").rows()
-    wanted = [*overall[:_SMALL_CHARTS], *changed, *((*key, None) for key in common)]
+    overall = [(key, None) for key in common if key.aspect is None]
+    steps = findings.changes.select(*Subject._fields, "group").rows()
+    changed = [(Subject(*key), group) for *key, group in steps]
+    wanted = [*overall[:_SMALL_CHARTS], *changed, *((key, None) for key in common if not key.theme)]
     return [
-        timeline.chart(measures[aspect, sentiment], group)
-        for aspect, sentiment, group in list(dict.fromkeys(wanted))[: 1 + _SMALL_CHARTS]
+        timeline.chart(measures[key], group)
+        for key, group in list(dict.fromkeys(wanted))[: 1 + _SMALL_CHARTS]
     ]
 
 
 def _comparison(evidence: Evidence, findings: Findings, by: str) -> _Comparison:
     """The groups that stand out and the largest ones, on the measures that matter most."""
-    cells = findings.groups.filter(pl.col("by") == by)
+    cells = findings.groups.filter(pl.col("by") == by, pl.col("theme").is_null())
     notable = findings.differences.filter(pl.col("by") == by)
     all_fit = cells["group"].n_unique() <= _TABLE_ROWS
     sizable = cells.filter((pl.col("reviews") >= _FEWEST_DRAWN) | all_fit)["group"]

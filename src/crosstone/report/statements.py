@@ -82,7 +82,7 @@ def changes(evidence: Evidence, findings: Findings) -> list[Statement]:
     for row in findings.changes.iter_rows(named=True):
         since = phrases.month(row["since"]) if by_month else phrases.day(row["since"])
         up = row["direction"] == "rise"
-        where = " " + _where(evidence, row["group"]) if row["group"] else ""
+        where = " " + _where(evidence, row["group"], row["by"]) if row["group"] else ""
         if row["latest"]:
             moved = f"have {'risen' if up else 'fallen'} since {since}"
         else:
@@ -94,10 +94,9 @@ def changes(evidence: Evidence, findings: Findings) -> list[Statement]:
         )
         doubt = ""
         if row["mix"]:
-            doubt = f"This may only reflect a different mix of {groups_noun(evidence)}."
-        elif row["wordier"]:
-            doubt = f"This may only be because reviews got {'longer' if up else 'shorter'}."
-        what = subject(row["aspect"], row["sentiment"], evidence.polar)
+            peers = groups_noun(evidence, findings.tally.peers)
+            doubt = f"This may only reflect a different mix of {peers}."
+        what = subject(row["theme"] or row["aspect"], row["sentiment"], evidence.polar)
         statements.append(
             _statement(
                 row,
@@ -117,7 +116,7 @@ def differences(evidence: Evidence, findings: Findings) -> list[Statement]:
     for row in findings.differences.iter_rows(named=True):
         up, where = row["direction"] == "higher", _where(evidence, row["group"], row["by"])
         doubt = f"This may only be because its reviews are {'longer' if up else 'shorter'}."
-        what = subject(row["aspect"], row["sentiment"], evidence.polar)
+        what = subject(row["theme"] or row["aspect"], row["sentiment"], evidence.polar)
         statements.append(
             _statement(
                 row,

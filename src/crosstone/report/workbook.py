@@ -71,7 +71,7 @@ def _topics(evidence: Evidence, findings: Findings) -> pl.DataFrame:
 
 def _groups(findings: Findings) -> pl.DataFrame:
     table = findings.groups.with_columns(pl.col("aspect").fill_null("(whole review)"))
-    return table.drop("by", "wordier").rename({"direction": "beyond chance"})
+    return table.drop("by", "wordier", "question", "kind").rename({"direction": "beyond chance"})
 
 
 def _reviews(evidence: Evidence, findings: Findings) -> pl.DataFrame:
@@ -178,12 +178,11 @@ def _summary(evidence: Evidence, findings: Findings) -> Iterator[tuple[str, list
             for name in evidence.classes
         ],
     )
-    aspects = {row["aspect"]: row for row in findings.aspects.iter_rows(named=True)}
-    for heading, names, key, noun in (
-        ("Fix first", findings.fix_first, "complaints", "complaint"),
-        ("What people like", findings.liked, "praise", "compliment"),
+    for heading, themes, noun in (
+        ("Fix first", findings.fix_first, "complaint"),
+        ("What people like", findings.liked, "compliment"),
     ):
-        counts = [(capital(name), aspects[name][key]) for name in names]
+        counts = [(capital(name), number) for name, number in themes["theme", "reviews"].rows()]
         yield (
             heading,
             [

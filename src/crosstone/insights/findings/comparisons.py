@@ -1,12 +1,19 @@
 """Places, products or files side by side, and the differences that exceed noise."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
+from crosstone.arrays import Bools, Ints
 from crosstone.insights.findings import noise
-from crosstone.insights.findings.tally import Tally, bin_sizes
+from crosstone.insights.findings.measures import (
+    SUBJECT,
+    Measure,
+    Row,
+    beside_each,
+    bin_sizes,
+    told_once,
+)
+from crosstone.insights.findings.tally import Tally
 
 FEWEST_COMPARED = 10
 _MOST_COMPARED = 500
@@ -23,6 +30,7 @@ _SCHEMA = pl.Schema(
         "others": pl.Float64,
         "direction": pl.String,
         "wordier": pl.Boolean,
+        **SUBJECT,
     }
 )
 
@@ -32,17 +40,11 @@ def compare_groups(tally: Tally) -> pl.DataFrame:
 
     `direction` is "higher" or "lower" where the gap exceeds noise, and otherwise null.
     """
-    rows = [row for column in _COLUMNS for row in _shares(tally, column)]
-    tested = [row for row in rows if row["tested"]]
-    for row in tested:
-        sizes, counts = row["table"]
-        if noise.real_split(sizes, counts, noise.FALSE_ALARMS / len(tested)):
-            row["direction"] = "higher" if row["share"] > row["others"] else "lower"
-    direction = pl.col("direction")
-    # One bad place makes every other look better than the rest, which is no second finding.
-    echo = (direction == "lower") & (direction == "higher").any().over("by", "aspect", "sentiment")
-    table = pl.DataFrame(rows, schema=_SCHEMA)
-    return table.with_columns(direction=pl.when(~echo).then(direction))
+    splits = [_Groups(tally, column) for column in _COLUMNS if _differs(tally.reviews[column])]
+    weights = sum(
+        m.subject.weight * int(split.tested(m).sum()) for split in splits for m in tally.measures
+    )
+    return pl.concat([_SCHEMA.to_frame(), *(split.table(weights) for split in splits)])
 
 
 def differences(groups: pl.DataFrame) -> pl.DataFrame:
@@ -53,41 +55,70 @@ def differences(groups: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _shares(tally: Tally, column: str) -> list[dict[str, Any]]:
-    names, codes = tally.groups(column)
-    if len(names) < 2:
-        return []
-    sizes = bin_sizes(codes, len(names))
-    total = int(sizes.sum())
-    grouped = codes >= 0
-    written = np.bincount(codes[grouped], tally.reviews["length"].to_numpy()[grouped])
-    lengths = np.column_stack([written / sizes, (written.sum() - written) / (total - sizes)])
-    rows = []
-    for measure in tally.measures:
-        counts = measure.counts(codes, len(names))
-        events = int(counts.sum())
-        for index, name in enumerate(names[:_MOST_COMPARED]):
-            count, size = int(counts[index]), int(sizes[index])
-            shares = count / size, (events - count) / (total - size)
+def _differs(groups: pl.Series) -> bool:
+    return groups.drop_nulls().n_unique() > 1
+
+
+class _Groups:
+    """The reviews split by one column."""
+
+    def __init__(self, tally: Tally, column: str) -> None:
+        self._column, self._measures = column, tally.measures
+        self._names, self._codes = tally.groups(column)
+        self._sizes = bin_sizes(self._codes, len(self._names))
+        self._others = self._sizes.sum() - self._sizes
+        self._comparable = np.minimum(self._sizes, self._others) >= FEWEST_COMPARED
+        self._comparable[_MOST_COMPARED:] = False
+        # What differs between periods is a change, and is reported as one.
+        self._comparable &= not (tally.periods and column == "group")
+        grouped = self._codes >= 0
+        written = np.bincount(self._codes[grouped], tally.reviews["length"].to_numpy()[grouped])
+        self._lengths = written / self._sizes, (written.sum() - written) / self._others
+
+    def tested(self, measure: Measure) -> Bools:
+        counts = self._counts(measure)
+        tested: Bools = self._comparable & (counts.sum() >= noise.FEWEST_EVENTS)
+        if len(counts) == 2:
             # Of two groups, the second's test is the first's again.
-            twin = len(names) == 2 and shares[0] <= shares[1]
-            rows.append(
-                {
-                    "by": column,
-                    "group": name,
-                    "aspect": measure.aspect,
-                    "sentiment": measure.sentiment,
-                    "count": count,
-                    "reviews": size,
-                    "share": shares[0],
-                    "others": shares[1],
-                    "direction": None,
-                    "wordier": measure.aspect is not None
-                    and noise.follows_length(shares, lengths[index].tolist()),
-                    "table": np.array([[size, total - size], [count, events - count]]),
-                    "tested": min(size, total - size) >= FEWEST_COMPARED
-                    and events >= noise.FEWEST_EVENTS
-                    and not twin,
-                }
+            tested[(counts / self._sizes).argmin()] = False
+        return tested
+
+    def table(self, all_weights: float) -> pl.DataFrame:
+        """A row for each measure and group."""
+        found = told_once(
+            self._measures,
+            lambda measure: self._differences(measure, all_weights),
+            "group",
+            "direction",
+        )
+        marked = pl.DataFrame(found, {**SUBJECT, "group": pl.String, "direction": pl.String})
+        counts = np.array([self._counts(measure) for measure in self._measures])
+        shares = counts / self._sizes, (counts.sum(axis=1, keepdims=True) - counts) / self._others
+        figures = {
+            "count": counts,
+            "share": shares[0],
+            "others": shares[1],
+            "wordier": noise.follows_length(shares, self._lengths),
+        }
+        groups = pl.DataFrame({"group": self._names, "reviews": self._sizes}).head(_MOST_COMPARED)
+        return (
+            beside_each(self._measures, groups)
+            .hstack([pl.Series(name, v[:, :_MOST_COMPARED].ravel()) for name, v in figures.items()])
+            .join(marked, [*SUBJECT, "group"], "left", nulls_equal=True, maintain_order="left")
+            .with_columns(
+                pl.col("wordier") & pl.col("aspect").is_not_null(), by=pl.lit(self._column)
             )
-    return rows
+            .select(_SCHEMA.names())
+        )
+
+    def _counts(self, measure: Measure) -> Ints:
+        return measure.counts(self._codes, len(self._names))
+
+    def _differences(self, measure: Measure, all_weights: float) -> list[Row]:
+        counts, level = self._counts(measure), measure.level(all_weights)
+        apart = noise.stand_out(self._sizes, counts, self.tested(measure), level)
+        higher = counts / self._sizes > counts.sum() / self._sizes.sum()
+        # One bad place makes every other look better than the rest, which is no second finding.
+        worse = [group for group in apart if higher[group]]
+        direction = "higher" if worse else "lower"
+        return [{"group": self._names[group], "direction": direction} for group in worse or apart]

@@ -17,13 +17,16 @@ class Evidence:
         readings: How each file was read.
         reviews: One row per input record, in order: record (from 1), file, text (null if there
             is nothing to score), title, body, liked, disliked, rating, stars, date, group,
-            place, author, sentiment, confidence, p_<class>, mixed, aspects, language and note.
-            With several files, `group` is the file's name and `place` the file's own group.
+            version, place, author, sentiment, confidence, p_<class>, mixed, aspects, language and
+            note. With several files, `group` is the file's name and `place` the file's own group.
         records: The input's own columns, row for row.
-        opinions: record, aspect (or null), sentiment, confidence, quote, target and kind.
+        opinions: record, aspect, sentiment, confidence, quote, target, kind, theme, question,
+            vague (a bare verdict) and typicality (closeness to its theme's centre). `kind` alone
+            decides what is counted. A theme is known by its question, kind and name.
         discovered: The aspects that the user did not name.
         to_check: record, text, predicted, confidence, reason and an empty label.
         trust: shares, share_intervals, expected_accuracy, stars and stages.
+        previous: The `Findings.snapshot()` of an earlier analysis, to compare with.
     """
 
     readings: Sequence[Reading]
@@ -33,6 +36,7 @@ class Evidence:
     discovered: Sequence[str]
     to_check: pl.DataFrame
     trust: Mapping[str, Any]
+    previous: Mapping[str, Any] | None = None
 
     @property
     def classes(self) -> list[str]:
@@ -50,3 +54,9 @@ class Evidence:
         """The rating scale, if all the rated files share one: only then do averages mean much."""
         scales = {reading.scale for reading in self.readings if reading.scale}
         return scales.pop() if len(scales) == 1 else None
+
+    @property
+    def is_nps(self) -> bool:
+        """Whether the ratings say how likely people are to recommend."""
+        rated = [reading for reading in self.readings if reading.scale]
+        return bool(rated) and all(reading.is_nps for reading in rated)

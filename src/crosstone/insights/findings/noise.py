@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import gammaln, ndtri, xlogy
 
-from crosstone.arrays import Floats, Ints
+from crosstone.arrays import Bools, Floats, Ints
 
 # The chance that a report on pure noise claims any change, and likewise any difference.
 FALSE_ALARMS = 0.02
@@ -17,15 +17,20 @@ _SMALLEST_RATIO = 1.2
 # Chance reaches this likelihood ratio less than once in 10^11 tries.
 _BEYOND_DOUBT = 50.0
 _WORDIER = 1.5
-_Z_95 = 1.96
+Z_95 = 1.96
+
+
+def level_for(weight: float, all_weights: float) -> float:
+    """One test's part of the false alarms (weighted Bonferroni), which is at most the whole."""
+    return FALSE_ALARMS * min(1, weight / max(all_weights, 1))
 
 
 def wilson(count: Ints, total: Ints | int) -> tuple[Floats, Floats]:
     """The 95% Wilson interval of each share."""
     size = np.maximum(total, 1)
-    centre = count + _Z_95**2 / 2
-    reach = _Z_95 * np.sqrt(count * (size - count) / size + _Z_95**2 / 4)
-    low, high = np.clip(np.array([centre - reach, centre + reach]) / (size + _Z_95**2), 0, 1)
+    centre = count + Z_95**2 / 2
+    reach = Z_95 * np.sqrt(count * (size - count) / size + Z_95**2 / 4)
+    low, high = np.clip(np.array([centre - reach, centre + reach]) / (size + Z_95**2), 0, 1)
     return low, high
 
 
@@ -36,10 +41,13 @@ def matters(first: float, second: float) -> bool:
     return apart and high - low >= _SMALLEST_GAP
 
 
-def follows_length(shares: Sequence[float], lengths: Sequence[float]) -> bool:
+def follows_length(shares: Sequence[Floats], lengths: Sequence[Floats]) -> Bools:
     """Whether the side with more complaints may simply write more, and so mention more."""
-    (low, short), (high, long) = sorted(zip(shares, lengths, strict=True))
-    return long >= _WORDIER * short and high * short < _WORDIER * low * long
+    first_is_higher = shares[0] > shares[1]
+    low, high = np.minimum(*shares), np.maximum(*shares)
+    long, short = (np.where(first_is_higher, *pair) for pair in (lengths, lengths[::-1]))
+    wordier: Bools = (long >= _WORDIER * short) & (high * short < _WORDIER * low * long)
+    return wordier
 
 
 def real_split(sizes: Ints, counts: Ints, level: float, fewest: int = 1) -> int | None:
@@ -68,18 +76,59 @@ def real_split(sizes: Ints, counts: Ints, level: float, fewest: int = 1) -> int 
     return int(allowed[best]) + 1
 
 
-def holds_within(sizes: Ints, counts: Ints) -> bool:
-    """Whether the gap between two sides remains when each group is compared only with itself.
+def real_gap(sizes: Ints, counts: Ints, level: float) -> bool:
+    """Whether two sides have different shares, by more than chance and by enough to matter."""
+    return real_split(sizes, counts, level) is not None
 
-    Both arrays are groups by sides. This is the Cochran-Mantel-Haenszel test, at 5%.
+
+def stand_out(sizes: Ints, counts: Ints, tested: Bools, level: float) -> list[int]:
+    """The tested groups that have a real gap to all the others."""
+    total, events = int(sizes.sum()), int(counts.sum())
+    groups = np.flatnonzero(tested)
+    ratios = _likelihood_ratio(counts[groups], sizes[groups], events, total)
+    sides = np.column_stack([sizes, total - sizes]), np.column_stack([counts, events - counts])
+    return [
+        group
+        for group in groups[ratios >= ndtri(level / 2) ** 2].tolist()
+        if real_gap(sides[0][group], sides[1][group], level)
+    ]
+
+
+def holds_within(sizes: Ints, counts: Ints, level: float = 0.05) -> bool:
+    """Whether the gap between two sides remains when each stratum is compared only with itself.
+
+    Both arrays are strata by sides. This is the Cochran-Mantel-Haenszel test.
     """
-    both = sizes.min(axis=1) > 0
-    first, second = sizes[both].T.astype(float)
-    total, events = first + second, counts[both].sum(axis=1)
-    excess = (counts[both, 1] - events * second / total).sum()
-    variance = (first * second * events * (total - events) / (total**2 * (total - 1))).sum()
     before, after = counts.sum(axis=0) / sizes.sum(axis=0)
-    return bool(excess * np.sign(after - before) > _Z_95 * np.sqrt(variance))
+    excess, variance = _mantel(np.stack([sizes - counts, counts], axis=1))
+    if excess * np.sign(after - before) <= -ndtri(level / 2) * np.sqrt(variance):
+        return False
+    gap = excess / (sizes.prod(axis=1) / np.maximum(sizes.sum(axis=1), 1)).sum()
+    return matters(before, before + gap)
+
+
+def survives_length(sizes: Ints, counts: Ints, level: float) -> bool:
+    """Whether a gap is more than a shift in review length. Both arrays are length bands by sides.
+
+    People who complain write more, so holding length fixed would hide part of any real rise. It
+    is held fixed only if length has shifted by itself, among reviews that are alike in the event.
+    """
+    shift, variance = _mantel(np.stack([sizes - counts, counts]))
+    return abs(shift) <= Z_95 * variance**0.5 or holds_within(sizes, counts, level)
+
+
+def _mantel(table: Ints) -> tuple[float, float]:
+    """How far the second side's sum of levels exceeds chance, and the variance of that sum.
+
+    `table` counts reviews by stratum, level and side.
+    """
+    cells = table[table.sum(axis=1).all(axis=1)].astype(float)
+    by_level, (first, second) = cells.sum(axis=2), cells.sum(axis=1).T
+    total, levels = first + second, np.arange(table.shape[1])
+    deviations = levels - (by_level @ levels / total)[:, None]
+    squares = (by_level * deviations**2).sum(axis=1)
+    variance = (first * second * squares / (total * (total - 1))).sum()
+    return float((cells[:, :, 1] * deviations).sum()), float(variance)
 
 
 def _likelihood_ratio(found: Ints, seen: Ints | int, events: int, total: int) -> Floats:

@@ -1,53 +1,93 @@
-"""A few quotes that stand for what is said about each aspect."""
+"""A few quotes that stand for what is said about each aspect and theme."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import polars as pl
 
-_QUOTES = 3
-_CANDIDATES = 200
+from crosstone.insights.findings.coverage import unthemed
+from crosstone.insights.findings.measures import THEME
+from crosstone.insights.findings.tally import Tally
+
+_QUOTES, _UNTHEMED_QUOTES = 3, 5
+_CANDIDATES, _THEME_CANDIDATES = 200, 60
 _SHORTEST, _LONGEST = 45, 130
+_OPPOSITE = {"positive": "negative", "negative": "positive"}
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_SCHEMA = {"aspect": pl.String, "sentiment": pl.String, "record": pl.Int64, "quote": pl.String}
 
 
-def choose_quotes(opinions: pl.DataFrame) -> pl.DataFrame:
-    """For each aspect and sentiment: quotes that are sure, typical, readable and unlike."""
-    kind = ("aspect", "sentiment")
-    surest = pl.col("confidence").rank("ordinal", descending=True).over(kind)
-    candidates = opinions.filter(surest <= _CANDIDATES).drop_nulls("quote").sort(*kind, "record")
-    # A clause about several things illustrates none well, nor does one against its review.
-    weak = pl.lit(_about_more(candidates, opinions)) | pl.col("against")
-    candidates = candidates.with_columns(
-        pl.col("confidence") * pl.when(weak).then(0.7).otherwise(1)
+def aspect_quotes(tally: Tally) -> pl.DataFrame:
+    """Complaints and praise for each aspect, as the sentiments negative and positive."""
+    chosen = pl.col("aspect").is_not_null() & pl.col("kind").is_in(["complaint", "praise"])
+    return _choose(tally, tally.opinions.filter(chosen), ("aspect", "sentiment"))
+
+
+def theme_quotes(tally: Tally) -> pl.DataFrame:
+    """Quotes for each theme, from near its centre."""
+    themed = tally.opinions.filter(pl.col("theme").is_not_null(), pl.col("kind") != "mention")
+    central = pl.col("confidence") * pl.col("typicality").fill_null(1).clip(0.05)
+    return _choose(tally, themed.with_columns(central), THEME, candidates=_THEME_CANDIDATES)
+
+
+def unthemed_quotes(tally: Tally) -> pl.DataFrame:
+    """For each question, complaints that fit no theme and are no bare verdicts."""
+    return _choose(tally, unthemed(tally), ("question",), quotes=_UNTHEMED_QUOTES)
+
+
+def _choose(
+    tally: Tally,
+    opinions: pl.DataFrame,
+    by: Sequence[str],
+    quotes: int = _QUOTES,
+    candidates: int = _CANDIDATES,
+) -> pl.DataFrame:
+    """For each value of `by`: quotes that are sure, typical, readable and unlike."""
+    confidence = pl.col("confidence")
+    surest = confidence.rank("ordinal", descending=True).over(by) <= candidates
+    pool = (
+        opinions.with_columns(confidence * pl.when("vague").then(0.3).otherwise(1))
+        .filter(surest)
+        .drop_nulls("quote")
+        .sort(*by, "opinion")
     )
-    everywhere = Counter(word for quote in candidates["quote"] for word in _words(quote))
+    # A clause about several things illustrates none well, nor does one against its review.
+    against = (
+        pl.col("overall").replace_strict(_OPPOSITE, default=None).eq_missing(pl.col("sentiment"))
+    )
+    weak = pl.lit(_about_more(pool, tally.opinions)) | against
+    pool = pool.with_columns(confidence * pl.when(weak).then(0.7).otherwise(1))
+    words = {quote: _words(quote) for quote in pool["quote"]}
+    everywhere = Counter(word for quote in pool["quote"] for word in words[quote])
     rows = [
         (*key, record, quote)
-        for key, part in candidates.group_by(kind, maintain_order=True)
-        for record, quote in _typical(part, everywhere, candidates.height)
+        for key, part in pool.group_by(by, maintain_order=True)
+        for record, quote in islice(_typical(part, words, everywhere, pool.height), quotes)
     ]
-    return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+    schema = {**dict.fromkeys(by, pl.String), "record": pl.Int64, "quote": pl.String}
+    return pl.DataFrame(rows, schema, orient="row")
 
 
-def _about_more(candidates: pl.DataFrame, opinions: pl.DataFrame) -> pl.Series:
-    """Whether each quote also holds an opinion on another aspect."""
+def _about_more(pool: pl.DataFrame, opinions: pl.DataFrame) -> pl.Series:
+    """Whether each quote also holds an opinion on another aspect, or of another kind."""
     holds = pl.col("quote").str.contains(pl.col("quote_right"), literal=True)
-    numbered = candidates.with_row_index()
-    pairs = numbered.join(opinions, on="record")
-    shared = pairs.filter(holds, pl.col("aspect") != pl.col("aspect_right"))["index"]
-    return numbered["index"].is_in(shared.implode())
+    differs = (pl.col("aspect") != pl.col("aspect_right")) | (
+        pl.col("kind") != pl.col("kind_right")
+    )
+    pairs = pool.join(opinions.select("record", "quote", "aspect", "kind"), on="record")
+    return pool["opinion"].is_in(pairs.filter(differs).filter(holds)["opinion"].implode())
 
 
-def _typical(part: pl.DataFrame, everywhere: Counter[str], total: int) -> Iterator[tuple[int, str]]:
+def _typical(
+    part: pl.DataFrame, words: dict[str, set[str]], everywhere: Counter[str], total: int
+) -> Iterator[tuple[int, str]]:
     pool = [
-        (record, quote, _words(quote), confidence**1.5 * _readability(quote))
+        (record, quote, words[quote], confidence**1.5 * _readability(quote))
         for record, quote, confidence in part.select("record", "quote", "confidence").iter_rows()
     ]
-    here = Counter(word for _, _, words, _ in pool for word in words)
+    here = Counter(word for _, _, used, _ in pool for word in used)
     # A word is typical if other reviewers use it here more than they do elsewhere.
     weight = {
         word: (count - 1)
@@ -57,12 +97,10 @@ def _typical(part: pl.DataFrame, everywhere: Counter[str], total: int) -> Iterat
     }
 
     def merit(candidate: tuple[int, str, set[str], float]) -> float:
-        _, _, words, quality = candidate
-        return quality * math.sqrt(0.05 + math.fsum(weight[word] for word in words))
+        _, _, used, quality = candidate
+        return quality * math.sqrt(0.05 + math.fsum(weight[word] for word in used))
 
-    for _ in range(_QUOTES):
-        if not pool:
-            return
+    while pool:
         record, quote, said, _ = max(pool, key=merit)
         yield record, quote
         for word in said:

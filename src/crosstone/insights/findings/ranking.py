@@ -1,23 +1,25 @@
-"""Aspects ranked by complaints, and the reviews whose words and stars disagree."""
+"""Aspects and themes in order of weight, and the reviews whose words and stars disagree."""
 
 import polars as pl
 
 from crosstone.insights.findings.evidence import Evidence
+from crosstone.insights.findings.measures import SUBJECT
 from crosstone.insights.findings.noise import wilson
 from crosstone.insights.findings.tally import Tally
 
-_SHORT_LIST = 3
+_KINDS = pl.Enum(["complaint", "request", "praise"])
 _SURE = 0.8
-_LIKELY = 0.4
 _POLES = ["positive", "negative"]
 
 
 def rank_aspects(tally: Tally, evidence: Evidence) -> pl.DataFrame:
     """Count reviews, not opinions, so that one long rant is one complaint."""
-    sentiment, complaints = pl.col("sentiment"), pl.col("complaints")
+    kind, complaints = pl.col("kind"), pl.col("complaints")
     table = (
-        tally.opinions.group_by("aspect", "row")
-        .agg(complaints=(sentiment == "negative").any(), praise=(sentiment == "positive").any())
+        tally.opinions.select("aspect", "row", "kind")
+        .drop_nulls("aspect")
+        .group_by("aspect", "row")
+        .agg(complaints=(kind == "complaint").any(), praise=(kind == "praise").any())
         .join(tally.reviews.select("row", "rating"), on="row")
         .group_by("aspect")
         .agg(
@@ -27,39 +29,47 @@ def rank_aspects(tally: Tally, evidence: Evidence) -> pl.DataFrame:
         )
         .sort("complaints", "mentions", "aspect", descending=[True, True, False])
     )
-    low, high = wilson(table["complaints"].to_numpy(), tally.reviews.height)
     return table.select(
         pl.exclude("rating"),
-        share=complaints / tally.reviews.height,
-        low=pl.Series(low),
-        high=pl.Series(high),
+        *_shares(table["complaints"], tally),
         rating="rating",
         discovered=pl.col("aspect").is_in(list(evidence.discovered)),
     )
 
 
-def credible_opinions(tally: Tally) -> pl.DataFrame:
-    """The opinions that are fit to show. One that goes against its whole review must be surer.
+def rank_themes(tally: Tally, impacts: pl.DataFrame) -> tuple[pl.DataFrame, str]:
+    """Complaints, then requests, then praise, each with the weightiest first, and by what.
 
-    Where nearly everyone is happy, most apparent complaints are misread praise.
+    Impact says little about a file that is mostly unrated.
     """
-    against = pl.col("overall").is_in(_POLES) & (pl.col("overall") != pl.col("sentiment"))
-    needed = pl.when(against).then(_SURE).otherwise(_LIKELY)
-    return tally.opinions.filter(pl.col("confidence") >= needed).with_columns(against=against)
+    ratings = tally.reviews["rating"]
+    table = pl.DataFrame(
+        [
+            {
+                **theme.subject._asdict(),
+                "reviews": len(theme.rows),
+                "rating": ratings[theme.rows].mean(),
+            }
+            for theme in tally.themes
+        ],
+        {**SUBJECT, "reviews": pl.Int64, "rating": pl.Float64},
+    ).hstack(impacts)
+    by_impact = table["impact"].count() > 0 and 2 * ratings.count() >= len(ratings)
+    weights = [pl.col("impact").abs()] * by_impact + [pl.col("reviews")]
+    order = [pl.col("kind").cast(_KINDS), *(-weight for weight in weights), "theme", "question"]
+    table = table.sort(order, nulls_last=True)
+    table = table.select(
+        *("theme", "aspect", "kind", "reviews", "impact", "question"),
+        *_shares(table["reviews"], tally),
+        *("impact_low", "impact_high", "rating"),
+    )
+    return table, "impact" if by_impact else "reviews"
 
 
-def most_criticised(aspects: pl.DataFrame, credible: pl.DataFrame) -> list[str]:
-    """One complaint is an anecdote, so it takes two that can be believed."""
-    voices = credible.filter(sentiment="negative").group_by("aspect").agg(pl.col("row").n_unique())
-    backed = aspects.join(voices.filter(pl.col("row") > 1), "aspect", "semi", maintain_order="left")
-    return backed["aspect"].head(_SHORT_LIST).to_list()
-
-
-def most_liked(aspects: pl.DataFrame) -> list[str]:
-    """Chosen by how far praise outnumbers complaints, which keeps a divisive aspect out."""
-    lead = pl.col("praise") - pl.col("complaints")
-    liked = aspects.filter(pl.col("praise") > 1, lead > 0).sort(-lead, "aspect")
-    return liked.head(_SHORT_LIST).sort(-pl.col("praise"), "aspect")["aspect"].to_list()
+def _shares(reviews: pl.Series, tally: Tally) -> list[pl.Series]:
+    low, high = wilson(reviews.to_numpy(), tally.reviews.height)
+    share = (reviews / tally.reviews.height).alias("share")
+    return [share, pl.Series("low", low), pl.Series("high", high)]
 
 
 def disagreements(tally: Tally) -> pl.DataFrame:

@@ -14,11 +14,16 @@ _TEXTS_OF_ONE_PERSON = 20
 def repeated(reviews: pl.DataFrame) -> pl.Series:
     """Mark the later copies of each review that the export repeats.
 
-    Copies agree in text, rating, date and author. The product may differ, because shops list one
-    review under every variant. A short text by an unknown author could be a second person's, so
-    it is a copy only within a stretch of rows that repeats as a whole.
+    Copies agree in text, rating, date and author. The product and the title may differ, because
+    shops list one review under every variant. A short text by an unknown author could be a second
+    person's, so it is a copy only within a stretch of rows that repeats as a whole.
     """
     row, wording = pl.col("row"), pl.col("wording")
+    # What follows the title, unless the title is all there is.
+    text = pl.col("text").cast(pl.String)
+    parts = pl.col("body", "liked", "disliked").cast(pl.String)
+    below = pl.concat_str(parts, separator="\n", ignore_nulls=True).replace("", None)
+    words = pl.when(text.is_not_null()).then(below).fill_null(text)
     one_person = pl.col("author").is_not_null() & (
         wording.n_unique().over("author") <= _TEXTS_OF_ONE_PERSON
     )
@@ -27,8 +32,8 @@ def repeated(reviews: pl.DataFrame) -> pl.Series:
             "rating",
             "date",
             "author",
-            wording=pl.col("text").cast(pl.String).hash(),
-            length=pl.col("text").cast(pl.String).str.len_bytes().fill_null(0),
+            wording=words.hash(),
+            length=words.str.len_bytes().fill_null(0),
         )
         .with_row_index("row")
         .with_columns(original=row.min().over("wording", "rating", "date", "author"))

@@ -1,0 +1,116 @@
+"""The reviews beside those of last time: an earlier analysis, or the file of an earlier period."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from crosstone.arrays import Ints
+from crosstone.insights.findings import noise
+from crosstone.insights.findings.evidence import Evidence
+from crosstone.insights.findings.measures import SUBJECT, Subject
+from crosstone.insights.findings.score import Score
+from crosstone.insights.findings.snapshots import Period, Snapshot, fingerprint
+from crosstone.insights.findings.steps import FEWEST_PER_SIDE, FIGURES, direction, figures
+from crosstone.insights.findings.tally import Tally
+
+# Everybody asks whether the negative share has moved, so it has a rate of false alarms of its own.
+_HEADLINE_LEVEL = 0.05
+# The part of its range by which the score must move to be worth a reader's attention.
+_SMALLEST_MOVE = 0.01
+_SCHEMA = pl.Schema({**SUBJECT, "direction": pl.String, "beyond_chance": pl.Boolean, **FIGURES})
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What has changed since last time.
+
+    Attributes
+    ----------
+    before, after : Period
+        Last time, and this time.
+    score_direction : {"rise", "fall"} or None
+        Which way the score moved, if by more than chance.
+    shares : polars.DataFrame
+        Each class, aspect and theme, before and after. Those with a `direction` come first.
+    """
+
+    before: Period
+    after: Period
+    score_direction: str | None
+    shares: pl.DataFrame
+
+
+def compare_with_last_time(tally: Tally, evidence: Evidence) -> Comparison | None:
+    """The latest period's file beside the one before, or else the reviews since the snapshot."""
+    if tally.periods:
+        before, after = (Snapshot.of(tally, evidence, file) for file in tally.periods[-2:])
+    elif evidence.previous:
+        before = Snapshot.from_json(evidence.previous)
+        if before.fingerprint == fingerprint(tally.records):
+            return None
+        # An export of all reviews so far holds last time's too, which would be compared with
+        # themselves, and an older export would turn every rise into a fall.
+        last = before.period.last_date
+        overlaps = last and (tally.records["date"] <= last).any()
+        after = Snapshot.of(tally, evidence, after=last if overlaps else None)
+    else:
+        return None
+    if min(before.period.reviews, after.period.reviews) < FEWEST_PER_SIDE:
+        return None
+    moved = _score_direction(before.period.score, after.period.score)
+    return Comparison(before.period, after.period, moved, _shares(before, after))
+
+
+def _score_direction(before: Score | None, after: Score | None) -> str | None:
+    if not before or not after or (before.worst, before.best) != (after.worst, after.best):
+        return None
+    chance = noise.Z_95 * np.hypot(before.standard_error, after.standard_error)
+    if abs(after.value - before.value) < max(chance, _SMALLEST_MOVE * (after.best - after.worst)):
+        return None
+    return "rise" if after.value > before.value else "fall"
+
+
+def _shares(before: Snapshot, after: Snapshot) -> pl.DataFrame:
+    sizes, pairs = np.column_stack([before.sizes, after.sizes]), _paired(before, after)
+    levels = _levels([key for key, counts in pairs.items() if counts.sum() >= noise.FEWEST_EVENTS])
+    known = {subject.identity for subject in before.counts}
+    rows = []
+    for subject, counts in pairs.items():
+        totals = sizes.sum(axis=0), counts.sum(axis=0)
+        real = (
+            subject in levels
+            and noise.real_gap(*totals, levels[subject])
+            and noise.survives_length(sizes, counts, levels[subject])
+        )
+        is_theme = subject.theme is not None
+        told = real or (is_theme and subject.identity not in known)
+        moved = direction(*totals, from_nothing=is_theme) if told else None
+        rows.append(
+            {**subject._asdict(), "direction": moved, "beyond_chance": real} | figures(*totals)
+        )
+    gap, is_theme_row = pl.col("after") - pl.col("before"), pl.col("theme").is_not_null()
+    # An aspect that moves with one of its themes is the same news again.
+    explained = (is_theme_row & pl.col("beyond_chance")).any().over("aspect", "kind", gap > 0)
+    return (
+        pl.DataFrame(rows, _SCHEMA)
+        .with_columns(pl.when(is_theme_row | ~explained).then("direction"))
+        .sort(pl.col("direction").is_null(), -gap.abs(), maintain_order=True)
+    )
+
+
+def _paired(before: Snapshot, after: Snapshot) -> dict[Subject, Ints]:
+    """The counts of everything that either side has, by band of length and side."""
+    subjects = {subject.identity: subject for subject in (*before.counts, *after.counts)}
+    pairs = {subject: np.zeros((len(after.sizes), 2), np.int64) for subject in subjects.values()}
+    for side, snapshot in enumerate((before, after)):
+        for subject, counts in snapshot.counts.items():
+            pairs[subjects[subject.identity]][:, side] = counts
+    return {key: counts for key, counts in pairs.items() if counts.any() or key.aspect is None}
+
+
+def _levels(tested: list[Subject]) -> dict[Subject, float]:
+    classes = [subject for subject in tested if subject.aspect is None]
+    all_weights = sum(subject.weight for subject in tested if subject.aspect is not None)
+    levels = {subject: noise.level_for(subject.weight, all_weights) for subject in tested}
+    return levels | {subject: _HEADLINE_LEVEL / len(classes) for subject in classes}
