@@ -8,7 +8,8 @@ import polars as pl
 # Apostrophes before a formula count too, so that guarding can be undone exactly.
 _FORMULA = r"^'*(?:\s*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}]|[\t\r])"
 _NEGATIVE_NUMBER = r"^-(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$"
-_MISSING = r"(?i)^(?:#?n/?a|nan|nat|null|none|-+|\[\]|\{\})$"
+_UNWRITABLE = (pl.Binary, pl.Duration, pl.Object, pl.Extension)
+MISSING = r"(?i)^(?:#?n/?a|nan|nat|null|none|-+|\[\]|\{\})$"
 
 
 def guarded(cells: pl.Expr) -> pl.Expr:
@@ -36,7 +37,7 @@ def cell_text(value: object) -> str | None:
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, bytes):
-        return value.decode("utf-8", "replace")
+        return value.decode("utf-8", "backslashreplace")
     if isinstance(value, dict | list | tuple | bool):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
@@ -58,7 +59,7 @@ def without_nesting(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(
         text_series(name, frame[name].to_list())
         for name, dtype in frame.schema.items()
-        if dtype.is_nested() or dtype in (pl.Binary, pl.Duration, pl.Object)
+        if dtype.is_nested() or dtype.base_type() in _UNWRITABLE
     )
 
 
@@ -72,4 +73,4 @@ def as_text(column: pl.Series) -> pl.Series:
 def as_values(column: pl.Series) -> pl.Series:
     """Like `as_text`, and null too where a cell only says that it has no value, as "N/A" does."""
     cells = as_text(column)
-    return cells.set(cells.str.contains(_MISSING).fill_null(False), None)
+    return cells.set(cells.str.contains(MISSING).fill_null(False), None)

@@ -3,8 +3,9 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -59,7 +60,7 @@ def parse_dates(column: pl.Series, day_first: bool | None = None) -> pl.Series:
     written = _without_time(column)
     readings = {cell: _read(cell) for cell in written.drop_nulls().unique(maintain_order=True)}
     if day_first is None:
-        day_first = _is_day_first(readings, column.name)
+        day_first = _is_day_first(readings, column)
     dates = [found.day_first if day_first else found.month_first for found in readings.values()]
     if not any(dates):
         return pl.Series(column.name, dtype=pl.Date).extend_constant(None, column.len())
@@ -88,25 +89,54 @@ def _without_time(column: pl.Series) -> pl.Series:
     return as_text(column).to_frame().select(pl.coalesce(day, serial, short).alias("d")).to_series()
 
 
-def _is_day_first(readings: dict[str, _Readings], column: str) -> bool:
+def _is_day_first(readings: dict[str, _Readings], column: pl.Series) -> bool:
     only_day = [cell for cell, found in readings.items() if found[0] and not found[1]]
     only_month = [cell for cell, found in readings.items() if found[1] and not found[0]]
     choose = "Pass --day-first or --month-first, or --date none to do without dates."
     if only_day and only_month:
         raise CrosstoneError(
-            f'the dates in "{column}" put the day first in {only_day[0].strip()} and the month '
-            f"first in {only_month[0].strip()}. Write them one way. {choose}"
+            f'the dates in "{column.name}" put the day first in {only_day[0].strip()} and the '
+            f"month first in {only_month[0].strip()}. Write them one way. {choose}"
         )
     if only_day or only_month:
         return bool(only_day)
     open_cases = {cell: found.custom for cell, found in readings.items() if found[0] != found[1]}
     customs = set(open_cases.values())
-    if None in customs or len(customs) > 1:
+    if None not in customs and len(customs) <= 1:
+        return customs == {True}
+    pairs = dict.fromkeys((day, month) for day, month, _ in readings.values() if day and month)
+    by_day, by_month = zip(*pairs, strict=True)
+    is_timed = as_text(column).str.extract(f"({_TIME})").drop_nulls().n_unique() > 1
+    is_day_first = _is_likelier(by_day, by_month, is_timed)
+    if is_day_first == _is_likelier(by_month, by_day, is_timed):
         raise CrosstoneError(
-            f'the dates in "{column}", such as {next(iter(open_cases)).strip()}, are ambiguous: '
-            f"the day or the month may come first. {choose}"
+            f'the dates in "{column.name}", such as {next(iter(open_cases)).strip()}, are '
+            f"ambiguous: the day or the month may come first. {choose}"
         )
-    return customs == {True}
+    return is_day_first
+
+
+def _is_likelier(
+    dates: Sequence[datetime.date], others: Sequence[datetime.date], is_timed: bool
+) -> bool:
+    """Whether the order or the spread of one reading's distinct dates speaks for it."""
+    if len(dates) < 3:
+        return False
+    # An export that knows only the month writes its first day, and no time.
+    are_months = [all(date.day == 1 for date in reading) for reading in (dates, others)]
+    if any(are_months) and not is_timed:
+        return are_months[0]
+    # The wrong reading turns days into months, so it leaps about. Few dates need a wide margin.
+    steps = [(later - earlier).days for earlier, later in pairwise(dates)]
+    leaps = [(later - earlier).days for earlier, later in pairwise(others)]
+    if len(dates) >= 6 and _is_sorted(steps) != _is_sorted(leaps):
+        return _is_sorted(steps)
+    margin = {3: 25, 4: 12, 5: 6}.get(len(dates), 4)
+    return margin * sum(map(abs, steps)) <= sum(map(abs, leaps))
+
+
+def _is_sorted(steps: list[int]) -> bool:
+    return min(steps) > 0 or max(steps) < 0
 
 
 def _read(cell: str) -> _Readings:

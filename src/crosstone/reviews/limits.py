@@ -34,6 +34,16 @@ class Allowance:
     packed: int
     streaming: bool = False
 
+    def check_bytes(self, unpacked: int, *, any_ratio: bool = False) -> None:
+        """Refuse more bytes than can be read, or than a genuine file of this size unpacks to."""
+        if self.streaming:
+            check_size(unpacked, MAX_FILE_BYTES, "Split it into several files.")
+        else:
+            advice = "Use a part of it, and score the whole with `crosstone predict`."
+            check_size(unpacked, MAX_LOADED_BYTES, advice)
+        if not any_ratio:
+            check_expansion(self.packed, unpacked)
+
     def has_room(self, records: int, columns: int, unpacked: int | None = None) -> bool:
         """Whether a table is not far larger than its file, nor mostly left out of it."""
         free = self._free(FREE_CELLS)

@@ -57,6 +57,8 @@ def naming(source: ReviewSource) -> Iterator[None]:
         raise CrosstoneError(f"Can't read {name}: {error}") from None
     except (EOFError, zlib.error) as error:
         raise CrosstoneError(f"Can't read {name}: it is damaged or cut short ({error}).") from None
+    except UnicodeError as error:
+        raise CrosstoneError(f"Can't read {name}: {error}. Name another --encoding.") from None
     except OSError as error:
         raise CrosstoneError(f"Can't read {name}: {error.strerror or error}.") from None
 
@@ -66,7 +68,7 @@ def open_source(
 ) -> Opened:
     """Open a source at the table that has the reviews."""
     check_polars()
-    tables = open_tables(source, overrides.sheet, streaming=streaming)
+    tables = open_tables(source, overrides, streaming=streaming)
     opened, problems = [], []
     for table in tables:
         try:

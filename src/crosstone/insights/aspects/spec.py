@@ -13,6 +13,8 @@ from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike, replacing
 from crosstone.insights.aspects.lexicon import name_key, schemes
 from crosstone.reviews.formats.decoding import text_file
+from crosstone.reviews.limits import Allowance
+from crosstone.reviews.opening import naming
 
 Spec: TypeAlias = PathLike | Sequence[str] | None
 
@@ -89,8 +91,8 @@ def _read_file(path: Path) -> list[Aspect]:
         raise CrosstoneError(f"Can't read the aspects file {path}: {error.strerror}.") from error
     if len(data) > MAX_FILE_BYTES:
         raise CrosstoneError(f"The aspects file {path} is over the limit of 1 MB.")
-    with text_file(iter([data]), path).open() as decoded:
-        text = decoded.read()
+    with naming(path):
+        text = text_file(path, Allowance(len(data))).head(MAX_FILE_BYTES)
     if path.suffix.lower() == ".txt" and "[" not in text:
         lines = (line.partition(":") for line in text.splitlines() if line.strip())
         return [Aspect(name.strip(), description.strip()) for name, _, description in lines]

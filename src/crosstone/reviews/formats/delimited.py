@@ -8,16 +8,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-import polars as pl
-
 from crosstone.errors import CrosstoneError
 from crosstone.reviews.formats.decoding import TextFile
-from crosstone.reviews.formats.grid import HEAD_ROWS, Layout, find_layout, grid_table, is_value
-from crosstone.reviews.formats.table import BLOCK_CHARS, BLOCK_ROWS, Table
+from crosstone.reviews.formats.grid import grid_table
+from crosstone.reviews.formats.headers import HEAD_ROWS, Layout, find_layout, is_value
+from crosstone.reviews.formats.table import Table
 from crosstone.reviews.limits import MAX_RECORD_BYTES, MB, Allowance, check_width
 from crosstone.reviews.vocabulary import TEXT, says_only, words_of
 
-_HEAD_CHARS, _HEAD_CELL_CHARS = 200_000, 10_000
+_HEAD_CHARS = 200_000
 _SEPARATORS = ",;\t|"
 _UNSPLIT = "\x1f"  # a separator that no text has
 
@@ -32,32 +31,33 @@ class _Dialect:
     padded: bool = False  # a space follows each separator
 
 
-def delimited_table(file: TextFile, allowance: Allowance, *, is_plain: bool) -> Table:
+def delimited_table(
+    file: TextFile, allowance: Allowance, header_row: int | None, *, is_plain: bool
+) -> Table:
     """Read a table, or one review a line where nothing separates columns."""
     # The limit is the whole process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     allowance.check_cells(file.line_ends, 1)
-    dialect = _find_dialect(file.head(_HEAD_CHARS), is_plain)
-    head = islice(_rows(file.lines(), dialect), HEAD_ROWS)
-    layout = find_layout([[cell[:_HEAD_CELL_CHARS] for cell in row] for _, row in head])
-    if is_plain and layout.width == 1 and (layout.title_rows or not _is_text_header(layout)):
+    dialect = _find_dialect(file.head(_HEAD_CHARS), (header_row or 1) - 1, is_plain)
+    layout = find_layout((row for _, row in _rows(file.lines(), dialect)), header_row)
+    is_list = is_plain and layout.width == 1 and header_row is None
+    if is_list and (layout.title_rows or not _is_text_header(layout)):
         layout = Layout(start=0, width=1)
-    check_width(layout.width)
     # Short rows are filled up, so a wide header makes cells that the file does not hold.
     if not allowance.has_room(file.line_ends, layout.width, file.size):
-        for records, _ in enumerate(_rows(file.lines(), dialect)):
+        for records, _ in enumerate(row for _, row in _rows(file.lines(), dialect) if row):
             allowance.check_cells(records, layout.width, file.size)
     rows = islice(_rows(file.lines(), dialect), layout.start, None)
-    return grid_table(layout, _blocks(rows, layout.width, dialect))
+    return grid_table(layout, _fitted(rows, layout.width, dialect))
 
 
 def _is_text_header(layout: Layout) -> bool:
     return says_only(words_of("".join(layout.header or ())), TEXT)
 
 
-def _find_dialect(head: str, is_plain: bool) -> _Dialect:
+def _find_dialect(head: str, skipped: int, is_plain: bool) -> _Dialect:
     """Choose the separator that gives a header or even columns, and doesn't just cut up prose."""
-    lines = list(islice(io.StringIO(head, newline=""), 20 * HEAD_ROWS))
+    lines = list(islice(io.StringIO(head, newline=""), skipped, skipped + 20 * HEAD_ROWS))
     uses_backslash = re.search(r'\\"[^\r\n,;\t|"]', head) and not re.search(r'\w""|""\w', head)
     escape = "\\" if uses_backslash else None
     fits = {}
@@ -99,9 +99,9 @@ def _fit(rows: list[list[str]], dialect: _Dialect, is_plain: bool) -> tuple[int,
 
 
 def _rows(lines: Iterator[str], dialect: _Dialect) -> Iterator[NumberedRow]:
-    """Each row that is not blank, with the line that it starts on."""
+    """Each row with the line that it starts on. A blank line has no cells, and "" has one."""
     if not dialect.quoted:
-        yield from ((n, [line.rstrip("\r\n")]) for n, line in enumerate(lines, 1) if line.strip())
+        yield from enumerate(([line.rstrip("\r\n")] if line.strip() else [] for line in lines), 1)
         return
     record: list[str] = []
     put_back: deque[str] = deque()
@@ -115,9 +115,7 @@ def _rows(lines: Iterator[str], dialect: _Dialect) -> Iterator[NumberedRow]:
     while True:
         try:
             for row in _reader(feed(), dialect, strict=True):
-                # In a single column, a quoted empty cell is a record and a blank line is not.
-                if any(map(str.strip, row)) or (row and dialect.separator == _UNSPLIT):
-                    yield number, row
+                yield number, row
                 number += len(record)
                 record.clear()
             return
@@ -154,30 +152,13 @@ def _with_stray_quote(
     )
 
 
-def _blocks(rows: Iterator[NumberedRow], width: int, dialect: _Dialect) -> Iterator[pl.DataFrame]:
-    block: list[list[str]] = []
-    chars = 0
+def _fitted(rows: Iterator[NumberedRow], width: int, dialect: _Dialect) -> Iterator[list[str]]:
     for number, row in rows:
-        block.append(row if len(row) == width else _fitted(row, width, number, dialect))
-        chars += sum(map(len, row)) + 50 * width
-        if len(block) == BLOCK_ROWS or chars > BLOCK_CHARS:
-            yield _frame(block)
-            block, chars = [], 0
-    if block:
-        yield _frame(block)
-
-
-def _fitted(row: list[str], width: int, number: int, dialect: _Dialect) -> list[str]:
-    if dialect.separator == _UNSPLIT:
-        return [_UNSPLIT.join(row)]
-    if any(map(str.strip, row[width:])):
-        raise CrosstoneError(
-            f"line {number:,} has {len(row)} cells, but the table has {width} columns. "
-            f"Put quotation marks around each text that contains {dialect.separator!r}."
-        )
-    return (row + [""] * width)[:width]
-
-
-def _frame(rows: list[list[str]]) -> pl.DataFrame:
-    columns = enumerate(zip(*rows, strict=True))
-    return pl.DataFrame([pl.Series(str(i), cells, dtype=pl.String) for i, cells in columns])
+        if len(row) > width and dialect.separator == _UNSPLIT:
+            row = [_UNSPLIT.join(row)]
+        elif len(row) > width and any(map(str.strip, row[width:])):
+            raise CrosstoneError(
+                f"line {number:,} has {len(row)} cells, but the table has {width} columns. "
+                f"Put quotation marks around each text that contains {dialect.separator!r}."
+            )
+        yield row

@@ -1,7 +1,8 @@
-"""JSON and JSON Lines, flattened into columns such as `author.name`."""
+"""Records with objects and lists inside them, flattened into columns such as `author.name`."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from types import UnionType
 from typing import Any
 
 import polars as pl
@@ -9,66 +10,26 @@ import polars as pl
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.cells import cell_text, text_series
-from crosstone.reviews.formats.decoding import TextFile
-from crosstone.reviews.formats.table import BLOCK_CHARS, BLOCK_ROWS, Table, unique_names
-from crosstone.reviews.limits import (
-    MAX_DOCUMENT_BYTES,
-    MAX_NESTING,
-    MAX_RECORD_BYTES,
-    Allowance,
-    check_expansion,
-    check_size,
-    check_width,
-)
+from crosstone.reviews.formats.table import BLOCK_ROWS, Table, in_blocks, unique_names
+from crosstone.reviews.limits import MAX_NESTING, check_width
 
 Record = dict[str, Any]
 #: Refuses so many records, columns and characters if they are too many.
 SizeCheck = Callable[[int, int, int], None]
 
-# An id too long for 64 bits stays text.
-_DECODER = json.JSONDecoder(
-    strict=False, parse_int=lambda digits: int(digits) if len(digits) < 19 else digits
-)
-_LINES_FACTOR = 2  # JSON Lines may hold more, as only a block of them is in memory
+SAMPLE = 100
+TOO_DEEP = f"it nests deeper than the limit of {MAX_NESTING} levels. Export flatter records."
 _LONGEST_PREFIX = 1_000
-# Real records spend more bytes than this on a value, which takes up to 200 once it is parsed.
-_LEAST_BYTES_PER_VALUE = 8
-_TOO_DEEP = f"it nests deeper than the limit of {MAX_NESTING} levels. Export flatter records."
-
-
-def json_table(file: TextFile, allowance: Allowance) -> Table:
-    """Read JSON Lines, or one JSON document with the reviews anywhere inside it."""
-
-    def check(records: int, columns: int, chars: int) -> None:
-        allowance.check_cells(records, columns, file.size)
-        check_expansion(allowance.packed, chars)
-
-    commas, *brackets = file.count(b",", b"[", b"{")
-    values = sum(brackets) + commas // 2  # a list or an object takes twice a plain value's room
-    if _is_json_lines(file):
-        allowance.check_cells(file.line_ends, 1)
-        allowance.check_values(values // _LINES_FACTOR)
-        return records_table(lambda: _line_items(file), check)
-    check_size(file.size, MAX_DOCUMENT_BYTES, "Save it as JSON Lines, which is read line by line.")
-    # The document and its values are in memory together.
-    check_expansion(2 * allowance.packed, 2 * file.size)
-    Allowance(min(_LEAST_BYTES_PER_VALUE * allowance.packed, file.size)).check_values(
-        values, _LEAST_BYTES_PER_VALUE
-    )
-    text = file.head(file.size)
-    items = []
-    for value in _values(text, 1):
-        items += _items(value, 0, check)
-        check(len(items), 1, 0)
-    return records_table(lambda: items, check)
+_PROSE_WORDS = 5
 
 
 def records_table(items: Callable[[], Iterable[Any]], check: SizeCheck | None = None) -> Table:
     """Go through the items twice: first for their keys and types, so that every block agrees."""
+    are_holders = not any(has_text(flattened(as_record(i))) for i in islice(items(), SAMPLE))
     kinds: dict[str, set[type]] = {}
     seen: set[tuple[object, ...]] = set()
     chars = 0
-    for count, record in enumerate(_records(items()), 1):
+    for count, record in enumerate(_records(items(), are_holders), 1):
         shape = (*record, *map(type, record.values()))
         if shape not in seen:
             if len(seen) < BLOCK_ROWS:
@@ -79,135 +40,71 @@ def records_table(items: Callable[[], Iterable[Any]], check: SizeCheck | None = 
         if check:
             chars += _chars(record)
             check(count, len(kinds), chars)
-    return Table(_blocks(_records(items()), kinds))
+    names = dict(zip(kinds, unique_names(text_series("", kinds)), strict=True))
+    return Table(
+        pl.DataFrame(
+            [_column(names[key], [r.get(key) for r in block], kinds[key]) for key in kinds]
+        )
+        for block in in_blocks(_records(items(), are_holders), len(kinds), _chars)
+    )
 
 
-def _is_json_lines(file: TextFile) -> bool:
-    first, _, rest = file.head(MAX_RECORD_BYTES).lstrip().replace("\r", "\n").partition("\n")
-    try:
-        _DECODER.decode(first)
-    except (ValueError, RecursionError):
-        return False
-    return bool(rest.strip())
+def as_record(item: object) -> Record:
+    """A bare text or a list of cells as a record."""
+    if isinstance(item, list):
+        return {str(position): cell for position, cell in enumerate(item)}
+    return item if isinstance(item, dict) else {"text": item}
 
 
-def _line_items(file: TextFile) -> Iterator[Any]:
-    for number, line in enumerate(file.lines(), 1):
-        for value in _values(line, number):
-            yield from value if isinstance(value, list) else (value,)
-
-
-def _values(text: str, first_line: int) -> Iterator[Any]:
-    """The JSON values that follow one another in a text."""
-    at = 0
-    try:
-        while True:
-            while at < len(text) and text[at] in " \t\r\n,\ufeff\x1a":
-                at += 1
-            if at == len(text):
-                return
-            value, at = _DECODER.raw_decode(text, at)
-            yield value
-    except RecursionError:
-        raise CrosstoneError(_TOO_DEEP) from None
-    except json.JSONDecodeError as error:
-        line = first_line + text.rstrip().count("\n", 0, error.pos)
-        raise CrosstoneError(
-            f"line {line:,} is not valid JSON ({error.msg}). Mend it, or export the file again."
-        ) from None
-
-
-def _items(value: Any, depth: int, check: SizeCheck) -> list[Any]:
-    """The reviews in a document: a list, the list inside a wrapper, or a frame saved by pandas."""
-    if depth > MAX_NESTING:
-        raise CrosstoneError(_TOO_DEEP)
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else [value]
-    if isinstance(value.get("columns"), list) and _all(list, value.get("data")):
-        return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
-    parts = list(value.values())
-    if _all(list, parts) and len({len(part) for part in parts}) == 1 and not _all(dict, parts[0]):
-        check(len(parts[0]), len(parts), 0)
-        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
-    if _all(dict, parts) and parts[0] and all(map(str.isdigit, parts[0])):
-        check(len(parts[0]), len(parts), 0)
-        return [{key: part.get(row) for key, part in value.items()} for row in parts[0]]
-    if any(isinstance(part, str) and _is_text(key) for key, part in value.items()):
-        return [value]
-    if len(parts) > 1 and _all(dict, parts) and all(map(_has_text, parts)):
-        return [{"key": key, **part} for key, part in value.items()]
-    if len(parts) > 1 and all(_all(dict, part) and _has_text(part[0]) for part in parts):
-        return [{"group": key, **item} for key, part in value.items() for item in part]
-    inner = {
-        key: _items(part, depth + 1, check) for key, part in value.items() if _is_container(part)
-    }
-    if not inner:
-        return [value]
-
-    def promise(key: str) -> tuple[bool, bool, int]:
-        return any(map(_has_text, inner[key][:100])), _is_text(key), len(inner[key])
-
-    return inner[max(inner, key=promise)]
-
-
-def _records(items: Iterable[Any]) -> Iterator[Record]:
-    """Flat records. A place or product that holds a list of reviews gives one for each."""
+def _records(items: Iterable[Any], are_holders: bool) -> Iterator[Record]:
+    """Flat records. A place that holds reviews gives one for each, and so does a page of them."""
     for item in items:
-        if not isinstance(item, dict):
-            item = dict(enumerate(item)) if isinstance(item, list) else {"text": item}
-            yield _flat({str(key): value for key, value in item.items()}, "", 1)
-        elif not any(map(_is_container, item.values())):
-            yield item
-        elif key := next((key for key in item if _holds_reviews(key, item[key])), None):
-            parent = _flat({other: item[other] for other in item if other != key}, "", 1)
-            yield from (parent | _flat(review, f"{key}.", 2) for review in item[key])
-        else:
-            yield _flat(item, "", 1)
+        if are_all(dict, item):
+            yield from _records(item, are_holders)
+            continue
+        record = as_record(item)
+        if not any(isinstance(value, dict | list) for value in record.values()):
+            yield record
+            continue
+        flat = flattened(record)
+        held = [key for key, value in flat.items() if _holds_reviews(key, value, are_holders)]
+        own = _with_lists_as_text({key: flat[key] for key in flat if key not in held})
+        if not held:
+            yield own
+        # Lists such as "positive_reviews" and "negative_reviews" share their columns.
+        parts = held + [k for k, v in flat.items() if v == [] and "reviews" in vocab.words_of(k)]
+        for key in held:
+            is_part = key != "reviews" and len(parts) > 1
+            prefix, part = ("reviews.", {"list": key}) if is_part else (f"{key}.", {})
+            for review in flat[key]:
+                yield part | own | _with_lists_as_text(flattened(review, prefix, 2))
 
 
-def _flat(record: Record, prefix: str, depth: int) -> Record:
+def flattened(record: Record, prefix: str = "", depth: int = 1) -> Record:
+    """A record whose objects have become keys such as `author.name`."""
     check_width(len(record))
     flat = {}
     for key, value in record.items():
-        if _is_container(value):
-            _check_depth(value, depth)
+        _check_depth(value, depth)
         if isinstance(value, dict):
-            flat.update(_flat(value, f"{prefix}{key}."[:_LONGEST_PREFIX], depth + 1))
+            flat.update(flattened(value, f"{prefix}{key}."[:_LONGEST_PREFIX], depth + 1))
             check_width(len(flat))
         else:
-            # A list takes far less room as the text that it will become.
-            flat[f"{prefix}{key}"] = cell_text(value) if isinstance(value, list) else value
+            flat[f"{prefix}{key}"] = value
     return flat
 
 
-def _check_depth(value: Any, depth: int) -> None:
-    if depth >= MAX_NESTING:
-        raise CrosstoneError(_TOO_DEEP)
-    for inner in filter(_is_container, value.values() if isinstance(value, dict) else value):
-        _check_depth(inner, depth + 1)
+def _with_lists_as_text(flat: Record) -> Record:
+    """A list takes far less room as the text that it will become."""
+    return {key: cell_text(v) if isinstance(v, list) else v for key, v in flat.items()}
 
 
-def _blocks(records: Iterator[Record], kinds: dict[str, set[type]]) -> Iterator[pl.DataFrame]:
-    names = unique_names(text_series("", kinds))
-    block: list[Record] = []
-
-    def frame() -> pl.DataFrame:
-        return pl.DataFrame(
-            [
-                _column(name, [record.get(key) for record in block], kinds[key] - {type(None)})
-                for name, key in zip(names, kinds, strict=True)
-            ]
-        )
-
-    chars = 0
-    for record in records:
-        block.append(record)
-        chars += 50 * len(kinds) + _chars(record)
-        if len(block) == BLOCK_ROWS or chars > BLOCK_CHARS:
-            yield frame()
-            block, chars = [], 0
-    if block:
-        yield frame()
+def _check_depth(value: object, depth: int) -> None:
+    if isinstance(value, dict | list):
+        if depth >= MAX_NESTING:
+            raise CrosstoneError(TOO_DEEP)
+        for inner in value.values() if isinstance(value, dict) else value:
+            _check_depth(inner, depth + 1)
 
 
 def _chars(record: Record) -> int:
@@ -215,6 +112,7 @@ def _chars(record: Record) -> int:
 
 
 def _column(name: str, values: list[Any], kinds: set[type]) -> pl.Series:
+    kinds = kinds - {type(None)}
     if kinds == {bool}:
         return pl.Series(name, values, dtype=pl.Boolean)
     if kinds == {int}:
@@ -224,24 +122,26 @@ def _column(name: str, values: list[Any], kinds: set[type]) -> pl.Series:
     return text_series(name, (None if value != value else value for value in values))
 
 
-def _holds_reviews(key: str, value: Any) -> bool:
-    is_plural = "reviews" in vocab.words_of(str(key))
-    return is_plural and _all(dict, value) and any(map(_has_text, value))
+def _holds_reviews(key: str, value: Any, is_holder: bool) -> bool:
+    """Whether a list's items are the records. In a record with words of its own, few lists are."""
+    is_meant = are_all(dict, value) and (is_holder or "reviews" in vocab.words_of(key))
+    return is_meant and any(map(has_text, value))
 
 
-def _has_text(item: Any) -> bool:
-    return isinstance(item, dict) and any(
-        _is_text(key) and not isinstance(value, list | int | float) for key, value in item.items()
+def has_text(item: object) -> bool:
+    """Whether a record has a key for a review's text, or else prose under any key."""
+    return any(
+        (isinstance(value, str) and value.count(" ") >= _PROSE_WORDS - 1)
+        or (item is not value and is_text(key) and not isinstance(value, list | int | float))
+        for key, value in as_record(item).items()
     )
 
 
-def _is_text(key: str) -> bool:
-    return vocab.says_only(vocab.words_of(key), vocab.TEXT)
+def is_text(key: str) -> bool:
+    """Whether a key names a review's text, or a list of reviews."""
+    return vocab.says_only(vocab.words_of(str(key)), vocab.TEXT)
 
 
-def _is_container(value: Any) -> bool:
-    return isinstance(value, (dict, list))
-
-
-def _all(kind: type, values: Any) -> bool:
+def are_all(kind: type | UnionType, values: object) -> bool:
+    """Whether this is a list that has items, and only of one kind."""
     return isinstance(values, list) and bool(values) and all(isinstance(v, kind) for v in values)

@@ -1,7 +1,8 @@
 """What every format is read into."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import polars as pl
 
@@ -10,6 +11,8 @@ from crosstone.reviews.limits import check_width
 BLOCK_ROWS = 10_000
 BLOCK_CHARS = 32_000_000
 
+_Record = TypeVar("_Record")
+
 
 @dataclass(frozen=True)
 class Table:
@@ -17,9 +20,25 @@ class Table:
 
     blocks: Iterator[pl.DataFrame]
     has_header: bool = True
-    questions: dict[str, str] = field(default_factory=dict)  # a survey's second header row
+    questions: dict[str, str] = field(default_factory=dict)  # the wording below a code such as Q2
     notes: list[str] = field(default_factory=list)
     sheet: str | None = None
+    is_grid: bool = False  # its header was one of its rows
+
+
+def in_blocks(
+    records: Iterable[_Record], width: int, chars_of: Callable[[_Record], int]
+) -> Iterator[list[_Record]]:
+    """Records in lists that are small enough to hold."""
+    block, chars = [], 0
+    for record in records:
+        block.append(record)
+        chars += chars_of(record) + 50 * width
+        if len(block) == BLOCK_ROWS or chars > BLOCK_CHARS:
+            yield block
+            block, chars = [], 0
+    if block:
+        yield block
 
 
 def unique_names(headers: Iterable[str]) -> list[str]:
