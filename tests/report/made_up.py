@@ -5,6 +5,7 @@ import datetime
 
 import numpy as np
 import polars as pl
+from scipy.special import ndtr
 
 from crosstone.insights.findings import Evidence
 from crosstone.reviews import Reading
@@ -37,6 +38,10 @@ KINDS = {"negative": "complaint", "positive": "praise"}
 OPINIONS = {"record": pl.Int64, "aspect": pl.String, "sentiment": pl.String, "quote": pl.String}
 
 
+def days(numbers):
+    return [FIRST_DAY + datetime.timedelta(days=int(number)) for number in numbers]
+
+
 def reviews_of(**columns):
     """A reviews frame in which whatever isn't given is empty."""
     given = pl.DataFrame(columns)
@@ -46,7 +51,7 @@ def reviews_of(**columns):
     )
     return filled.with_row_index("record", offset=1).with_columns(
         pl.col("file").fill_null("reviews.csv"),
-        pl.col("body").fill_null(pl.col("text")),
+        pl.col("body" if "body" in columns else "text").alias("body"),
         pl.col("confidence").fill_null(pl.when(pl.col("sentiment").is_not_null()).then(0.9)),
     )
 
@@ -115,12 +120,15 @@ def evidence_of(reviews, opinions=(), records=None, classes=None, scale=(1, 5), 
     )
 
 
-def hotel(size=600, seed=0, noise=lambda day, place: RATES["noise"]):
-    """Two years of three hotels. `noise` gives the chance of a complaint about noise."""
+def hotel(size=600, seed=0, noise=lambda day, place: RATES["noise"], themes=1):
+    """Two years of three hotels. `noise` gives the chance of a complaint about noise.
+
+    Each aspect's opinions are dealt out among this many `themes`.
+    """
     random = np.random.default_rng(seed)
-    days, places = random.integers(0, 730, size), random.choice(PLACES, size)
+    stays, places = random.integers(0, 730, size), random.choice(PLACES, size)
     rates = np.tile(list(RATES.values()), (size, 1))
-    rates[:, 0] = [noise(day, place) for day, place in zip(days, places, strict=True)]
+    rates[:, 0] = [noise(day, place) for day, place in zip(stays, places, strict=True)]
     draws = random.random(rates.shape)
     texts, sentiments, opinions = [], [], []
     for row in range(size):
@@ -139,10 +147,14 @@ def hotel(size=600, seed=0, noise=lambda day, place: RATES["noise"]):
         sentiment=sentiments,
         stars=sentiments,
         rating=[1 if sentiment == "negative" else 5 for sentiment in sentiments],
-        date=[FIRST_DAY + datetime.timedelta(days=int(day)) for day in days],
+        date=days(stays),
         group=places,
     )
-    return evidence_of(reviews, opinions)
+    table = pl.DataFrame(opinions, OPINIONS, orient="row")
+    if themes > 1:
+        numbers = pl.Series(random.integers(0, themes, table.height))
+        table = table.with_columns(theme=pl.format("{} {}", "aspect", numbers))
+    return evidence_of(reviews, table)
 
 
 def shuffled(evidence, seed):
@@ -151,6 +163,61 @@ def shuffled(evidence, seed):
         pl.col("date").shuffle(2 * seed), pl.col("group").shuffle(2 * seed + 1)
     )
     return dataclasses.replace(evidence, reviews=reviews)
+
+
+def themed(present, kinds=None, aspects=None, previous=None, reading=None, **columns):
+    """Reviews of equal length, from a Boolean array for each theme that says which have it.
+
+    A theme is a complaint under an aspect of its own name, unless `kinds` or `aspects` say
+    otherwise. The name None stands for a bare verdict.
+    """
+    size = len(next(iter(present.values())))
+    opinions = pl.concat(
+        pl.DataFrame({"record": np.flatnonzero(has) + 1}).with_columns(
+            aspect=pl.lit((aspects or {}).get(name, name), pl.String),
+            theme=pl.lit(name, pl.String),
+            kind=pl.lit((kinds or {}).get(name, "complaint")),
+            sentiment=pl.lit("neutral"),
+            quote=pl.format("Review {} has this to say: {}.", "record", pl.lit(name or "awful")),
+            vague=name is None,
+        )
+        for name, has in present.items()
+    )
+    usual = {"text": [f"Review {row:07}" for row in range(size)], "sentiment": ["neutral"] * size}
+    evidence = evidence_of(reviews_of(**usual | columns), opinions.sort("record"), **reading or {})
+    return dataclasses.replace(evidence, previous=previous)
+
+
+def costly(size, themes, seed=0, nps=False):
+    """Ratings that each theme lowers by a planted amount, and the points that each really costs.
+
+    Some themes come together. Unhappy people give bare verdicts, and happy ones praise.
+    """
+    random = np.random.default_rng(seed)
+    shares = 0.22 / np.arange(1, themes + 1) ** 0.8
+    effects = random.choice([0, 0.5, 1, 2], themes)
+    has = random.random((size, themes)) < shares * random.choice([0.5, 1.5], (size, 1))
+    usual = 4.6 - has @ effects
+    stars = random.normal(usual, 0.9)
+    # A rating goes up by one wherever `stars` passes a cut, and only two of them matter for NPS.
+    cuts = 1 + (np.arange(10) + 0.5) / 2.5 if nps else np.arange(1.5, 5)
+    rating = np.digitize(stars, cuts) + (not nps)
+
+    def expected(usual):
+        passed = ndtr((usual[:, None] - cuts) / 0.9).mean(axis=0)
+        return 100 * passed[[6, 8]].sum() if nps else passed.sum()
+
+    names = [f"Fault {number}" for number in range(themes)]
+    costs = {
+        name: expected(usual + effect * column) - expected(usual)
+        for name, effect, column in zip(names, effects, has.T, strict=True)
+    }
+    present = dict(zip(names, has.T, strict=True)) | {
+        None: (stars < 2.5) & (random.random(size) < 0.6),
+        "Lovely": (stars > 4) & (random.random(size) < 0.6),
+    }
+    reading = {"scale": (0, 10), "is_nps": True} if nps else {}
+    return themed(present, {"Lovely": "praise"}, reading=reading, rating=rating), costs
 
 
 def crowd(size, words=90):

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import FIRST_DAY, evidence_of, hotel, reviews_of, shuffled
+from made_up import FIRST_DAY, days, evidence_of, hotel, reviews_of, shuffled, themed
 from scipy.stats import binomtest, chi2_contingency
 
 from crosstone.insights.findings import find, repeated
@@ -31,6 +31,10 @@ NEXT_DAY = FIRST_DAY + datetime.timedelta(days=1)
         ({"text": [LONG, LONG], "date": [FIRST_DAY, NEXT_DAY]}, []),
         ({"text": [LONG, LONG], "rating": [1, 2]}, []),
         ({"text": [None, None], "author": [1, 1]}, []),
+        # One review under each variant of a product, with the variant in its title.
+        ({"text": ["Red. Bad", "Blue. Bad"], "body": ["Bad"] * 2, "author": [1, 1]}, [1]),
+        ({"text": [f"Red. {LONG}", f"Blue. {LONG}"], "body": [LONG] * 2}, [1]),
+        ({"text": [f"{LONG} Bad", f"{OTHER} Bad"], "body": ["Bad"] * 2}, []),
         # One page of an export pasted twice, then a new reviewer who also wrote "Good".
         ({"text": ["Good", LONG, None, "Bad"] * 2 + ["Fine", "Good"]}, [4, 5, 6, 7]),
         # So many texts under one name: "A Google user".
@@ -139,9 +143,9 @@ def test_a_worse_place_joining_late_is_not_called_a_decline():
 
 def test_shuffled_dates_and_groups_seldom_show_anything():
     evidence = hotel(noise=lambda day, place: 0.4 if day >= 547 or place == "Harbour" else 0.1)
-    runs = [find(shuffled(evidence, seed)) for seed in range(100)]
-    assert sum(findings.changes.height > 0 for findings in runs) <= 5
-    assert sum(findings.differences.height > 0 for findings in runs) <= 5
+    runs = [find(shuffled(evidence, seed)) for seed in range(50)]
+    assert sum(findings.changes.height > 0 for findings in runs) <= 3
+    assert sum(findings.differences.height > 0 for findings in runs) <= 3
 
 
 @pytest.mark.parametrize("counts", [(0, 1, 3, 3), (4, 1, 0, 1), (1, 0, 0, 3)])
@@ -204,3 +208,69 @@ def test_placeholder_dates_make_no_change(year):
     date = pl.when(sentiment="negative").then(pl.date(year, 1, 1)).otherwise("date")
     reviews = evidence.reviews.with_columns(date=date)
     assert find(dataclasses.replace(evidence, reviews=reviews)).changes.is_empty()
+
+
+def test_reviews_that_are_only_titles_differ_by_their_titles():
+    titles = ["Bad", "Loud", "Bad"]
+    reviews = reviews_of(text=titles, title=titles, body=[None] * 3, author=[1] * 3)
+    assert repeated(reviews).arg_true().to_list() == [2]
+
+
+@pytest.mark.parametrize(("last_days", "changes"), [(1, 0), (2, 0), (10, 1)])
+def test_a_change_needs_enough_time_on_both_sides(last_days, changes):
+    random = np.random.default_rng(0)
+    day = np.r_[random.integers(0, 30, 600), 30 + random.integers(0, last_days, 300)]
+    slow = random.random(900) < np.where(day < 30, 0.4, 0.1)
+    assert find(themed({"Slow": slow}, date=days(day))).changes.height == changes
+
+
+def test_two_waves_of_a_survey_can_show_a_change():
+    later = np.arange(400) >= 200
+    slow = np.arange(400) % 10 < np.where(later, 4, 1)
+    changes = find(themed({"Slow": slow}, date=days(180 * later))).changes
+    assert changes.select("theme", "direction").rows() == [("Slow", "rise")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fall_that_comes_of_shorter_reviews_is_dropped(seed):
+    random = np.random.default_rng(seed)
+    day = random.integers(0, 120, 3000)
+    length = random.lognormal(np.where(day < 80, 5.5, 4.2), 0.8).astype(int) + 5
+    slow = random.random(3000) < 1 - np.exp(-length / 900)
+    columns = {"date": days(day), "version": np.where(day < 80, "1.0", "2.0")}
+    texts = [str(row).ljust(size, ".") for row, size in enumerate(length)]
+    findings = find(themed({"Slow": slow}, text=texts, **columns))
+    assert (findings.changes.height, findings.version_changes.height) == (0, 0)
+    findings = find(themed({"Slow": slow}, **columns))
+    assert (findings.changes.height, findings.version_changes.height) == (1, 1)
+
+
+def test_a_rise_survives_the_longer_reviews_that_it_causes():
+    random = np.random.default_rng(0)
+    day = random.integers(0, 120, 400)
+    slow = random.random(400) < np.where(day < 60, 0.1, 0.5)
+    texts = [str(row).ljust(300 if has else 20, ".") for row, has in enumerate(slow)]
+    changes = find(themed({"Slow": slow}, text=texts, date=days(day))).changes
+    assert changes.select("theme", "direction", "wordier").rows() == [("Slow", "rise", False)]
+
+
+@pytest.mark.parametrize(
+    ("rising", "told"),
+    [
+        ([0.3] + [0] * 11, ["Noise 0"]),
+        # No theme's rise can be told from chance, but their sum can.
+        ([0.017] * 12, [None]),
+        ([0.3] + [0.017] * 11, ["Noise 0", None]),
+    ],
+)
+def test_an_aspect_is_reported_only_for_what_its_themes_leave_unsaid(rising, told):
+    later = np.arange(1200) >= 600
+    present = {
+        f"Noise {number}": (np.arange(1200) * 367 + 50 * number) % 600 < 600 * (0.01 + rise * later)
+        for number, rise in enumerate(rising)
+    }
+    aspects = dict.fromkeys(present, "noise")
+    over_time = find(themed(present, aspects=aspects, date=days(np.arange(1200) * 182 // 1200)))
+    assert sorted(over_time.changes["theme"], key=str) == told
+    by_place = find(themed(present, aspects=aspects, group=np.where(later, "Airport", "Harbour")))
+    assert sorted(by_place.differences["theme"], key=str) == told

@@ -92,18 +92,20 @@ class _Groups:
             "direction",
         )
         marked = pl.DataFrame(found, {**SUBJECT, "group": pl.String, "direction": pl.String})
-        counts = np.array([self._counts(measure) for measure in self._measures])
-        shares = counts / self._sizes, (counts.sum(axis=1, keepdims=True) - counts) / self._others
+        listed = slice(_MOST_COMPARED)
+        counts = np.array([self._counts(measure)[listed] for measure in self._measures])
+        events = np.array([[(self._codes[measure.rows] >= 0).sum()] for measure in self._measures])
+        shares = counts / self._sizes[listed], (events - counts) / self._others[listed]
         figures = {
             "count": counts,
             "share": shares[0],
             "others": shares[1],
-            "wordier": noise.follows_length(shares, self._lengths),
+            "wordier": noise.follows_length(shares, [side[listed] for side in self._lengths]),
         }
-        groups = pl.DataFrame({"group": self._names, "reviews": self._sizes}).head(_MOST_COMPARED)
+        groups = pl.DataFrame({"group": self._names[listed], "reviews": self._sizes[listed]})
         return (
             beside_each(self._measures, groups)
-            .hstack([pl.Series(name, v[:, :_MOST_COMPARED].ravel()) for name, v in figures.items()])
+            .hstack([pl.Series(name, cells.ravel()) for name, cells in figures.items()])
             .join(marked, [*SUBJECT, "group"], "left", nulls_equal=True, maintain_order="left")
             .with_columns(
                 pl.col("wordier") & pl.col("aspect").is_not_null(), by=pl.lit(self._column)

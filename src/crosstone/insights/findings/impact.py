@@ -28,16 +28,16 @@ def impacts(tally: Tally, evidence: Evidence, score: Score | None) -> pl.DataFra
     rated = ~np.isnan(given)
     if score and rated.sum() >= _FEWEST_RATED and np.ptp(given[rated]) > 0:
         span, terms = score.best - score.worst, _Terms(tally)
+        outcomes = (given - score.worst) / span
         for kinds, sign in ((("complaint", "request"), 1), (("praise",), -1)):
             columns = {index: column for kind in kinds for index, column in terms.add(kind)}
             weighed = [index for index in columns if rated[tally.themes[index].rows].any()]
             if weighed:
-                outcomes = (given[rated] - score.worst) / span
-                fit = regression.fit(terms.design()[rated], outcomes, np.array(terms.families))
-                gains, errors = np.array(fit.gains())[:, [columns[index] for index in weighed]]
-                table[weighed] = sign * span / score.rated * _at_least_zero(sign * gains, errors)
-    # The ends of the interval of praise have changed places, and adding zero turns -0.0 into 0.0.
-    table[:, 1:].sort()
+                chosen = [columns[index] for index in weighed]
+                sums = _gains(terms.design()[rated], outcomes[rated], terms.families, chosen, sign)
+                table[weighed] = sums * span / score.rated
+    table[:, 1:].sort()  # For praise, the ends of the interval have changed places.
+    # Adding zero turns -0.0 into 0.0.
     return pl.DataFrame(table + 0.0, _SCHEMA, orient="row").fill_nan(None)
 
 
@@ -72,6 +72,18 @@ class _Terms:
     def _add_family(self, rows: list[Ints]) -> None:
         self.families += [self.families[-1] + 1] * len(rows)
         self._rows += rows
+
+
+def _gains(
+    design: csc_array, outcomes: Floats, families: list[int], chosen: list[int], sign: int
+) -> Floats:
+    """What the outcomes would gain without each chosen column, which has this sign or is zero."""
+    gains, errors = regression.fit(design, outcomes, np.array(families)).gains()
+    # Nobody can move further than the end of the scale.
+    room = (1 - outcomes if sign > 0 else outcomes) @ design
+    sizes = _at_least_zero(sign * gains[chosen], errors[chosen])
+    bounded: Floats = sign * np.minimum(sizes, room[chosen, None])
+    return bounded
 
 
 def _at_least_zero(gains: Floats, errors: Floats) -> Floats:

@@ -10,7 +10,7 @@ import polars as pl
 
 from crosstone.reviews.dates import parse_dates
 
-_ENDINGS = re.compile(r"(?:\.[a-z]{2,7}){1,2}$")
+_ENDINGS = re.compile(r"\.[a-z]+(?:\.gz)?$")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _YEAR = re.compile(r"((?:19|20)\d\d)(\d\d)?(\d\d)?")
 # Words that make the number after them a period, and how many of those a year has.
@@ -73,16 +73,15 @@ def _period_in(name: str) -> tuple[dict[str, float], list[str]]:
     rest = []
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         beside_year = _YEAR.fullmatch(before) or (len(token) == 2 and _YEAR.fullmatch(after))
+        follows_month = before.isdecimal() and {"year", "season"} <= time.keys()
         if date := _YEAR.fullmatch(token):
             time["year"] = int(date[1])
             if date[2]:
                 time |= {"season": int(date[2]) / 12, "number": int(date[3] or 0)}
         elif token.isdecimal() and _UNITS.get(before):
             time["season"] = int(token) / _UNITS[before]
-        elif token.isdecimal() and "season" in time and "year" not in time and not after:
-            time["year"] = int(token)
-        elif token.isdecimal() and (before in _UNITS or {"season", "year"} <= time.keys()):
-            time.setdefault("number", int(token))
+        elif token.isdecimal() and (before in _UNITS or follows_month):
+            time["number"] = int(token)
         elif token.isdecimal() and beside_year and int(token) <= 12 and "season" not in time:
             time["season"] = int(token) / 12
         elif token in _RELATIVE:

@@ -13,7 +13,7 @@ from crosstone.insights.findings.measures import THEME
 from crosstone.insights.findings.tally import Tally
 
 _QUOTES, _UNTHEMED_QUOTES = 3, 5
-_CANDIDATES, _THEME_CANDIDATES = 200, 60
+_CANDIDATES = 80
 _SHORTEST, _LONGEST = 45, 130
 _OPPOSITE = {"positive": "negative", "negative": "positive"}
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -29,7 +29,7 @@ def theme_quotes(tally: Tally) -> pl.DataFrame:
     """Quotes for each theme, from near its centre."""
     themed = tally.opinions.filter(pl.col("theme").is_not_null(), pl.col("kind") != "mention")
     central = pl.col("confidence") * pl.col("typicality").fill_null(1).clip(0.05)
-    return _choose(tally, themed.with_columns(central), THEME, candidates=_THEME_CANDIDATES)
+    return _choose(tally, themed.with_columns(central), THEME)
 
 
 def unthemed_quotes(tally: Tally) -> pl.DataFrame:
@@ -38,15 +38,11 @@ def unthemed_quotes(tally: Tally) -> pl.DataFrame:
 
 
 def _choose(
-    tally: Tally,
-    opinions: pl.DataFrame,
-    by: Sequence[str],
-    quotes: int = _QUOTES,
-    candidates: int = _CANDIDATES,
+    tally: Tally, opinions: pl.DataFrame, by: Sequence[str], quotes: int = _QUOTES
 ) -> pl.DataFrame:
     """For each value of `by`: quotes that are sure, typical, readable and unlike."""
     confidence = pl.col("confidence")
-    surest = confidence.rank("ordinal", descending=True).over(by) <= candidates
+    surest = confidence.rank("ordinal", descending=True).over(by) <= _CANDIDATES
     pool = (
         opinions.with_columns(confidence * pl.when("vague").then(0.3).otherwise(1))
         .filter(surest)

@@ -19,11 +19,13 @@ def repeated(reviews: pl.DataFrame) -> pl.Series:
     person's, so it is a copy only within a stretch of rows that repeats as a whole.
     """
     row, wording = pl.col("row"), pl.col("wording")
-    # What follows the title, unless the title is all there is.
-    text = pl.col("text").cast(pl.String)
-    parts = pl.col("body", "liked", "disliked").cast(pl.String)
-    below = pl.concat_str(parts, separator="\n", ignore_nulls=True).replace("", None)
-    words = pl.when(text.is_not_null()).then(below).fill_null(text)
+    text, parts = (
+        pl.col("text").cast(pl.String),
+        pl.col("body", "liked", "disliked").cast(pl.String),
+    )
+    size = pl.sum_horizontal(parts.str.len_bytes())
+    # Where the title is all there is, it is the review.
+    below_title = text.is_not_null() & (size > 0)
     one_person = pl.col("author").is_not_null() & (
         wording.n_unique().over("author") <= _TEXTS_OF_ONE_PERSON
     )
@@ -32,8 +34,10 @@ def repeated(reviews: pl.DataFrame) -> pl.Series:
             "rating",
             "date",
             "author",
-            wording=words.hash(),
-            length=words.str.len_bytes().fill_null(0),
+            wording=pl.when(below_title)
+            .then(pl.struct(parts.hash()).hash())
+            .otherwise(text.hash()),
+            length=pl.when(below_title).then(size).otherwise(text.str.len_bytes()).fill_null(0),
         )
         .with_row_index("row")
         .with_columns(original=row.min().over("wording", "rating", "date", "author"))

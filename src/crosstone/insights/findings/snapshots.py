@@ -99,6 +99,8 @@ class Snapshot:
 
 
 def fingerprint(records: pl.DataFrame) -> str:
-    """Tells the same export again, in any order, from nothing but its lengths and ratings."""
-    columns = records.select(pl.col("length", "rating").cast(pl.Float64).fill_null(-1).sort())
+    """Tells the same export again, in any order, from its lengths, ratings and dates alone."""
+    columns = records.select(
+        pl.col("length", "rating", "date").to_physical().cast(pl.Float64).fill_null(-1).sort()
+    )
     return hashlib.sha256(columns.to_numpy().tobytes()).hexdigest()

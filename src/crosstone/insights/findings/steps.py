@@ -43,6 +43,10 @@ class Series:
 
     sizes: Ints
     counts: Ints
+    fewest_per_side: int = FEWEST_PER_SIDE
+
+    def __getitem__(self, bins: slice) -> "Series":
+        return Series(self.sizes[bins], self.counts[bins], self.fewest_per_side)
 
     @property
     def testable(self) -> bool:
@@ -62,11 +66,10 @@ class Series:
 
     def _splits(self, level: float) -> list[int]:
         """Split again on both sides, so that a rise that has since ended is seen to have ended."""
-        split = noise.real_split(self.sizes, self.counts, level, FEWEST_PER_SIDE)
+        split = noise.real_split(self.sizes, self.counts, level, self.fewest_per_side)
         if split is None:
             return []
-        earlier = Series(self.sizes[:split], self.counts[:split])._splits(level)
-        later = Series(self.sizes[split:], self.counts[split:])._splits(level)
+        earlier, later = self[:split]._splits(level), self[split:]._splits(level)
         return [*earlier, split, *(split + offset for offset in later)]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -97,28 +98,28 @@ def _order(version: str) -> _Order:
 
 
 def _changes(tally: Tally, table: pl.DataFrame, bins: Ints, measures: list[Measure]) -> list[Row]:
-    product = table["group"].rle_id().to_numpy()
     sizes = bin_sizes(bins, table.height)
-    # A product's series has no reviews in the versions of the others.
+    products = list(pairwise([0, *table["group"].rle().struct.field("len").cum_sum()]))
+    # A side is as small as the fewest events allow, so that the newest version can stand alone.
+    wholes = [Series(sizes, m.counts(bins, table.height), noise.FEWEST_EVENTS) for m in measures]
     tested = [
-        (measure, series)
-        for measure in measures
-        for counts in [measure.counts(bins, table.height)]
-        for own in np.unique(product)[:, None] == product
-        if (series := Series(sizes * own, counts * own)).testable
+        (measure, first, series)
+        for measure, whole in zip(measures, wholes, strict=True)
+        for first, stop in products
+        if (series := whole[first:stop]).testable
     ]
-    all_weights = sum(measure.subject.weight for measure, _ in tested)
+    all_weights = sum(measure.subject.weight for measure, _, _ in tested)
     rows = []
-    for measure, series in tested:
+    for measure, first, series in tested:
         level = measure.level(all_weights)
         for step in series.steps(level):
-            if noise.survives_length(*measure.by_side(tally.length_bands, step.sides(bins)), level):
-                never_before = not series.counts[: step.split].any()
-                never_since = not series.counts[step.split :].any()
-                outright = measure.subject.theme is not None and (never_before or never_since)
+            by_length = measure.by_side(tally.length_bands, step.sides(bins - first))
+            if noise.survives_length(*by_length, level):
+                always = all(part.any() for part in np.split(series.counts, [step.split]))
+                outright = measure.subject.theme is not None and not always
                 rows.append(
                     {
-                        **table.select(*_KEY).row(step.split, named=True),
+                        **table.select(*_KEY).row(first + step.split, named=True),
                         **measure.subject._asdict(),
                         "direction": direction(step.sizes, step.counts, from_nothing=outright),
                         **figures(step.sizes, step.counts),
