@@ -90,6 +90,19 @@ def test_the_same_file_again_is_not_compared_with_itself(dated):
     assert find(dataclasses.replace(evidence, previous=stored(evidence))).last_time is None
 
 
+def test_a_rise_in_long_negative_reviews_outlasts_a_slight_shift_in_length():
+    random = np.random.default_rng(0)
+    evidence = together(month(0, 40, 3000, Slow=9), month(31, 52, 3000), files=["1.csv", "2.csv"])
+    negative, later = (
+        (evidence.reviews["sentiment"] == "negative").to_numpy(),
+        np.arange(6000) // 3000,
+    )
+    lengths = random.lognormal(3.5 + 1.5 * negative + 0.08 * later, 0.7).astype(int)
+    texts = pl.Series(str(row).ljust(length, ".") for row, length in enumerate(lengths))
+    reviews = evidence.reviews.with_columns(text=texts, body=texts)
+    assert moves(find(dataclasses.replace(evidence, reviews=reviews)))["negative"] == "rise"
+
+
 def test_an_older_file_is_not_taken_for_a_newer_one():
     assert find(together(JANUARY, previous=stored(together(FEBRUARY)))).last_time is None
 

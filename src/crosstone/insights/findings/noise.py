@@ -111,10 +111,12 @@ def survives_length(sizes: Ints, counts: Ints, level: float) -> bool:
     """Whether a gap is more than a shift in review length. Both arrays are length bands by sides.
 
     People who complain write more, so holding length fixed would hide part of any real rise. It
-    is held fixed only if length has shifted by itself, among reviews that are alike in the event.
+    is held fixed only if most of its shift came by itself, among reviews alike in the event.
     """
     shift, variance = _mantel(np.stack([sizes - counts, counts]))
-    return abs(shift) <= Z_95 * variance**0.5 or holds_within(sizes, counts, level)
+    whole, _ = _mantel(sizes[None])
+    slight = abs(shift) <= max(Z_95 * variance**0.5, abs(whole) / 2)
+    return slight or holds_within(sizes, counts, level)
 
 
 def _mantel(table: Ints) -> tuple[float, float]:
