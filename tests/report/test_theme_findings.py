@@ -75,6 +75,16 @@ def test_coverage_counts_each_clause_once_and_sets_bare_verdicts_apart(survey):
     assert survey.unthemed_quotes.rows() == [("Else?", 4, "The icon looks like a duck")]
 
 
+def test_a_theme_that_touches_several_aspects_or_none_is_one_theme():
+    aspects = ["speed", "search", "speed", None, None]
+    rows = [
+        (record, None, "complaint", "Slow" if record < 5 else "Odd", aspect, "Hm", False)
+        for record, aspect in enumerate(aspects, 1)
+    ]
+    themes = find(evidence_from(rows, ["negative"] * 5)).themes
+    assert themes["theme", "aspect", "reviews"].rows() == [("Slow", "speed", 4), ("Odd", None, 1)]
+
+
 def test_a_theme_is_quoted_from_near_its_centre():
     evidence = themed({"Slow": np.ones(9, bool)})
     opinions = evidence.opinions.with_columns(typicality=pl.col("record") / 10)

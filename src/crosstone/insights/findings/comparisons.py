@@ -107,9 +107,7 @@ class _Groups:
             beside_each(self._measures, groups)
             .hstack([pl.Series(name, cells.ravel()) for name, cells in figures.items()])
             .join(marked, [*SUBJECT, "group"], "left", nulls_equal=True, maintain_order="left")
-            .with_columns(
-                pl.col("wordier") & pl.col("aspect").is_not_null(), by=pl.lit(self._column)
-            )
+            .with_columns(pl.col("wordier") & pl.col("kind").is_not_null(), by=pl.lit(self._column))
             .select(_SCHEMA.names())
         )
 

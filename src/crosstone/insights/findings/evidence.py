@@ -27,6 +27,7 @@ class Evidence:
         to_check: record, text, predicted, confidence, reason and an empty label.
         trust: shares, share_intervals, expected_accuracy, stars and stages.
         previous: The `Findings.snapshot()` of an earlier analysis, to compare with.
+        corrections: If the user made any, how many were `applied` and how many `unmatched`.
     """
 
     readings: Sequence[Reading]
@@ -37,6 +38,7 @@ class Evidence:
     to_check: pl.DataFrame
     trust: Mapping[str, Any]
     previous: Mapping[str, Any] | None = None
+    corrections: Mapping[str, Any] | None = None
 
     @property
     def classes(self) -> list[str]:

@@ -106,11 +106,11 @@ def _paired(before: Snapshot, after: Snapshot) -> dict[Subject, Ints]:
     for side, snapshot in enumerate((before, after)):
         for subject, counts in snapshot.counts.items():
             pairs[subjects[subject.identity]][:, side] = counts
-    return {key: counts for key, counts in pairs.items() if counts.any() or key.aspect is None}
+    return {key: counts for key, counts in pairs.items() if counts.any() or key.is_class}
 
 
 def _levels(tested: list[Subject]) -> dict[Subject, float]:
-    classes = [subject for subject in tested if subject.aspect is None]
-    all_weights = sum(subject.weight for subject in tested if subject.aspect is not None)
+    classes = [subject for subject in tested if subject.is_class]
+    all_weights = sum(subject.weight for subject in tested if not subject.is_class)
     levels = {subject: noise.level_for(subject.weight, all_weights) for subject in tested}
     return levels | {subject: _HEADLINE_LEVEL / len(classes) for subject in classes}

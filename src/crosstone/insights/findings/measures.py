@@ -27,6 +27,11 @@ class Subject(NamedTuple):
     kind: str | None = None
 
     @property
+    def is_class(self) -> bool:
+        """Whether it is whole reviews that are counted, and no opinions."""
+        return self.kind is None
+
+    @property
     def identity(self) -> "Subject":
         """A theme stays itself when it moves to another aspect."""
         return self if self.theme is None else self._replace(aspect=None)
@@ -34,7 +39,7 @@ class Subject(NamedTuple):
     @property
     def weight(self) -> int:
         """Its part of the false alarms. Equal parts would go mostly to the many themes."""
-        return 8 if self.aspect is None else 3 if self.theme is None else 1
+        return 8 if self.is_class else 3 if self.theme is None else 1
 
 
 #: The columns that hold a subject.
@@ -80,7 +85,8 @@ def told_once(
     told = [measure for measure in measures if measure.subject.theme is not None and found[measure]]
     for measure in measures:
         themes = [theme.rows for theme in told if theme.subject.aspect == measure.subject.aspect]
-        if themes and found[measure] and measure.subject.theme is None:
+        is_aspect = measure.subject.theme is None and not measure.subject.is_class
+        if themes and found[measure] and is_aspect:
             others = np.setdiff1d(measure.rows, np.concatenate(themes))
             rest = [key(row) for row in test(Measure(measure.subject, others, is_remainder=True))]
             found[measure] = [row for row in found[measure] if key(row) in rest]

@@ -59,7 +59,7 @@ class Tally:
             for name in (["negative"] if evidence.polar else evidence.classes)
         ]
         complaints = pl.col("kind") == "complaint"
-        aspects = _measures(opinions, complaints & pl.col("aspect").is_not_null())
+        aspects = _measures(opinions, complaints & pl.col("aspect").is_not_null(), "aspect")
         themed = pl.col("theme").is_not_null() & (pl.col("kind") != "mention")
         themes = list(_measures(opinions, themed, "theme", "question"))
         measures = [*classes, *aspects, *(m for m in themes if m.subject.kind == "complaint")]
@@ -132,8 +132,10 @@ def _opinions(opinions: pl.DataFrame) -> pl.DataFrame:
 
 
 def _measures(opinions: pl.DataFrame, chosen: pl.Expr, *by: str) -> Iterator[Measure]:
-    key = ("sentiment", "aspect", "kind", *by)
-    table = opinions.lazy().filter(chosen).group_by(key).agg(pl.col("row").unique().sort())
-    parts = table.sort(key).collect()
-    for subject, rows in zip(parts.select(key).iter_rows(named=True), parts["row"], strict=True):
+    # A theme whose opinions touch several aspects is still one theme, under the commonest.
+    commonest = [] if "aspect" in by else [pl.col("aspect").drop_nulls().mode().min()]
+    groups = opinions.lazy().filter(chosen).group_by("sentiment", "kind", *by)
+    table = groups.agg(pl.col("row").unique().sort(), *commonest)
+    parts = table.sort("sentiment", "aspect", "kind", *by).collect()
+    for subject, rows in zip(parts.drop("row").iter_rows(named=True), parts["row"], strict=True):
         yield Measure(Subject(**subject), rows.to_numpy())

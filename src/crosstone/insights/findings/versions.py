@@ -44,7 +44,7 @@ def compare_versions(tally: Tally, evidence: Evidence) -> Versions:
         table.with_row_index(), list(_KEY), "left", nulls_equal=True, maintain_order="left"
     )
     bins = placed["index"].cast(pl.Int64).fill_null(-1).to_numpy()
-    measures = [measure for measure in tally.measures if measure.subject.aspect is None]
+    measures = [measure for measure in tally.measures if measure.subject.is_class]
     measures += [theme for theme in tally.themes if theme.subject.kind != "praise"]
     counts = np.array([measure.counts(bins, table.height) for measure in measures])
     shares = (
