@@ -143,6 +143,7 @@ LAYOUTS = {
     "headline called review": "Rate:stars:rating|Review:short:title|Summary:prose:text",
     "store survey": "Store #:number:group|Overall Satisfaction:stars:rating|Speed:stars"
     "|Please tell us more about your visit:prose:text|Email Address:email:author",
+    "two texts": "first:prose:text|second:prose:text|rating:stars:rating",
     "sub-scores only": "Food rating:stars|Service rating:stars|Comments:prose:text",
     "no header": ":row|:person:author|:day:date|:stars:rating|:short:title|:prose:text|:reply",
 }
@@ -185,8 +186,6 @@ def test_finds_the_roles_in_each_tools_export(tool, tmp_path):
 @pytest.mark.parametrize(
     ("layout", "message"),
     [
-        ("first:prose|second:prose|rating:stars", 'any of "first", "second".*--text'),
-        ("review:prose|comment:prose", 'any of "review", "comment".*--text'),
         ("text:prose|rating:stars|stars:stars", 'any of "rating", "stars".*--rating'),
         ("id:serial|name:person|rating:stars|date:day", "no column holds review text.*--text"),
         ("rating:stars|owner_reply:answer", "no column holds review text"),

@@ -27,6 +27,7 @@ class TargetFiles:
     readings: list[Reading]
     records: pl.DataFrame
     fields: pl.DataFrame
+    overrides: Overrides
 
 
 def several(given: ReviewSource | Sequence[ReviewSource] | None) -> list[ReviewSource]:
@@ -78,4 +79,4 @@ def read_target(inputs: Sequence[ReviewSource], overrides: Overrides | None) -> 
         flat = [without_nesting(file.records) for file in files]
         records = pl.concat(flat, how="diagonal_relaxed")
     readings = [replace(file.reading, name=name) for name, file in zip(names, files, strict=True)]
-    return TargetFiles(readings, records, fields)
+    return TargetFiles(readings, records, fields, overrides or Overrides())

@@ -8,22 +8,30 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from crosstone.reviews import threads
 from crosstone.reviews.limits import MAX_REVIEW_CHARS
 from crosstone.reviews.replies import without_replies
 
-__all__ = ["MAX_REVIEW_CHARS", "clean_texts", "normalise"]
+__all__ = ["MAX_REVIEW_CHARS", "clean_texts", "normalise", "own_words"]
 
 _BLOCK = 250
 _ROUNDS = 5
 _KEPT_REPEATS = 3
 _KEPT_DIGITS = 12
-_MARKUP = "&<_"
+_MARKUP = "&<_["
+_ANY_MARKUP = re.compile(f"[{re.escape(_MARKUP)}]")
 
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 # Only formatting tags go: "<3" and "<sarcasm>" are the reviewer's words.
 _ATTRIBUTES = r"(?:\s[^<>=]{0,40}=[^<>]{0,1000})?\s?/?>"
-_BREAK_TAG = re.compile(rf"</?(?:br|p|div|li|ul|ol|h[1-6]|hr|tr|blockquote){_ATTRIBUTES}", re.I)
+_BREAK_TAG = re.compile(rf"</?(?:br|p|div|li|ul|ol|h[1-6]|hr|tr){_ATTRIBUTES}", re.I)
 _INLINE_TAG = re.compile(rf"</?(?:a|b|i|u|em|strong|span|font|small|td|table){_ATTRIBUTES}", re.I)
+_BB_BREAK = re.compile(r"\[/?(?:h[1-6]|o?list|\*|hr|tr|table|p)(?:=[^\[\]]{0,40})?\]", re.I)
+_BB_INLINE = re.compile(
+    r"\[(img|attach|video)\b[^\[\]]{0,80}\][^\[\]]{0,500}\[/\1\]|\[/?(?:[bius]|url|color|size"
+    r"|font|center|spoiler|strike|code|noparse|t[dh]|user)(?:=[^\[\]]{0,500})?\]",
+    re.I,
+)
 _MOJIBAKE = re.compile(
     "[\xc2\xc3\xce-\xd1\xd7-\xd9][\x80-\xbf\u0152-\u2122]|\xe2[\x80\u20ac]|\xf0[\x9f\u0178]"
 )
@@ -40,8 +48,16 @@ _RUN = re.compile(rf"(.)\1{{{_KEPT_REPEATS},}}+")
 
 
 def clean_texts(texts: Iterable[object]) -> list[str]:
-    """Normalise each text, and take off an owner's reply that follows the reviewer's words."""
-    return without_replies(normalise(texts), keep_whole=True)
+    """Normalise each text, and leave out quoted mail, a signature and an owner's reply."""
+    return own_words(normalise(texts), keep_whole=True)
+
+
+def own_words(texts: list[str], *, keep_whole: bool) -> list[str]:
+    """What the writers of normalised texts said. Only `keep_whole` keeps a bare owner's reply."""
+    texts = threads.without_threads(texts, threads.without_earlier_mail)
+    # An owner's letter is known by its signature, which therefore goes last.
+    texts = without_replies(texts, keep_whole=keep_whole)
+    return threads.without_threads(texts, threads.without_signature)
 
 
 def normalise(texts: Iterable[object]) -> list[str]:
@@ -73,7 +89,7 @@ def _tidy(text: str, *, cut_runs: bool = False) -> str:
         if text == before or (text.isascii() and not any(mark in text for mark in _MARKUP)):
             return text
     # Markup nested this deep is no review, and unwrapping all of it would take quadratic time.
-    return _tidy(_MOJIBAKE.sub(" ", re.sub(f"[{_MARKUP}]", " ", text)), cut_runs=cut_runs)
+    return _tidy(_MOJIBAKE.sub(" ", _ANY_MARKUP.sub(" ", text)), cut_runs=cut_runs)
 
 
 def _tidy_once(text: str) -> str:
@@ -81,13 +97,16 @@ def _tidy_once(text: str) -> str:
         text = _ENTITY.sub(lambda match: html.unescape(f"&{match[1]};"), text)
     text = text.replace("_x000D_", "\n")  # how Excel files spell a carriage return
     if "<" in text:
-        text = _INLINE_TAG.sub("", _BREAK_TAG.sub("\n", text))
+        text = _INLINE_TAG.sub("", _BREAK_TAG.sub("\n", threads.without_quote_tags(text)))
+    if "[" in text and ("[/" in text or "[*]" in text):  # "[I]t is" quotes a book
+        text = _BB_INLINE.sub("", _BB_BREAK.sub("\n", threads.without_quote_tags(text)))
     if not text.isascii():
         text = _plain_unicode(text)
-    if text.isprintable():
+    text = text.replace("\r\n", "\n")
+    if text.replace("\n", "").isprintable():
         while "  " in text:
             text = text.replace("  ", " ")
-        return text.strip()
+        return "\n".join(filter(None, map(str.strip, text.split("\n"))))
     lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", text).splitlines())
     return "\n".join(filter(None, lines))
 

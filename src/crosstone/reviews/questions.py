@@ -16,8 +16,7 @@ _ASKING = re.compile(
 # Stems, matched at the start of a word, without accents.
 _FAULTS = re.compile(
     r"\b(?:improv|better|dislik|hate|worst|weak|cons\b|contr(?:as|o)\b|negati|bad\b|disadv|drawb"
-    r"|downside|problem(?!.*solv)|issue|difficult|frustrat|annoy|complain|disappoint|dissatis"
-    r"|unhappy|wrong|missing|lack|change\b|differently|concern|challeng|confus|fix\b|cancel"
+    r"|downside|frustrat|annoy|disappoint|dissatis|unhappy|wrong|missing|lack|differently"
     r"|(?:stop|prevent|keep|hold)\w* you|why not|not (?:work|meet|address|go)"
     r"|would have (?:helped|made)|make \w+(?: \w+){0,2} (?:more|easier)"
     r"|verbess|besser|stor(?:t|te|en)\b|gestort|(?:ge)?fehlt|vermiss|andern\b|kritik|schlecht"
@@ -25,6 +24,10 @@ _FAULTS = re.compile(
     r"|cambiar|falt[aoe]|desventaj|miglior(?:ar|er|am)|difett|melhor(?:ar|ia)|mudar|verbeter|beter"
     r"|minpunt|nade(?:el|len)|poprawi|ulepsz|zmieni|wady|forbattr|forbedr|battre|bedre|minus"
     r"|улучш|минус|недостат)"
+)
+# Above a help desk's column, "Issue" names the whole text. Only a question asks for faults with it.
+_TROUBLES = re.compile(
+    r"\b(?:problem(?!.*solv)|issue|difficul|complain|change\b|concern|challeng|confus|fix\b|cancel)"
 )
 _PRAISE = re.compile(
     r"\b(?:like[ds]?\b|love|enjoy|best\b|favou?rite|well\b|good\b|strength|pros?\b|positi[vfe]"
@@ -35,14 +38,17 @@ _PRAISE = re.compile(
 )
 _SUGGESTIONS = re.compile(r"\b(?:sugg?e[sr]|sugir|vorschlag|anregung)")
 _REMARKS = re.compile(r"\b(?:comm?ent|feedback|remar|thought|komment|anmerk|opmerk)")
-_DENIED = re.compile(r"\b(?:not|\w+n t|d\w+nt|least|less|nicht|wenig\w*|pas|moins|non?|nao|menos?"
-    r"|niet|minst?|minder|nie|inte|ikke|не)\b")  # fmt: skip
+_DENIED = re.compile(
+    r"\b(?:not|\w+n t|d(?:id|o|oes)nt|least|less|nicht|wenig\w*|pas|moins|non?|nao|menos?"
+    r"|niet|minst?|minder|nie|inte|ikke|не)\b"
+)
 # "Would you like to add anything?" and "How did you like it?" ask for no praise.
 _POLITE = re.compile(
     r"\b(?:would|d) (?:you )?(?:have )?(?:like|love)d?|aimer\w+|gustaria|gostaria|piacerebbe"
     r"|\b(?:how|wie|comment|como|come|hoe)(?: \w+){0,6}? (?:like|enjoy|well|good|gef[ai]\w+|gut)\w*"
     r"|best describes?|as well"
 )
+_RECOMMEND = re.compile(r"\bnps\b|net promoter|recom+[ae]nd|empf[ei]e?hl|consigl|aanbevel|poleci")
 
 
 def is_question(header: str) -> bool:
@@ -51,6 +57,11 @@ def is_question(header: str) -> bool:
     length = len(words.split())
     is_marked = re.search(rf"(?i)[?？¿]|^{_CODE}", header) is not None
     return is_marked or len(header.split()) >= 9 or (length >= 3 and bool(_ASKING.search(words)))
+
+
+def asks_to_recommend(header: str) -> bool:
+    """Whether a header is the question behind the Net Promoter Score, on whatever scale."""
+    return _RECOMMEND.search(spaced(header)) is not None
 
 
 def wording(header: str) -> str:
@@ -62,6 +73,7 @@ def box_of(header: str) -> str | None:
     """Whether a question or a site's box asks for what was "liked" or "disliked", or for either."""
     words = _POLITE.sub("", spaced(header))
     praise, faults = _PRAISE.search(words), _FAULTS.search(words)
+    faults = faults or (_TROUBLES.search(words) if is_question(header) else None)
     if praise and faults:
         return None
     if praise:

@@ -8,34 +8,39 @@ import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.reviews.cells import as_values
+from crosstone.reviews.questions import asks_to_recommend
 from crosstone.reviews.scales import (
+    ENOUGH_RATINGS,
     Rating,
     Scale,
     infer_scale,
     parse_rating,
     scale_up_to,
     sentiment_of,
+    usual_range,
 )
-from crosstone.reviews.vocabulary import words_of
 
 _HEADER_RANGE = re.compile(
-    r"(?<![\d.])([01]) ?(?:-|\u2013|_|to|à|bis|a) ?(4|5|6|7|10|20|100)(?!\d)"
+    r"(?<![\d.])(?P<low>[01]) ?(?:-|\u2013|_|to|à|bis|a) ?(?P<top>4|5|6|7|10|20|100)(?!\d)"
 )
-_HEADER_TOP = re.compile(r"(?:/|out[ _]of|sur|von)[ _]?(5|6|7|10|20|50|100)(?!\d)")
+_HEADER_TOP = re.compile(r"(?:/|out[ _]of|sur|von)[ _]?(?P<top>5|6|7|10|20|50|100)(?!\d)")
 
 
 class Ratings(NamedTuple):
-    """Values on the scale, each as a sentiment, and how many cells were no rating on it."""
+    """Values on the scale, each as a sentiment, and a note if some cells were no rating on it."""
 
     values: pl.Series
     stars: pl.Series
     scale: Scale
-    unread: int
+    notes: list[str]
     is_nps: bool
 
 
 def parse_ratings(column: pl.Series, header: str, scale: Scale | None = None) -> Ratings:
-    """Read a column of ratings. `header` may state the scale, as "Rating (/50)" does."""
+    """Read a column of ratings. `header` may state the scale, as "Rating (/50)" does.
+
+    A `scale` goes from worst to best. One that runs downwards is turned round.
+    """
     written = as_values(column)
     counts = dict(written.drop_nulls().rename("cell").value_counts().iter_rows())
     parsed = {cell: rating for cell in counts if (rating := parse_rating(cell))}
@@ -48,38 +53,62 @@ def parse_ratings(column: pl.Series, header: str, scale: Scale | None = None) ->
     tally: Counter[Rating] = Counter()
     for cell, rating in parsed.items():
         tally[rating] += counts[cell]
-    is_nps = "nps" in words_of(header) or ("likely" in header.lower() and "recommend" in header)
+    is_reversed = scale is not None and scale[0] > scale[1]
     if scale is None:
-        scale = _stated_scale(header, tally, is_nps) or infer_scale(tally)
+        scale = _scale(header, tally)
     else:
+        scale = (min(scale), max(scale))
         _check_scale(scale, tally, column.name)
     values = {cell: _on_scale(rating, scale) for cell, rating in parsed.items()}
-    values = {cell: value for cell, value in values.items() if scale[0] <= value <= scale[1]}
-    verdict = _net_promoter if is_nps and scale == (0, 10) else sentiment_of
+    values = {
+        cell: sum(scale) - value if is_reversed else value
+        for cell, value in values.items()
+        if scale[0] <= value <= scale[1]
+    }
+    is_nps = scale == (0, 10) and asks_to_recommend(header)
+    verdict = _net_promoter if is_nps else sentiment_of
     stars = {cell: verdict(value, scale) for cell, value in values.items()}
+    unread = sum(count for cell, count in counts.items() if cell not in values)
+    note = (
+        f'{unread:,} cell(s) of "{column.name}" are not ratings from {scale[0]:g} to {scale[1]:g}, '
+        "and count as unrated."
+    )
     return Ratings(
         written.replace_strict(values, default=None, return_dtype=pl.Float64),
         written.replace_strict(stars, default=None, return_dtype=pl.String),
         scale,
-        unread=sum(count for cell, count in counts.items() if cell not in values),
-        is_nps=verdict is _net_promoter,
+        notes=[note] if unread else [],
+        is_nps=is_nps,
     )
 
 
-def _stated_scale(header: str, tally: Counter[Rating], is_nps: bool) -> Scale | None:
-    values = {rating.value for rating in tally}
-    if match := _HEADER_RANGE.search(header.lower()):
-        return (int(match[1]), int(match[2]))
-    if match := _HEADER_TOP.search(header.lower()):
-        return scale_up_to(int(match[1]), values)
-    return (0, 10) if is_nps and 1 < max(values) <= 10 else None
+def _scale(header: str, tally: Counter[Rating]) -> Scale:
+    """What the header states or implies, as long as the values agree with it."""
+    stated = _HEADER_RANGE.search(header.lower()) or _HEADER_TOP.search(header.lower())
+    high = usual_range(tally)[1]
+    top = int(stated["top"]) if stated else 10 if asks_to_recommend(header) and high > 1 else 0
+    is_sure = tally.total() >= ENOUGH_RATINGS
+    if top and high <= top and not (is_sure and (2 * high <= top or (high == 7 and not stated))):
+        if not stated or stated.groupdict().get("low") == "0":
+            return (0, top)
+        scale = scale_up_to(top, tally)
+    else:
+        scale = infer_scale(tally)
+    rated = Counter({rating: count for rating, count in tally.items() if rating.value})
+    zeros = tally.total() - rated.total()
+    low_marks = sum(count for rating, count in rated.items() if rating.value < 5)
+    # No site offers zero stars. On a longer scale, zeros that dwarf the low marks are gaps too.
+    is_unrated = scale == (0, 5) or (scale[1] >= 10 and zeros >= max(5, 2 * low_marks))
+    return scale_up_to(scale[1], rated) if is_unrated else scale
 
 
 def _check_scale(scale: Scale, tally: Counter[Rating], column: str) -> None:
     low, high = scale
-    if not low < high:
-        raise CrosstoneError("--scale goes from the lowest rating to the highest, as in 1-5.")
-    off = [rating for rating in tally if not low <= _on_scale(rating, scale) <= high]
+    if low == high:
+        raise CrosstoneError("--scale goes from the worst rating to the best, as in 1-5.")
+    off = [
+        rating for rating in tally if rating.value and not low <= _on_scale(rating, scale) <= high
+    ]
     if sum(tally[rating] for rating in off) > 0.2 * tally.total():
         raise CrosstoneError(
             f'"{column}" has many ratings outside --scale {low:g}-{high:g}, such as '

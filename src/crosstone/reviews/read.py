@@ -5,18 +5,26 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from crosstone.errors import CrosstoneError
-from crosstone.reviews import columns as found
 from crosstone.reviews.cells import as_text, as_values
-from crosstone.reviews.columns import Column
+from crosstone.reviews.columns import roles
+from crosstone.reviews.columns.identifying import find_author, find_identifying
+from crosstone.reviews.columns.profile import Column, all_named, listed, named
+from crosstone.reviews.columns.text import is_closed, is_prose
+from crosstone.reviews.columns.voices import is_reply
 from crosstone.reviews.dates import parse_dates
 from crosstone.reviews.groups import group_names
 from crosstone.reviews.labels import canonical_labels
 from crosstone.reviews.opening import Opened, naming, open_source, source_name
 from crosstone.reviews.ratings import parse_ratings
-from crosstone.reviews.reading import Overrides, Reading, Reviews, ReviewSource, all_fields
+from crosstone.reviews.reading import (
+    ROLE_OPTIONS,
+    Overrides,
+    Reading,
+    Reviews,
+    ReviewSource,
+    all_fields,
+)
 from crosstone.reviews.texts import TOO_LONG, text_fields
-
-_ROLES = ("rating", "date", "group", "label", "version")
 
 
 class Loaded:
@@ -28,7 +36,11 @@ class Loaded:
         self.columns = opened.columns(self.records)
         self._overrides = overrides
         used = {*opened.text.text, opened.text.title}
-        used |= {column.name for role in _ROLES if (column := self._named(role))}
+        used |= {column.name for role in ROLE_OPTIONS if (column := self._named(role))}
+        self.personal = all_named(self.columns, overrides.personal, "--personal")
+        if both := [column for column in self.personal if column.name in used]:
+            raise CrosstoneError(f"{listed(both)} can't both be --personal and have a role.")
+        used |= {column.name for column in self.personal}
         self.free = [column for column in self.columns if column.name not in used]
 
     def take(self, role: str, find: Callable[[Sequence[Column]], Column | None]) -> Column | None:
@@ -41,7 +53,7 @@ class Loaded:
 
     def _named(self, role: str) -> Column | None:
         wanted = getattr(self._overrides, role)
-        return None if wanted is None else found.named(self.columns, wanted, f"--{role}")
+        return None if wanted is None else named(self.columns, wanted, ROLE_OPTIONS[role])
 
 
 def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Reviews:
@@ -68,31 +80,29 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
     with naming(source):
         opened = open_source(source, overrides)
         loaded = Loaded(opened, overrides)
+        released = all_named(loaded.columns, overrides.not_personal, "--not-personal")
         notes, fields, scale = opened.notes, {}, None
-        if label := loaded.take("label", found.find_label):
+        if label := loaded.take("label", roles.find_label):
             fields["label"] = label_series(label.values)
-        if rating := loaded.take("rating", found.find_rating):
+        if rating := loaded.take("rating", roles.find_rating):
             ratings = parse_ratings(rating.values, rating.header, overrides.scale)
             fields |= {"rating": ratings.values, "stars": ratings.stars}
             scale = ratings.scale
-            if ratings.unread:
-                notes.append(
-                    f'{ratings.unread:,} cell(s) of "{rating.name}" are not ratings from '
-                    f"{scale[0]:g} to {scale[1]:g}, and count as unrated."
-                )
-        if version := loaded.take("version", found.find_version):
+            notes += ratings.notes
+        if version := loaded.take("version", roles.find_version):
             fields["version"] = as_values(version.values)
         if date := loaded.take("date", lambda free: _readable_date(free, overrides.day_first)):
             fields["date"] = _dates(date, overrides.day_first, notes)
-        if group := loaded.take("group", found.find_group):
+        if group := loaded.take("group", roles.find_group):
             fields["group"] = group_names(group.values)
 
     def filled(names: list[str]) -> list[str]:
         return [name for name in names if loaded.records[name].cast(str).str.contains(r"\S").any()]
 
     text = filled(opened.text.text) or opened.text.text
-    identifying = found.find_identifying(loaded.free)
-    author = found.find_author(identifying)
+    identifying = [c for c in find_identifying(loaded.free) if c not in released] + loaded.personal
+    author = find_author(identifying)
+    candidates = [rating, *roles.rating_candidates(loaded.free)] if rating else []
     reading = Reading(
         name=source_name(source),
         records=loaded.records.height,
@@ -109,12 +119,14 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
         disliked=[name for name in opened.text.disliked if name in text],
         identifying=[column.name for column in identifying],
         author=_name(author),
-        notes=notes + _left_out(loaded),
+        notes=notes + _left_out(loaded, opened.text.copies),
         has_header=opened.table.has_header,
         questions={name: opened.text.questions[name] for name in text if opened.text.questions},
         version=_name(version),
         is_nps=bool(rating and ratings.is_nps),
         unread=[column.name for column in loaded.free if column not in identifying],
+        not_personal=[column.name for column in released],
+        rating_candidates={column.name: column.header for column in candidates},
     )
     return Reviews(reading, loaded.records, all_fields(loaded.texts.with_columns(**fields)))
 
@@ -130,7 +142,7 @@ def _name(column: Column | None) -> str | None:
 
 def _readable_date(columns: Sequence[Column], day_first: bool | None) -> Column | None:
     """Of two columns with the review's date, a timestamp settles what 01/02/2024 leaves open."""
-    candidates = found.find_dates(columns)
+    candidates = roles.find_dates(columns)
     for column in candidates if candidates[1:] else ():
         try:
             parse_dates(column.values, day_first)
@@ -155,13 +167,15 @@ def _dates(column: Column, day_first: bool | None, notes: list[str]) -> pl.Serie
     return dates
 
 
-def _left_out(loaded: Loaded) -> list[str]:
+def _left_out(loaded: Loaded, copies: list[str]) -> list[str]:
     notes = []
-    if replies := [c for c in loaded.free if found.is_reply(c) and c.is_prose]:
-        notes.append(f"The owner's replies in {found.listed(replies)} are not scored.")
-    prose = [c for c in loaded.free if c.is_prose and c.length >= 8 and not c.is_repetitive]
-    if others := [column for column in prose if column not in replies]:
-        notes.append(f"The words in {found.listed(others)} are not scored. --text can add them.")
+    if replies := [c for c in loaded.free if is_reply(c) and c.length > 3]:
+        notes.append(f"The owner's replies in {listed(replies)} are not scored.")
+    if repeating := [column for column in loaded.free if column.name in copies]:
+        notes.append(f"The words in {listed(repeating)} repeat other columns, and count once.")
+    prose = [c for c in loaded.free if c.length >= 4 and is_prose(c) and not is_closed(c)]
+    if others := [column for column in prose if column not in replies + repeating]:
+        notes.append(f"The words in {listed(others)} are not scored. --text can add them.")
     if too_long := int((loaded.texts["note"] == TOO_LONG).sum()):
         notes.append(f"{too_long:,} review(s) are {TOO_LONG}, and are not scored.")
     return notes

@@ -24,6 +24,11 @@ ReviewSource: TypeAlias = Union[
     Iterable[Mapping[str, object]],
 ]
 
+#: The option for each role that takes one column.
+ROLE_OPTIONS = {role: f"--{role}" for role in ("title", "rating", "date", "group", "label")} | {
+    "version": "--version-column"
+}
+
 
 @dataclass(frozen=True)
 class Overrides:
@@ -39,7 +44,7 @@ class Overrides:
     title, rating, date, group, label : str or int, optional
         The column that has this role.
     scale : tuple of float, optional
-        The lowest and the highest rating.
+        The worst and the best rating, such as (1, 5), or (6, 1) for German school marks.
     sheet : str or int, optional
         The sheet of a workbook.
     day_first : bool, optional
@@ -95,6 +100,8 @@ class Reading:
     version: str | None = None
     is_nps: bool = False
     unread: list[str] = field(default_factory=list)  # with no role, and not personal
+    not_personal: list[str] = field(default_factory=list)  # as the user has said
+    rating_candidates: dict[str, str] = field(default_factory=dict)  # their headers, by column
 
     def to_json(self) -> dict[str, Any]:
         """What `inspect --json` prints. Without a header, columns are positions from 0."""

@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import NamedTuple
 
 Scale = tuple[float, float]
@@ -42,6 +45,8 @@ _THUMBS = {
 }
 _LONGEST = 80
 _STRAY_SHARE = 0.02
+#: With fewer ratings, the values say too little to overrule a header or each other.
+ENOUGH_RATINGS = 12
 
 
 class Rating(NamedTuple):
@@ -80,37 +85,50 @@ def parse_rating(written: str) -> Rating | None:
 
 def infer_scale(counts: Mapping[Rating, int]) -> Scale:
     """The usual scale that fits these ratings. A few stray values, such as 99, don't stretch it."""
-    stated = {rating.out_of for rating in counts if rating.out_of}
-    strays = int(_STRAY_SHARE * sum(counts.values()))
-    low, high = _extreme(counts, strays, top=False), _extreme(counts, strays, top=True)
-    values = {rating.value for rating in counts}
-    if len(stated) == 1:
-        return scale_up_to(stated.pop(), values)
-    if low < 0:
-        return (low, -low) if high <= -low else scale_up_to(5 if high <= 5 else 10, values)
-    if high <= 1 and low < 1 and max(values) <= 1:
+    low, high = usual_range(counts)
+    stated = Counter[float]()
+    for rating, count in counts.items():
+        stated[rating.out_of or 0] += count
+    tops = [top for top, count in stated.items() if top and count > _strays(counts)]
+    if len(tops) == 1:
+        return scale_up_to(tops[0], counts)
+    if low < 0 and high <= -low:
+        return (low, -low)
+    if high <= 1 and low < 1 and max(rating.value for rating in counts) <= 1:
         return (0, 1)
-    if high <= 5 and not any(5 < value <= 10 for value in values):
-        return scale_up_to(5, values)
-    if high <= 10:
-        is_likert = values == set(range(1, 8)) and counts.get(Rating(7), 0) >= 5
-        return scale_up_to(7 if is_likert else 10, values)
-    if high <= 50 and all(value % 5 == 0 for value in values):
+    # Shorter scales are rare, so it takes many ratings that all stop there.
+    if sum(counts.values()) >= 30 and (high in (6, 7) or (low == 0 and high in (2, 3, 4))):
+        return scale_up_to(high, counts)
+    if 10 < high <= 50 and all(rating.value % 5 == 0 for rating in counts):
         return (10, 50)
-    return scale_up_to(20 if high <= 20 else 100, values)
+    return scale_up_to(next((top for top in (5, 10, 20) if high <= top), 100), counts)
 
 
-def scale_up_to(top: float, values: set[float]) -> Scale:
-    """The scale that ends at `top`: it starts at 1 unless a value or custom says otherwise."""
-    if top == 50 and all(value >= 10 for value in values):
+def scale_up_to(top: float, counts: Mapping[Rating, int]) -> Scale:
+    """The scale that ends at `top`: it starts at 1 unless the values or custom say otherwise."""
+    below = Counter[float]()
+    for rating, count in counts.items():
+        below[rating.value] += count * (0 <= rating.value < 1)
+    if top == 50 and all(rating.value >= 10 or not rating.value for rating in counts):
         return (10, 50)
-    starts_at_zero = top == 1 or top > 10 or any(0 <= value < 1 for value in values)
-    return (0 if starts_at_zero else 1, top)
+    if top == 1 or top > 10 or below.total() - below[0.5] > min(_strays(counts), 1):
+        return (0, top)
+    return (0.5 if below[0.5] else 1, top)
+
+
+def usual_range(counts: Mapping[Rating, int]) -> Scale:
+    """The lowest and the highest value, apart from strays."""
+    ordered = sorted(counts, key=lambda rating: rating.value)
+    totals = list(accumulate(counts[rating] for rating in ordered))
+    ends = _strays(counts), totals[-1] - 1 - _strays(counts)
+    low, high = (ordered[bisect_right(totals, end)].value for end in ends)
+    return low, high
 
 
 def sentiment_of(value: float, scale: Scale) -> str:
     """Positive from 4 of 5 or 7 of 10, negative up to 2 of 5 or 4 of 10, neutral in between."""
-    position = (value - scale[0]) / (scale[1] - scale[0])
+    low = 1 if scale[0] == 0.5 else scale[0]  # half stars don't move what whole ones mean
+    position = (value - low) / (scale[1] - low)
     return "positive" if position >= 0.65 else "negative" if position <= 0.35 else "neutral"
 
 
@@ -118,10 +136,6 @@ def _number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def _extreme(counts: Mapping[Rating, int], strays: int, *, top: bool) -> float:
-    ordered = sorted(counts, key=lambda rating: rating.value, reverse=top)
-    for rating in ordered:
-        strays -= counts[rating]
-        if strays < 0:
-            return rating.value
-    return ordered[-1].value
+def _strays(counts: Mapping[Rating, int]) -> int:
+    total = sum(counts.values())
+    return max(int(_STRAY_SHARE * total), 1) if total >= ENOUGH_RATINGS else 0

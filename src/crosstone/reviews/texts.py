@@ -4,10 +4,10 @@ import polars as pl
 
 from crosstone.reviews.answers import is_empty_answer
 from crosstone.reviews.cells import as_text
-from crosstone.reviews.cleaning import normalise
+from crosstone.reviews.cleaning import normalise, own_words
 from crosstone.reviews.columns import TextColumns
 from crosstone.reviews.limits import MAX_RAW_CHARS, MAX_REVIEW_CHARS
-from crosstone.reviews.replies import without_known_reply, without_replies
+from crosstone.reviews.replies import without_known_reply
 
 _SAYS_SOMETHING = r"[\p{L}\p{N}\p{Extended_Pictographic}]|[:;=]'?-?[()/|]|[()]-?:"
 _ABSENT = r"^(?:NA|N/A|#N/A|NaN|nan|NULL|null|None|(?i:no negative|no positive))$"
@@ -66,11 +66,14 @@ def _fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, 
     records = records.select(pl.when(~is_huge).then(pl.all()))
     replies = [_normalised(records[name]) for name in columns.replies if name not in columns.text]
 
-    def own_words(name: str) -> pl.Series:
-        texts = _normalised(records[name])
+    def written(name: str) -> pl.Series:
+        cells = records[name]
+        if columns.text[1:]:  # scrapers keep each box's label, as in "Pros: cheap"
+            cells = cells.str.strip_prefix(f"{name}:")
+        texts = _normalised(cells)
         return _series(name, texts if name in columns.replies else _unanswered(texts, replies))
 
-    cells = {name: own_words(name) for name in columns.text}
+    cells = {name: written(name) for name in columns.text}
     with_text = _count_with_words(list(cells.values()), overlong)
     boxes: dict[str, str | None] = dict.fromkeys(cells)
     boxes |= dict.fromkeys(columns.liked, "liked") | dict.fromkeys(columns.disliked, "disliked")
@@ -86,7 +89,7 @@ def _fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, 
     absent = pl.repeat(None, records.height, dtype=pl.String, eager=True)
     frame = pl.DataFrame(
         {box or "body": in_box(kept, box) for box in (None, "liked", "disliked")}
-        | {"title": _said(own_words(columns.title)) if columns.title else absent}
+        | {"title": _said(written(columns.title)) if columns.title else absent}
     ).with_columns(text="body")
     if columns.title or len(cells) > 1 or any(boxes.values()):
         filled = (in_box(said, box).is_not_null() for box in ("liked", "disliked"))
@@ -126,7 +129,7 @@ def _unanswered(texts: list[str], reply_columns: list[list[str]]) -> list[str]:
             without_known_reply(text, reply) if reply else text
             for text, reply in zip(texts, replies, strict=True)
         ]
-    return without_replies(texts, keep_whole=False)
+    return own_words(texts, keep_whole=False)
 
 
 def _series(name: str, texts: list[str]) -> pl.Series:

@@ -53,7 +53,8 @@ TITLE = _set(
     "title headline heading summary subject header quote titre titel título titolo tytuł judul "
     "başlık überschrift betreff заголовок rubrik résumé resumen asunto"
 )
-REPLY = _set("reply replies replied responded balasan ответ odpowiedź yanıt reactie")
+DESCRIPTION = _set("description desc about bio overview synopsis plot features beschreibung")
+REPLY = _set("reply replies replied responded resolution balasan ответ odpowiedź yanıt reactie")
 ANSWER = _set(
     "response responses answer answers réponse antwort respuesta resposta risposta antwoord"
 )
@@ -93,13 +94,15 @@ MAYBE_SUBJECT = _set(
 PERSON = _set(
     "user users reviewer author guest customer consumer client respondent recipient buyer profile "
     "member traveller traveler visitor patient student employee contact passenger person poster "
-    "by auteur autor autore utilisateur usuario utente cliente benutzer kunde gast klant pengguna "
-    "penulis автор пользователь kullanıcı huésped"
+    "by assignee requester sender auteur autor autore utilisateur usuario utente cliente "
+    "benutzer kunde gast klant pengguna penulis автор пользователь kullanıcı huésped"
 )
 NAME = _set(
     "name names nom nombre nome naam nama имя isim handle slug nickname surname prénom apellido "
     "vorname nachname"
 )
+OF_A_PERSON = _set("first last full display screen nick nickname surname prénom apellido vorname")
+OCCUPATION = _set("job role position occupation profession industry employer major")
 ID = _set("id ids uuid guid number no nr num code ref reference key")
 LINK = _set("url urls link links uri permalink href")
 CONTACT = _set(
@@ -112,13 +115,15 @@ COUNT = _set(
     "count counts total average avg mean length len words helpful helpfulness useful votes n "
     "distribution per max min weighted"
 )
-TRAIT = _set(
+TRAIT = OCCUPATION | _set(
     "type status language lang locale country nationality version verified flag tags sort format "
-    "age gender level segment device image images photo photos picture pictures video"
+    "age gender sex level segment device browser os image images photo photos picture pictures "
+    "video size color colour variant style room seat cabin plan tier priority state city province "
+    "origin land pays país"
 )
 DERIVED = _set(
     "translated translation en english clean cleaned processed preprocessed lemmatized stemmed "
-    "tokens tokenized normalized lower html short truncated predicted prediction pred confidence"
+    "tokens tokenized normalized lower html truncated predicted prediction pred confidence ai gpt"
 )
 NOT_THE_DAY = _set(
     "retrieval retrieved scraped scrape scraping crawled crawl fetched collected extracted "
@@ -127,7 +132,7 @@ NOT_THE_DAY = _set(
 )
 NEAR_THE_DAY = _set(
     "stay stayed visit visited travel trip experience purchase purchased order check checkin "
-    "checkout arrival departure flown updated update modified edited last start"
+    "checkout arrival departure flown updated update modified edited last start end"
 )
 # Words that leave a header's meaning as it is.
 FILLER = _set(

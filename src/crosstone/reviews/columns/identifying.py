@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.columns.profile import Column
+from crosstone.reviews.columns.text import names_the_subject
 from crosstone.reviews.columns.voices import is_reply
 
 _EMAIL = r"[\w.+-]+@[\w-]+\.\w+"
@@ -11,7 +12,7 @@ _IP = r"^(?:\d{1,3}\.){3}\d{1,3}$|^(?:[0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}$"
 _PHONE = r"^(?:\+|\(|0)\d[\d ()./-]{7,}\d$|^\d{3}[ .-]\d{3}[ .-]\d{4}$"
 _TOKEN = r"^@\w+$|^\d{7,}$|^[A-Za-z]*[\d_-][\w:=-]{7,}$|^[\w:=-]{16,}$"
 _NESTED_PERSON = r"""(?i)['"]\w*(?:name|user|author|mail|phone)\w*['"]\s*:|https?://"""
-_MEASURES = (vocab.COUNT, vocab.RATING, frozenset({"reviews", "photos", "photo", "played"}))
+_MEASURES = (vocab.COUNT, vocab.RATING, {"reviews", "photos", "photo", "played"})
 
 
 def find_identifying(columns: Sequence[Column]) -> list[Column]:
@@ -27,7 +28,7 @@ def find_author(identifying: Sequence[Column]) -> Column | None:
         return is_filled, column.says(vocab.ID) or column.share(_EMAIL) > 0.5, column.variety
 
     kinds = vocab.PERSON | vocab.NAME | vocab.ID | vocab.LINK | vocab.FILLER | vocab.REVIEW
-    kinds |= {"display", "screen", "title", "steamid", "first", "last"}
+    kinds |= vocab.OF_A_PERSON | {"title", "steamid"}
     people = [
         column
         for column in identifying
@@ -36,14 +37,10 @@ def find_author(identifying: Sequence[Column]) -> Column | None:
         and (
             (column.says(vocab.PERSON, vocab.NAME) and column.words <= kinds)
             or column.share(f"^{_EMAIL}") > 0.5
-            or (column.has_names and not column.header)
+            or (_has_full_names(column) and not column.header)
         )
     ]
-    ids = (
-        column
-        for column in identifying
-        if vocab.says_only(column.words, vocab.ID) and column.variety > 0.5
-    )
+    ids = (column for column in identifying if column.says_only(vocab.ID) and column.variety > 0.5)
     return max(people, key=merit, default=None) or next(ids, None)
 
 
@@ -69,7 +66,7 @@ def _header_identifies(column: Column) -> bool:
     is_room = "room" in column.words and column.says(vocab.ID)
     return (
         is_room
-        or column.says(vocab.NAME)
+        or (column.says(vocab.NAME) and not names_the_subject(column))
         or (column.says(vocab.ID) and column.says(vocab.REVIEW, vocab.ANSWER))
     )
 
@@ -79,8 +76,12 @@ def _cells_identify(column: Column) -> bool:
         return False
     if column.share(_EMAIL) > 0 or column.share(_NESTED_PERSON) > 0.1:
         return column.share(_EMAIL) > 0 or not column.says(vocab.SUBJECT)
-    if column.says(vocab.SUBJECT, vocab.DATE, vocab.COUNT, frozenset({"version"})):
+    if column.says(vocab.SUBJECT, vocab.DATE, vocab.COUNT, {"version"}):
         return False
     if column.share(_IP) > 0.3 or (column.share(_PHONE) > 0.3 and column.dates < 0.5):
         return True
-    return column.variety > 0.5 and (column.has_names or column.share(_TOKEN) > 0.8)
+    return column.variety > 0.5 and (_has_full_names(column) or column.share(_TOKEN) > 0.8)
+
+
+def _has_full_names(column: Column) -> bool:
+    return column.has_names and column.length > 1.3

@@ -1,28 +1,36 @@
 """What a column's header says and what a sample of its cells looks like."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
 
 from crosstone.errors import CrosstoneError
+from crosstone.reviews import questions
 from crosstone.reviews import vocabulary as vocab
+from crosstone.reviews.answers import is_empty_answer
 from crosstone.reviews.cells import as_values
 from crosstone.reviews.dates import date_share, relative_share
-from crosstone.reviews.questions import is_question
 from crosstone.reviews.scales import parse_rating
+
+#: The share of a column's cells that settles what it holds.
+MOSTLY = 0.6
 
 _SAMPLE = 500
 _PARSED_SAMPLE = 60
 _NUMBER = r"^[-+]?[$€£]?\d[\d.,]*(?:[eE][-+]?\d+)?%?$"
 _LINK = r"^(?:https?://|www\.|/\w+/)\S*$"
 _NOT_WORDS = (
-    rf"{_LINK}|^\S+@\S+$|^[^\p{{L}}\p{{Extended_Pictographic}}]*$|^[!-~]*\d[!-~]*$"
+    rf"{_LINK}|^\S+@\S+$|^[^\p{{L}}\p{{Extended_Pictographic}}]*$|^[!-~]*\d[!-~]*$|^Mozilla/"
     r"""|^\[\s*['"{\d]|^\{\s*['"]|^(?i:true|false)$"""
 )
 _PERSONAL_NAME = r"^\p{Lu}[\p{L}'.-]*(?: (?:\p{Lu}[\p{L}'.-]*|van|von|de|der|da|di|\d+)){0,3}$"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+_VERDICT = (
+    r"(?i)\b(?:stars?|great|good|nice|best|love[sd]?|excel\w+|excep\w+|super\w*|amazing|perfe\w+"
+    r"|awesome|wonderful|ok|very|not|bad|poor|worst|terrible|awful|disappoint\w+|gut\w*|sehr)\b"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,45 +48,91 @@ class Column:
 
     @cached_property
     def is_question(self) -> bool:
-        return is_question(self.header)
+        return questions.is_question(self.header)
+
+    @cached_property
+    def box(self) -> str | None:
+        return questions.box_of(self.header)
 
     @cached_property
     def sample(self) -> pl.Series:
-        return as_values(_spread(self.values.drop_nulls(), _SAMPLE)).drop_nulls().str.head(2_000)
+        return as_values(spread(self.values.drop_nulls(), _SAMPLE)).drop_nulls().str.head(2_000)
 
     @property
     def is_empty(self) -> bool:
         return self.sample.is_empty()
 
+    @property
+    def filled(self) -> float:
+        """The share of the records that have a cell."""
+        cells = self.values.count()
+        return self.sample.len() * max(cells / _SAMPLE, 1) / self.values.len()
+
     @cached_property
+    def distinct(self) -> int:
+        return self.sample.n_unique()
+
+    @property
     def variety(self) -> float:
         """Distinct cells as a share of the sample."""
-        return self.sample.n_unique() / max(self.sample.len(), 1)
+        return self.distinct / max(self.sample.len(), 1)
+
+    @cached_property
+    def options(self) -> pl.Series:
+        """What the cells would offer if they were a form's options, of which several are ticked."""
+        cell = pl.first()
+        said = cell.filter(~is_empty_answer(cell, self.box)).str.replace_all(r"\d+", "")
+        parts = said.str.extract_all(r"(?s)^.*[.!?]$|[^,;|\n]+")
+        return self.sample.to_frame().select(parts.explode().str.strip_chars()).to_series()
+
+    @cached_property
+    def novelty(self) -> float:
+        """The share of characters that repeat no earlier option, so that "good" weighs little."""
+        sizes = self.options.str.len_chars()
+        total = float(sizes.sum())
+        return float(sizes.filter(self.options.is_first_distinct()).sum()) / total if total else 1.0
+
+    @cached_property
+    def lengths(self) -> pl.Series:
+        """Words in each cell. Two characters count as one where a script has no spaces."""
+        return self.sample.str.count_matches(r"\S+") + self.sample.str.count_matches(_UNSPACED) / 2
 
     @cached_property
     def length(self) -> float:
-        """Mean words a cell. Two characters count as one where a script has no spaces."""
-        words = self.sample.str.count_matches(r"\S+") + self.sample.str.count_matches(_UNSPACED) / 2
-        return float(words.sum()) / max(words.len(), 1)
+        return float(self.lengths.sum()) / max(self.sample.len(), 1)
+
+    @cached_property
+    def lower_case(self) -> float:
+        """The share of words that start with no capital or digit: high in prose, low in names."""
+        others = self.sample.str.count_matches(r"(?:^|\s)[^\s\p{L}]*[\p{Lu}\d]")
+        return 1 - float(others.sum()) / max(float(self.lengths.sum()), 1)
 
     @cached_property
     def comes_in_runs(self) -> bool:
-        """Whether neighbouring rows mostly agree, as the name of the reviewed place does."""
-        cells = self.values.drop_nulls().head(_SAMPLE)
-        return cells.len() >= 5 and int((cells == cells.shift()).sum()) >= 0.6 * cells.len()
+        """Whether neighbouring rows agree far more than by chance, as a place's name does."""
+        cells = self.values.drop_nulls()
+        by_chance = 1 - float((self.sample.unique_counts() / self.sample.len()).pow(2).sum())
+        changes = int((cells != cells.shift()).sum())
+        return self.sample.len() >= 5 and changes <= 0.4 * by_chance * cells.len()
 
     @cached_property
     def dates(self) -> float:
-        return date_share(_spread(self.sample, _PARSED_SAMPLE)) if self.length < 14 else 0.0
+        return date_share(spread(self.sample, _PARSED_SAMPLE)) if self.length < 14 else 0.0
 
     @cached_property
     def relative_dates(self) -> float:
-        return relative_share(_spread(self.sample, _PARSED_SAMPLE))
+        return relative_share(spread(self.sample, _PARSED_SAMPLE))
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        """The values of those sampled cells that are written as a rating could be."""
+        found = map(parse_rating, spread(self.sample, _PARSED_SAMPLE))
+        return sorted(rating.value for rating in found if rating)
 
     @cached_property
     def ratings(self) -> float:
-        found = [parse_rating(cell) for cell in _spread(self.sample, _PARSED_SAMPLE)]
-        return sum(-10 <= rating.value <= 100 for rating in found if rating) / max(len(found), 1)
+        sampled = min(max(self.sample.len(), 1), _PARSED_SAMPLE)
+        return sum(-10 <= number <= 100 for number in self.numbers) / sampled
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -91,36 +145,38 @@ class Column:
     @cached_property
     def has_words(self) -> bool:
         """Whether the cells are words, not numbers, ids, links or lists."""
-        return not self.is_empty and self.share(_NOT_WORDS) <= 0.6
+        return not self.is_empty and self.share(_NOT_WORDS) <= MOSTLY
+
+    @cached_property
+    def has_phrases(self) -> bool:
+        """Whether they are words, and don't just spell out a rating or a date."""
+        return self.has_words and max(self.ratings, self.dates, self.relative_dates) < MOSTLY
 
     @cached_property
     def has_names(self) -> bool:
-        """Whether the cells look like the names of people."""
-        return self.share(_PERSONAL_NAME) >= 0.8 and self.length > 1.3
+        """Whether the cells could be the names of people."""
+        return self.share(_PERSONAL_NAME) >= 0.8
 
     @cached_property
-    def is_prose(self) -> bool:
-        """Whether the cells are sentences, not one phrase with its number or date changing."""
-        if not self.has_words or self.length < 2.5 or self.has_names:
-            return False
-        if self.length >= 8 and self.share(r"\d") < 0.9:
-            return True
-        is_formula = self.share(r"\d") > 0.7 and (
-            self.sample.str.replace_all(r"\d+", "").n_unique() <= 3 and self.length < 6
-        )
-        return not is_formula and max(self.ratings, self.dates, self.relative_dates) < 0.6
+    def is_capitalised(self) -> bool:
+        """Whether the cells are written as the names of things are, with no verdict in them."""
+        is_cased = self.share(r"^\W*[\p{Lu}\d]") >= 0.8 and self.share(r"\b\p{Ll}{4}") < 0.25
+        return is_cased and not self.has_verdicts
 
-    @property
-    def is_repetitive(self) -> bool:
-        return self.sample.len() >= 10 and self.variety < 0.3
+    @cached_property
+    def has_verdicts(self) -> bool:
+        return self.share(_VERDICT) >= 0.15
 
     def share(self, pattern: str) -> float:
         """The share of the sample in which a pattern occurs."""
         return int(self.sample.str.contains(pattern).sum()) / max(self.sample.len(), 1)
 
-    def says(self, *roles: frozenset[str]) -> bool:
+    def says(self, *roles: Set[str]) -> bool:
         """Whether the header has a word of any of these roles."""
         return any(self.words & role for role in roles)
+
+    def says_only(self, role: frozenset[str]) -> bool:
+        return vocab.says_only(self.words, role)
 
 
 def profile(records: pl.DataFrame, has_header: bool, questions: dict[str, str]) -> list[Column]:
@@ -153,13 +209,22 @@ def named(columns: Sequence[Column], wanted: str | int, option: str) -> Column |
     return matches[0]
 
 
+def all_named(
+    columns: Sequence[Column], wanted: Sequence[str | int] | int | None, option: str
+) -> list[Column]:
+    """The columns that an option names, once or several times."""
+    names = [wanted] if isinstance(wanted, str | int) else wanted or []
+    return list(dict.fromkeys(filter(None, (named(columns, name, option) for name in names))))
+
+
 def listed(columns: Iterable[Column]) -> str:
     """Columns as a message names them."""
     names = [f'"{c.name[:60]}"' if c.header else str(c.position) for c in columns]
     return ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
 
 
-def _spread(cells: pl.Series, size: int) -> pl.Series:
+def spread(cells: pl.Series, size: int) -> pl.Series:
+    """At most `size` cells, from all over the column."""
     if cells.len() <= size:
         return cells
     # Irregular steps, so that a file that cycles through its products shows them all.

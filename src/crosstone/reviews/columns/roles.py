@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Sequence
 
+import polars as pl
+
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
-from crosstone.reviews.columns.profile import Column, listed
+from crosstone.reviews.cells import as_values
+from crosstone.reviews.columns.profile import MOSTLY, Column, listed
 from crosstone.reviews.columns.text import names_the_subject
 from crosstone.reviews.columns.voices import is_reply
 from crosstone.reviews.labels import SENTIMENTS, canonical_labels
+from crosstone.reviews.language import is_common_english
+from crosstone.reviews.questions import asks_to_recommend
 
 Rank = tuple[int, ...]
 
@@ -15,7 +20,12 @@ _SURE_RATING = frozenset({"rating", "stars", "star", "nps"})
 _THE_DAY = frozenset({"published", "created", "posted", "submitted", "submit", "recorded"})
 _VERSION = frozenset({"version", "ver", "versione", "versao", "versie", "firmware", "build"})
 _OTHER_SOFTWARE = frozenset({"os", "android", "ios", "browser", "api", "sdk", "schema", "survey"})
-_MOSTLY = 0.6
+_OVERALL = frozenset({"overall", "nps", "insgesamt", "globalement", "gesamteindruck"})
+_NO_PART = (
+    r"(?i)^(?:[a-z]{2}(?:[-_][a-z]{2})?|usa|united \w+|india|germany|france|canada|spain|english"
+    r"|(?:fe)?male|promoter|passive|detractor|positive?|negative?|medium|.*verified.*|.*agree)$"
+)
+_MOST_PARTS = 50
 
 
 def find_rating(columns: Sequence[Column]) -> Column | None:
@@ -32,6 +42,11 @@ def find_rating(columns: Sequence[Column]) -> Column | None:
     )
 
 
+def rating_candidates(columns: Sequence[Column]) -> list[Column]:
+    """The columns that could stand in for a rating that turns out to be none."""
+    return [c for c in columns if not c.says(vocab.ID) and not is_reply(c) and _is_on_a_scale(c)]
+
+
 def find_dates(columns: Sequence[Column]) -> list[Column]:
     """The columns that are equally likely to say when the review was written."""
     return _top(columns, _date_rank)
@@ -39,7 +54,9 @@ def find_dates(columns: Sequence[Column]) -> list[Column]:
 
 def find_group(columns: Sequence[Column]) -> Column | None:
     """The place or product that was reviewed, by its name where there is also an id."""
-    return next(iter(_top(columns, _group_rank)), None)
+    best = _top(columns, _group_rank)
+    is_open = best[1:] and _group_rank(best[0]) == (0,)
+    return None if is_open else next(iter(best), None)
 
 
 def find_version(columns: Sequence[Column]) -> Column | None:
@@ -61,28 +78,46 @@ def _top(columns: Sequence[Column], rank: Callable[[Column], Rank]) -> list[Colu
     return [column for column, found in ranks.items() if found == best]
 
 
+def _is_on_a_scale(column: Column) -> bool:
+    """Whether the cells could be ratings: not a constant, a probability, a count or an average."""
+    if column.ratings < MOSTLY or column.says({"captcha", "recaptcha"}):
+        return False
+    if not column.is_question and column.says(vocab.COUNT - {"total"}, vocab.LABEL, vocab.DERIVED):
+        return False
+    if column.sample.len() >= 20 and column.distinct == 1:
+        return as_values(column.values).drop_nulls().n_unique() > 1
+    numbers = column.numbers
+    middle, high = numbers[len(numbers) // 2], numbers[int(0.9 * len(numbers))]
+    is_fine = sum(bool(2 * number % 1) for number in numbers) > 0.05 * len(numbers)
+    is_count = len(numbers) >= 20 and high > 10 and middle < 0.3 * high
+    is_mean = is_fine and column.comes_in_runs and not _is_sorted(column)
+    return not (is_count or is_mean or (is_fine and numbers[-1] <= 1))
+
+
+def _is_sorted(column: Column) -> bool:
+    numbers = column.sample.str.replace(",", ".").cast(pl.Float64, strict=False)
+    return column.distinct > 5 and (numbers.is_sorted() or numbers.is_sorted(descending=True))
+
+
 def _rating_rank(column: Column) -> Rank:
     words = column.words
-    if not column.is_question and column.says(vocab.COUNT - {"total"}, vocab.LABEL, vocab.DERIVED):
+    if not _is_on_a_scale(column) or ("total" in words and column.says(vocab.REVIEW)):
         return ()
-    if column.ratings < _MOSTLY or ("total" in words and column.says(vocab.REVIEW)):
-        return ()
-    is_number = column.share(r"\d|[★⭐]") > _MOSTLY
+    is_number = column.share(r"\d|[★⭐]") > MOSTLY
     if vocab.says_only(words - {"number", "num", "no", "to"}, vocab.RATING):
-        is_own = column.says(vocab.REVIEW, vocab.PERSON, frozenset({"overall"}))
-        is_fixed = column.comes_in_runs and column.share(r"[.,][1-46-9]") > 0.3  # a place's mean
-        return (5, not is_fixed, is_number, is_own, column.says(_SURE_RATING), -len(words))
+        is_own = column.says(vocab.REVIEW, vocab.PERSON, {"overall"})
+        return (5, is_number, is_own, column.says(_SURE_RATING), -len(words))
     if column.says(vocab.ID, vocab.DATE - vocab.FILLER) and not column.is_question:
         return ()
-    if words and words <= vocab.REVIEW | vocab.FILLER and words & vocab.REVIEW - {"reviews"}:
+    if words <= vocab.REVIEW | vocab.FILLER and words & vocab.REVIEW - {"reviews"}:
         return (4,)
-    if words & {"overall", "nps"} or {"likely", "recommend"} <= words:
+    if column.says(_OVERALL) or (is_number and asks_to_recommend(column.header)):
         return (2, 2, is_number, -column.position)
     if column.says(vocab.RATING):
         return () if "total" in words and column.comes_in_runs else (2, 1)
     if column.says(vocab.MAYBE_RATING):
         return (2, 0, is_number)
-    if column.share(r"(?i)\d ?(?:/|out of) ?\d|[★⭐]|\d stars?\b|bubble") > _MOSTLY:
+    if column.share(r"(?i)\d ?(?:/|out of) ?\d|[★⭐]|\d stars?\b|bubble") > MOSTLY:
         return (1, 1)
     return (3,) if not column.header and _is_small_scale(column) else ()
 
@@ -101,9 +136,9 @@ def _date_rank(column: Column) -> Rank:
     is_other = column.says(vocab.NOT_THE_DAY, vocab.ID, vocab.PERSON - vocab.FILLER)
     if (is_other and not column.says(_THE_DAY, vocab.REVIEW)) or column.says(vocab.TRAIT):
         return ()
-    if column.is_numeric and not is_named and column.share(r"^\d\d?\.\d\d?\.\d{4}$") < _MOSTLY:
+    if column.is_numeric and not is_named and column.share(r"^\d\d?\.\d\d?\.\d{4}$") < MOSTLY:
         return ()
-    if not is_named and (column.length > 9 or column.share(r"\d") < _MOSTLY):
+    if not is_named and (column.length > 9 or column.share(r"\d") < MOSTLY):
         return ()
     if column.dates + column.relative_dates < (0.5 if is_named else 0.8):
         return ()
@@ -111,7 +146,7 @@ def _date_rank(column: Column) -> Rank:
         column.dates >= 0.3,
         not column.says(vocab.NEAR_THE_DAY, vocab.NOT_THE_DAY),
         is_named,
-        column.says(vocab.REVIEW, _THE_DAY) or vocab.says_only(column.words, vocab.DATE),
+        column.says(vocab.REVIEW, _THE_DAY) or column.says_only(vocab.DATE),
         "month" not in column.words,
     )
 
@@ -120,33 +155,50 @@ def _group_rank(column: Column) -> Rank:
     words = column.words
     if column.is_question or column.says(vocab.PERSON, vocab.CONTACT, vocab.COUNT, vocab.TRAIT):
         return ()
-    if column.sample.len() >= 20 and column.variety > 0.95:
-        return ()
-    kinds = vocab.NAME | vocab.ID | vocab.LINK | vocab.FILLER | {"title", "parent", "info"}
-    is_id = column.says(vocab.ID, frozenset({"asin", "sku"}))
-    if (column.is_numeric or column.ratings > 0.8) and not is_id:
+    is_id = column.says(vocab.ID, {"asin", "sku"}) and not column.says(vocab.NAME)
+    if not is_id and not column.is_link and (column.is_numeric or column.ratings > 0.8):
         return ()
     readable = 0 if column.is_link else 1 if is_id else 2
-    repeats = column.comes_in_runs or column.is_repetitive
-    if column.says(vocab.SUBJECT) and words <= vocab.SUBJECT | kinds | vocab.REVIEW:
-        return (3, readable, "brand" not in words, "parent" not in words)
-    if names_the_subject(column) or (words == {"name"} and column.comes_in_runs):
-        return (3, 2, False, False)
-    if words & {"location", "site"} and column.says(vocab.NAME, vocab.ID):
-        return (3, readable, False, False)
-    if column.is_link and repeats and not column.says(vocab.REVIEW):
-        return (1, 1)
-    if vocab.says_only(words - vocab.NAME, vocab.MAYBE_SUBJECT) and repeats and column.has_words:
-        is_country = column.share(r"^[A-Z]{2}$") > 0.5
-        return (1, 0) if column.sample.n_unique() > 1 and not is_country else ()
-    return ()
+    repeats = column.sample.len() < 20 or column.variety <= 0.95
+    kinds = vocab.NAME | vocab.ID | vocab.LINK | {"title", "parent", "info"}
+    is_named = vocab.says_only(words - kinds, vocab.SUBJECT) or (
+        column.says({"location", "site"}) and column.says(vocab.NAME, vocab.ID)
+    )
+    if (is_named and (repeats or readable == 2)) or names_the_subject(column):
+        return (3, repeats, readable, is_named and not column.says({"brand", "parent"}))
+    if not (column.comes_in_runs or column.variety < 0.3) or column.says(vocab.REVIEW):
+        return ()
+    if column.is_link:
+        return (2, False)
+    if not _names_parts(column):
+        return ()
+    if column.comes_in_runs:
+        return (2, True, column.is_capitalised)
+    if vocab.says_only(words - vocab.NAME, vocab.MAYBE_SUBJECT):
+        return (1,)
+    # In any order, and under an unknown header, only a few proper names are sure enough.
+    is_plain = column.sample.str.to_lowercase().map_elements(is_common_english, pl.Boolean)
+    is_proper = column.is_capitalised and is_plain.sum() < 0.3 * is_plain.len()
+    return (0,) if is_proper and column.distinct <= 12 and not column.says(vocab.NAME) else ()
+
+
+def _names_parts(column: Column) -> bool:
+    """Whether a few values split the file, and say nothing of the writer or of the verdict."""
+    return (
+        2 <= column.distinct <= _MOST_PARTS
+        and column.has_phrases
+        and column.filled > 0.9
+        and column.length < 8
+        and not (column.has_verdicts or column.share(_NO_PART) > 0.3)
+        and not column.says(vocab.DATE - vocab.FILLER, vocab.LABEL, vocab.RATING, vocab.OWNER)
+    )
 
 
 def _version_rank(column: Column) -> Rank:
-    if column.says(_OTHER_SOFTWARE) and not column.says(frozenset({"app", "firmware"})):
+    if column.says(_OTHER_SOFTWARE) and not column.says({"app", "firmware"}):
         return ()
-    is_dotted = column.share(r"^\D{0,12}\d+\.\d") > _MOSTLY
-    if column.says(_VERSION) and column.share(r"^\D{0,12}\d") > _MOSTLY and column.length < 4:
+    is_dotted = column.share(r"^\D{0,12}\d+\.\d") > MOSTLY
+    if column.says(_VERSION) and column.share(r"^\D{0,12}\d") > MOSTLY and column.length < 4:
         return (2, is_dotted, column.values.count())
     is_plain = column.share(r"^(?:[vV]\d+(?:\.\d+)*|\d{1,4}\.\d\d?\.\d\d?)(?:[-+ ]\S+)?$") > 0.8
     return (1,) if is_plain and column.dates < 0.9 and not column.says(vocab.DATE) else ()
@@ -162,6 +214,6 @@ def _label_rank(column: Column) -> Rank:
         return ()
     is_sentiment = set(canonical_labels(column.sample)) <= {*SENTIMENTS, "mixed", None}
     if is_named:
-        return (2, column.says(frozenset({"label", "labels"})), is_sentiment)
+        return (2, column.says({"label", "labels"}), is_sentiment)
     is_plain = not column.is_numeric or column.share(r"^(?:0|-?1)$") == 1
     return (1,) if is_sentiment and is_plain and column.share(r"\d\D|[★⭐]") == 0 else ()

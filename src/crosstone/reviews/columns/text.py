@@ -1,21 +1,29 @@
-"""Which columns hold the reviewer's words."""
+"""Which columns hold the reviewer's words. The cells decide, and a header only moves the bar."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
-from crosstone.reviews.columns.profile import Column, listed, named
-from crosstone.reviews.columns.voices import box_of, holds_replies, is_reply, sounds_like_owner
+from crosstone.reviews.authors import without_stand_ins
+from crosstone.reviews.columns.copies import without_copies
+from crosstone.reviews.columns.profile import Column, all_named, listed, named
+from crosstone.reviews.columns.voices import holds_replies, is_reply, sounds_like_owner
 from crosstone.reviews.questions import wording
-from crosstone.reviews.reading import Overrides
+from crosstone.reviews.reading import ROLE_OPTIONS, Overrides
 
-# How clearly a header says "review text".
-_UNNAMED, _HINTED, _NAMED = 1, 2, 3
-_ABOUT_OTHERS = (vocab.ID, vocab.LINK, vocab.COUNT, vocab.TRAIT, vocab.NAME, vocab.CONTACT)
-_EARLIER_COPY = frozenset({"original", "raw", "input"})
-_CLEARLY_LONGER = 2
+_OTHER_ROLES = (vocab.SUBJECT, vocab.PERSON, vocab.TRAIT, vocab.CONTACT, vocab.NAME, vocab.LABEL)
+_ABOUT_THE_RESPONDENT = vocab.NAME | vocab.OCCUPATION | {"live", "company", "email", "phone"}
+_WRITE_IN = re.compile(
+    r"\b(?:other|others|autres?|sonstiges|otros?|altro|outros?|anders)"
+    r"(?: please| specify| text| precisez| especifique)*$"
+)
+_FIRST_PERSON = r"(?i)\b(?:i|my|ich|mein\w*|je|j'ai|mon|mi|meu|mijn|я)\b"
+_FEW_OPTIONS = 7
+_TITLE_WORDS = 12
 
 
 @dataclass(frozen=True)
@@ -29,46 +37,199 @@ class TextColumns:
     by_name: bool  # the headers say so, not only the cells
     replies: list[str] = field(default_factory=list)  # among `text` only if the user asked
     questions: dict[str, str] = field(default_factory=dict)  # a survey's, by their columns
+    copies: list[str] = field(default_factory=list)  # not read, as they repeat `text`
 
 
 def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
-    """Find the text and title columns, or stop and name the candidates."""
-    title = None if overrides.title is None else named(columns, overrides.title, "--title")
-    if overrides.text:
-        wanted = [overrides.text] if isinstance(overrides.text, str | int) else overrides.text
-        chosen = [named(columns, name, "--text") for name in wanted]
-        text = list(dict.fromkeys(column for column in chosen if column))
-        if not text:
-            raise CrosstoneError(
-                "--text needs the name of a column: there is nothing else to score."
-            )
-    else:
-        others = {"--rating": overrides.rating, "--date": overrides.date}
-        others |= {"--group": overrides.group, "--label": overrides.label}
-        taken = [named(columns, name, key) for key, name in others.items() if name is not None]
-        text = _text([column for column in columns if column not in (title, *taken)], columns)
+    """Find the text and title columns, or stop if no column can be the text."""
+    taken = all_named(columns, overrides.personal, "--personal")
+    for role, option in ROLE_OPTIONS.items():
+        taken += all_named(columns, getattr(overrides, role), option)
+    free = [column for column in columns if column not in taken and not is_reply(column)]
+    text = all_named(columns, overrides.text, "--text")
+    if overrides.text and not text:
+        raise CrosstoneError("--text needs the name of a column: there is nothing else to score.")
+    text = text or _written(free) or _last_resort(columns, free)
+    if not text:
+        raise CrosstoneError(
+            f"no column holds review text. Its columns are {listed(columns)}. "
+            "Name the right one with --text."
+        )
     if overrides.title is None:
-        title = _title([column for column in columns if column not in text], text)
+        title = _title([c for c in free if not overrides.text or c not in text], text)
+    else:
+        title = named(columns, overrides.title, "--title")
+    found = text if overrides.text else [column for column in text if column is not title]
+    text = found if overrides.text else without_copies(found, title)
+    title = None if title in text else title
     return TextColumns(
         [column.name for column in text],
-        title.name if title and title not in text else None,
-        [column.name for column in text if box_of(column) == "liked"],
-        [column.name for column in text if box_of(column) == "disliked"],
-        by_name=any(_rank(column) == _NAMED or box_of(column) for column in text),
+        title.name if title else None,
+        [column.name for column in text if column.box == "liked"],
+        [column.name for column in text if column.box == "disliked"],
+        by_name=any(map(_is_named, text)),
         replies=[
             column.name
             for column in columns
             if holds_replies(column)
             and (is_reply(column) if column in text else not _is_copy(column, text))
         ],
+        copies=[column.name for column in found if column not in text],
         questions={} if title else _questions(text),
+    )
+
+
+def is_prose(column: Column) -> bool:
+    """Whether the cells are running text. The more the header doubts it, the clearer it must be."""
+    if not column.has_words:
+        return False
+    if column.is_question and column.says(_ABOUT_THE_RESPONDENT):
+        is_long = column.length >= 5
+    elif column.is_question or column.box or column.says(vocab.TEXT, vocab.MAYBE_TEXT):
+        is_long = (column.lengths >= 4).sum() >= 0.1 * column.sample.len()
+        return is_long and column.lower_case >= 0.3 and column.has_phrases
+    else:
+        is_long = column.length >= (7 if column.says(*_OTHER_ROLES) else 4)
+    return is_long and column.lower_case >= 0.45 and column.has_phrases
+
+
+def is_closed(column: Column, usual_novelty: float = 1.0) -> bool:
+    """Whether the cells were picked from a list, or belong to a product that comes up again.
+
+    `usual_novelty` is that of the file's freest text, which is low if records are repeated.
+    """
+    is_sentences = column.length >= 7 and column.share(r"[.!?]$") > 0.5
+    return (
+        column.novelty < 0.4 * usual_novelty
+        or (column.options.n_unique() <= _FEW_OPTIONS and column.novelty <= 0.6)
+        or (column.novelty < 0.15 and not is_sentences)
+        or (column.distinct == 1 and column.sample[0] in column.header)
+    )
+
+
+def names_the_subject(column: Column) -> bool:
+    """Whether a "Title" or a "Name" is that of the thing reviewed, not a headline or a person."""
+    if column.says(vocab.REVIEW, vocab.PERSON, vocab.OWNER) or not column.has_words:
+        return False
+    if column.says({"title", "titel", "titre", "titulo", "titolo"}):
+        is_titled = column.is_capitalised and column.length >= 2 and column.sample.len() >= 8
+        is_repeated = column.comes_in_runs and (column.is_capitalised or column.sample.len() >= 20)
+        return is_titled or (is_repeated and not column.has_verdicts)
+    if not column.says(vocab.NAME) or column.says(vocab.OF_A_PERSON):
+        return False
+    has_articles = column.share(r"(?i)\b(?:the|of|and|in)\b |^an? \w+ \w") >= 0.15
+    is_long = column.length > 2.5 and not column.has_names
+    is_repeated = column.comes_in_runs or (is_long and column.variety <= 0.5)
+    names = without_stand_ins(column.sample)
+    return (is_repeated or has_articles) and names.null_count() < 0.2 * names.len()
+
+
+def _written(free: list[Column]) -> list[Column]:
+    """Every column that the reviewer wrote in, which may include the title and copies."""
+    prose = [column for column in free if _may_be_written(column)]
+    novelty = max((column.novelty for column in prose), default=1.0)
+    found = [
+        column
+        for column in prose
+        if (_is_named(column) and (column.sample.len() < 30 or column.length >= 6))
+        or not is_closed(column, novelty)
+    ]
+    own = [column for column in found if not _is_secondary(column)]
+    length = max((column.length for column in own), default=0.0)
+    if any(column.says(vocab.TEXT) or column.box or column.is_question for column in own):
+        # Some shops call the headline "review", and the review itself "summary" or "description".
+        length = 2 * length if length < 6 else math.inf
+    longer = [column for column in found if _is_secondary(column) and column.length > length]
+    own += sorted(longer, key=lambda column: (column.says(vocab.DERIVED), -column.length))[:1]
+    # Alone, "Response" is a survey's answer. Beside other prose it is the owner's.
+    own = [c for c in own if not (c.says_only(vocab.ANSWER) or sounds_like_owner(c))] or own
+    # A box that is empty in the first records may fill later.
+    return [c for c in free if c in own or (own and c.is_empty and c.box and _is_named(c))]
+
+
+def _is_named(column: Column) -> bool:
+    """Whether the header says no more than "Review", "Comments", "Pros" or the like."""
+    if column.box:
+        return not column.is_question and len(column.words - vocab.TEXT - vocab.FILLER) == 1
+    return column.says_only(vocab.TEXT)
+
+
+def _may_be_written(column: Column) -> bool:
+    return column.has_phrases if _is_named(column) else is_prose(column) and not _is_aside(column)
+
+
+def _is_aside(column: Column) -> bool:
+    """Prose that is no opinion: a product's blurb, a biography, a closed question's "Other"."""
+    if _WRITE_IN.search(vocab.spaced(column.header)):
+        return True
+    if column.is_question or column.says(vocab.TEXT):
+        return False
+    is_stray = column.sample.len() < 3 and column.filled < 0.3
+    is_about = column.says(vocab.DESCRIPTION, vocab.TITLE, vocab.NAME, vocab.CONTACT)
+    return is_stray or (is_about and column.says(vocab.SUBJECT, vocab.PERSON - vocab.FILLER))
+
+
+def _is_secondary(column: Column) -> bool:
+    """Headings, reworked texts and impersonal descriptions are the text only for want of better."""
+    is_blurb = column.says(vocab.DESCRIPTION) and not column.says(vocab.TEXT)
+    return not column.is_question and (
+        column.says(vocab.TITLE, vocab.DERIVED) or (is_blurb and column.share(_FIRST_PERSON) < 0.25)
+    )
+
+
+def _last_resort(columns: Sequence[Column], free: list[Column]) -> list[Column]:
+    """A few short or repeated reviews look like nothing in particular, but nothing else is text."""
+    if len(free) == 1 and not free[0].header:
+        return [] if free[0].is_numeric or free[0].is_link else free
+    hinted = [c for c in free if c.says(vocab.TEXT, vocab.MAYBE_TEXT) or c.box]
+    wordy = [c for c in free if c.has_words and not c.dates and not c.says(*_OTHER_ROLES)]
+    called_text = [c for c in free if _is_named(c) and ("text" in c.words or not c.is_numeric)]
+    sure = [c for c in wordy if not c.header and (len(wordy) == 1 or c.length >= 4)]
+    return (
+        [column for column in called_text if not column.is_empty]
+        or [column for column in wordy if column in hinted + sure or len(columns) == 1]
+        or [column for column in wordy if is_prose(column) and not column.is_question][:1]
+        or called_text
+    )
+
+
+def _title(free: list[Column], text: list[Column]) -> Column | None:
+    """The column headed as a title, or else a far shorter one that goes with the longest text."""
+    body = max(text, key=lambda column: column.length)
+    free = [c for c in free if c is not body and not c.is_question and not c.box]
+    titles = [column for column in free if _is_heading(column)]
+    if titles:
+        return max(titles, key=lambda c: (not c.is_empty, c.says(vocab.REVIEW), "title" in c.words))
+    for column in () if body.is_question or body.box else free:
+        is_beside = column.position == body.position - 1 and not column.header
+        if (
+            (_is_named(column) or (is_beside and column.variety > 0.3))
+            and column.has_phrases
+            and 1.3 <= column.length <= min(_TITLE_WORDS, body.length / 2)
+            and not (column.comes_in_runs or (column.has_names and not column.has_verdicts))
+        ):
+            return column
+    return None
+
+
+def _is_heading(column: Column) -> bool:
+    if not column.says(vocab.TITLE) or not (column.is_empty or column.has_words):
+        return False
+    if vocab.says_only(column.words - vocab.TEXT, vocab.TITLE):
+        return not (column.says(vocab.PERSON - {"customer"}) or names_the_subject(column))
+    is_other = column.says(vocab.SUBJECT, vocab.PERSON, vocab.TRAIT, vocab.DERIVED)
+    is_short = 2 <= column.length <= _TITLE_WORDS
+    return (
+        is_short
+        and column.filled > 0.5
+        and not (is_other or is_closed(column) or names_the_subject(column))
     )
 
 
 def _questions(text: list[Column]) -> dict[str, str]:
     """The wording above each column, unless these are the pros and cons of a review site."""
-    asked = sum(column.is_question for column in text)
-    if not asked or asked < sum(bool(box_of(c)) and not c.is_question for c in text):
+    boxes = {column.box for column in text if not column.is_question}
+    if {"liked", "disliked"} <= boxes or not any(column.is_question for column in text):
         return {}
     worded = {column.name: wording(column.header) for column in text}
     uses = Counter(worded.values())
@@ -77,159 +238,3 @@ def _questions(text: list[Column]) -> dict[str, str]:
 
 def _is_copy(column: Column, text: list[Column]) -> bool:
     return not column.is_empty and any(column.sample.equals(other.sample) for other in text)
-
-
-def _text(free: list[Column], columns: Sequence[Column]) -> list[Column]:
-    usable = [column for column in free if not is_reply(column)]
-    boxes = [column for column in usable if box_of(column) and _may_be_words(column)]
-    asked = [c for c in usable if c.is_question and _is_open_answer(c) and c not in boxes]
-    rest = [column for column in usable if column not in boxes + asked and _rank(column)]
-    if any(c.is_prose and not c.is_repetitive and not c.says(vocab.ANSWER) for c in rest):
-        # Alone, "Response" is a survey's answer. Beside other prose it is the owner's.
-        rest = [column for column in rest if not column.says(vocab.ANSWER)]
-    if any(not column.is_empty for column in boxes + asked):
-        rest = [column for column in rest if _rank(column) == _NAMED]
-    found = boxes + asked + [_body_below(column, usable) for column in _best(rest)]
-    if all(column.is_empty for column in found):
-        found += _best([column for column in usable if _is_title(column) and column.is_prose])
-    found = found or _last_resort(free, usable)
-    if not found:
-        raise CrosstoneError(
-            f"no column holds review text. Its columns are {listed(columns)}. "
-            "Name the right one with --text."
-        )
-    return sorted(found, key=lambda column: column.position)
-
-
-def _body_below(best: Column, usable: list[Column]) -> Column:
-    """Some shops call the headline "review", and the review itself "summary" or "description"."""
-    if not best.words <= vocab.REVIEW or not 1.3 <= best.length < 6:
-        return best
-    bodies = (
-        column
-        for column in usable
-        if column.words in ({"summary"}, {"description"}, {"details"})
-        and column.length > 3 * best.length
-        and not (column.is_repetitive or column.comes_in_runs)
-    )
-    return next(bodies, best)
-
-
-def _last_resort(free: list[Column], usable: list[Column]) -> list[Column]:
-    """A few short reviews look like nothing in particular, but nothing else can be the text."""
-    called_text = [
-        column
-        for column in free
-        if vocab.says_only(column.words, vocab.TEXT)
-        and ("text" in column.words or not column.is_numeric)
-    ]
-    if len(free) == 1 and not free[0].header:
-        return [] if free[0].is_numeric or free[0].is_link else free
-    wordy = [c for c in usable if c.has_words and not _is_other(c) and not c.dates]
-    is_alone = len(wordy) == 1 and (len(free) == 1 or not wordy[0].header)
-    return called_text[:1] or (wordy if is_alone else [])
-
-
-def _best(candidates: list[Column]) -> list[Column]:
-    """The one column that is the review, by its header first and then by its length."""
-    filled = [c for c in candidates if not c.is_empty and (_rank(c) > _UNNAMED or _is_title(c))]
-    candidates = filled or [c for c in candidates if _rank(c) == _NAMED] or candidates
-    if not candidates:
-        return []
-    top = max(map(_rank, candidates))
-    tied = [column for column in candidates if _rank(column) == top]
-    tied = [column for column in tied if not sounds_like_owner(column)] or tied
-    if top < _NAMED:
-        tied = [column for column in tied if not column.is_repetitive] or tied
-    longest = max(tied, key=lambda column: column.length)
-    rivals = [
-        column
-        for column in tied
-        if column is not longest
-        and column.length * _CLEARLY_LONGER > longest.length
-        and not column.sample.equals(longest.sample)
-    ]
-    # "raw_text" beside "text" is the same review before somebody tidied it.
-    plain = [c for c in tied if c in (longest, *rivals) and not c.says(_EARLIER_COPY)]
-    if rivals and len(plain) == 1:
-        return plain
-    if rivals:
-        candidates = [column for column in tied if column in (longest, *rivals)]
-        raise CrosstoneError(
-            f"the review text could be in any of {listed(candidates)}. "
-            "Name the right one with --text, or repeat --text to read several together."
-        )
-    return [longest]
-
-
-def _rank(column: Column) -> int:
-    if vocab.says_only(column.words, vocab.TEXT):
-        is_score = column.ratings > 0.8 and column.share(r"\d|[★⭐]") > 0.8
-        return _NAMED if _may_be_words(column) and not is_score else 0
-    if _is_title(column) or _is_other(column):
-        return 0
-    is_free = column.has_words and (column.is_prose or not column.is_repetitive)
-    if column.says(vocab.TEXT) and is_free:
-        return _HINTED if not column.says(vocab.DERIVED) else _UNNAMED
-    if column.says(vocab.MAYBE_TEXT) and is_free and not column.says(vocab.SUBJECT):
-        return _HINTED if not column.comes_in_runs else _UNNAMED
-    if column.says(vocab.SUBJECT, vocab.PERSON, vocab.MAYBE_SUBJECT) and not column.is_question:
-        return 0
-    return _UNNAMED if column.is_prose else 0
-
-
-def _is_other(column: Column) -> bool:
-    """Whether the header names something other than words, as "review_id" does."""
-    if column.is_question or vocab.says_only(column.words, vocab.TEXT):
-        return False
-    if column.says(vocab.TEXT) and column.length >= 8 and not column.is_repetitive:
-        return False
-    roles = (*_ABOUT_OTHERS, vocab.DATE - vocab.FILLER, vocab.LABEL)
-    return column.says(*roles) or (column.says(vocab.RATING) and not column.is_prose)
-
-
-def _may_be_words(column: Column) -> bool:
-    return column.is_empty or column.has_words
-
-
-def _is_open_answer(column: Column) -> bool:
-    if column.says(vocab.NAME, vocab.CONTACT) and column.length < 6:
-        return False
-    return column.is_prose and (not column.is_repetitive or column.length >= 7)
-
-
-def _is_title(column: Column) -> bool:
-    return vocab.says_only(column.words - vocab.TEXT, vocab.TITLE) and not column.says(
-        vocab.PERSON - {"customer"}
-    )
-
-
-def _title(free: list[Column], text: list[Column]) -> Column | None:
-    """The column named as a title, or else a short one just before the text."""
-    titles = [
-        column
-        for column in free
-        if _is_title(column) and _may_be_words(column) and not names_the_subject(column)
-    ]
-    if titles:
-        return max(titles, key=lambda c: (not c.is_empty, c.says(vocab.REVIEW), "title" in c.words))
-    for column in free:
-        is_beside = column.position == text[0].position - 1 and not column.header
-        if (
-            (is_beside or (_rank(column) == _NAMED and not is_reply(column)))
-            and column.has_words
-            and 1.3 <= column.length <= min(12, text[0].length / _CLEARLY_LONGER)
-            and not (
-                column.has_names or column.comes_in_runs or (is_beside and column.is_repetitive)
-            )
-            and max(column.ratings, column.dates, column.relative_dates) < 0.5
-        ):
-            return column
-    return None
-
-
-def names_the_subject(column: Column) -> bool:
-    """Scrapers put the name of the place or product under "title", the same for row after row."""
-    is_stars = column.share(r"(?i)\bstars?\b") > 0.3
-    is_name = column.has_names or column.sample.len() >= 20
-    return column.words == {"title"} and column.comes_in_runs and is_name and not is_stars

@@ -1,9 +1,10 @@
-"""Columns with a voice of their own: the owner's reply, and the liked and disliked boxes."""
+"""Columns in which the owner speaks, and not the reviewer."""
 
-from crosstone.reviews import questions
 from crosstone.reviews import vocabulary as vocab
-from crosstone.reviews.cleaning import clean_texts, normalise
-from crosstone.reviews.columns.profile import Column
+from crosstone.reviews.cleaning import normalise
+from crosstone.reviews.columns.profile import MOSTLY, Column
+from crosstone.reviews.replies import without_replies
+from crosstone.reviews.reply_phrases import NOT_A_GUEST
 
 _ABOUT_A_REPLY = (vocab.DATE - vocab.FILLER, vocab.NAME, vocab.ID, vocab.LINK, vocab.COUNT)
 _CELLS_SEARCHED = 50
@@ -13,16 +14,18 @@ _OWNERS_VOICE = (
     r"|taking the time|sharing|staying|choosing)"
     r"|we(?:'re|\u2019re| are) (?:\w+ )?sorry|we apologi[sz]e"
 )
+_TO_A_BUSINESS = rf"(?i)^dear (?:\w+ ){{0,2}}{NOT_A_GUEST}"
 
 
 def is_reply(column: Column) -> bool:
     """Whether a column belongs to the owner's reply, by its header or by how its cells sound."""
-    if column.is_question or vocab.says_only(column.words, vocab.TEXT):
+    if column.is_question or column.says_only(vocab.TEXT):
         return False
     remarks = (vocab.TEXT | vocab.MAYBE_TEXT) - vocab.REVIEW - {"feedback"}
+    is_owners = column.says(vocab.OWNER) and not column.says({"to", "for", "on", "about"})
     return (
         column.says(vocab.REPLY)
-        or (column.says(vocab.OWNER) and column.says(vocab.ANSWER, remarks))
+        or (is_owners and column.says(vocab.ANSWER, remarks))
         or (column.says(vocab.ANSWER) and column.says(vocab.SUBJECT, vocab.REVIEW))
         or sounds_like_owner(column)
     )
@@ -30,24 +33,16 @@ def is_reply(column: Column) -> bool:
 
 def holds_replies(column: Column) -> bool:
     """Whether the cells are the owner's words, and not their date or author. They may be empty."""
-    if not (is_reply(column) or vocab.says_only(column.words, vocab.ANSWER)):
+    if not (is_reply(column) or column.says_only(vocab.ANSWER)):
         return False
-    is_about = column.says(*_ABOUT_A_REPLY, frozenset({"by", "author", "status"}))
-    return not is_about and (column.is_empty or (column.has_words and not column.has_names))
+    is_about = column.says(*_ABOUT_A_REPLY, {"by", "author", "status"})
+    is_signed = column.has_names and column.length > 1.3
+    return not is_about and (column.is_empty or (column.has_words and not is_signed))
 
 
 def sounds_like_owner(column: Column) -> bool:
     """Whether most cells greet, thank or apologise to a reviewer, and not just at their end."""
-    if column.share(_OWNERS_VOICE) <= 0.6:
+    if column.share(_OWNERS_VOICE) - column.share(_TO_A_BUSINESS) <= MOSTLY:
         return False
     cells = normalise(column.sample.head(_CELLS_SEARCHED))
-    return 2 * sum(map(str.__ne__, cells, clean_texts(cells))) < len(cells)
-
-
-def box_of(column: Column) -> str | None:
-    """Tell the "liked" and "disliked" boxes that booking and software sites offer."""
-    if not column.is_question and len(column.words - vocab.TEXT - vocab.FILLER) > 2:
-        return None
-    if not column.is_empty and (not column.has_words or column.ratings > 0.8):
-        return None
-    return questions.box_of(column.header)
+    return 2 * sum(map(str.__ne__, cells, without_replies(cells, keep_whole=True))) < len(cells)
