@@ -5,6 +5,7 @@ import polars as pl
 from crosstone.errors import CrosstoneError
 from crosstone.reviews.cells import as_text
 from crosstone.reviews.columns import Column, find_label, find_rating, listed
+from crosstone.reviews.columns.roles import rating_header
 from crosstone.reviews.labels import SENTIMENT_LABELS, own_labels
 from crosstone.reviews.opening import naming, open_source, source_name
 from crosstone.reviews.ratings import parse_ratings
@@ -41,7 +42,9 @@ def read_labelled(source: ReviewSource, overrides: Overrides | None = None) -> L
         if label:
             labels = label_series(label.values)
         elif not opened.is_to_check and (rating := loaded.take("rating", find_rating)):
-            labels = parse_ratings(rating.values, rating.header, overrides.scale).stars
+            labels = parse_ratings(
+                rating.values, rating_header(rating, loaded.columns), overrides.scale
+            ).stars
         elif "label" in (column.name.lower() for column in loaded.columns):
             raise CrosstoneError('its "label" column is empty. Fill it in for at least a few rows.')
         else:

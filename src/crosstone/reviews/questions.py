@@ -79,6 +79,6 @@ def box_of(header: str) -> str | None:
     if praise:
         if not _DENIED.search(words):
             return "liked"
-        return None if re.search(r"\b(?:and|or|und|oder|et|ou|y|e|en)\b", words) else "disliked"
+        return None if re.search(r"\b(?:and|or|und|oder|et|ou|y)\b", words) else "disliked"
     asks_ideas = _SUGGESTIONS.search(words) and not _REMARKS.search(words)
     return "disliked" if faults or asks_ideas else None

@@ -81,11 +81,12 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
         opened = open_source(source, overrides)
         loaded = Loaded(opened, overrides)
         released = all_named(loaded.columns, overrides.not_personal, "--not-personal")
-        notes, fields, scale = opened.notes, {}, None
+        notes, fields, scale, candidates = opened.notes, {}, None, {}
         if label := loaded.take("label", roles.find_label):
             fields["label"] = label_series(label.values)
         if rating := loaded.take("rating", roles.find_rating):
-            ratings = parse_ratings(rating.values, rating.header, overrides.scale)
+            candidates = {rating.name: roles.rating_header(rating, loaded.columns)}
+            ratings = parse_ratings(rating.values, candidates[rating.name], overrides.scale)
             fields |= {"rating": ratings.values, "stars": ratings.stars}
             scale = ratings.scale
             notes += ratings.notes
@@ -102,7 +103,8 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
     text = filled(opened.text.text) or opened.text.text
     identifying = [c for c in find_identifying(loaded.free) if c not in released] + loaded.personal
     author = find_author(identifying)
-    candidates = [rating, *roles.rating_candidates(loaded.free)] if rating else []
+    if rating:
+        candidates |= {c.name: c.header for c in roles.rating_candidates(loaded.free)}
     reading = Reading(
         name=source_name(source),
         records=loaded.records.height,
@@ -126,7 +128,7 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
         is_nps=bool(rating and ratings.is_nps),
         unread=[column.name for column in loaded.free if column not in identifying],
         not_personal=[column.name for column in released],
-        rating_candidates={column.name: column.header for column in candidates},
+        rating_candidates=candidates,
     )
     return Reviews(reading, loaded.records, all_fields(loaded.texts.with_columns(**fields)))
 

@@ -85,7 +85,8 @@ SUBJECT = _set(
     "hotel product products app business restaurant place property listing store shop branch "
     "company firm item asin sku brand venue outlet airline game movie film book course clinic "
     "hospital drug package attraction offering group produit producto produto prodotto produkt "
-    "artikel établissement magasin tienda loja filiale empresa unterkunft produk товар отель ürün"
+    "artikel établissement magasin tienda loja filiale empresa unterkunft produk товар отель ürün "
+    "video project"
 )
 MAYBE_SUBJECT = _set(
     "location site source platform channel category department domain query model catégorie "
@@ -118,7 +119,7 @@ COUNT = _set(
 TRAIT = OCCUPATION | _set(
     "type status language lang locale country nationality version verified flag tags sort format "
     "age gender sex level segment device browser os image images photo photos picture pictures "
-    "video size color colour variant style room seat cabin plan tier priority state city province "
+    "size color colour variant style room seat cabin plan tier priority state city province "
     "origin land pays país"
 )
 DERIVED = _set(
@@ -132,7 +133,8 @@ NOT_THE_DAY = _set(
 )
 NEAR_THE_DAY = _set(
     "stay stayed visit visited travel trip experience purchase purchased order check checkin "
-    "checkout arrival departure flown updated update modified edited last start end"
+    "checkout arrival departure flown updated update modified edited last start end sale sent "
+    "due closed"
 )
 # Words that leave a header's meaning as it is.
 FILLER = _set(

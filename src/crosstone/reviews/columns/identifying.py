@@ -80,6 +80,8 @@ def _cells_identify(column: Column) -> bool:
         return False
     if column.share(_IP) > 0.3 or (column.share(_PHONE) > 0.3 and column.dates < 0.5):
         return True
+    if _has_full_names(column) and column.distinct > 12 and not column.says(vocab.TRAIT):
+        return True
     return column.variety > 0.5 and (_has_full_names(column) or column.share(_TOKEN) > 0.8)
 
 

@@ -1,5 +1,6 @@
 """What a column's header says and what a sample of its cells looks like."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,10 +42,12 @@ class Column:
     position: int
     header: str  # "" where the file has none
     values: pl.Series
+    shared_words: frozenset[str] = frozenset()  # in most headers, so they say nothing of this one
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return vocab.words_of(self.header)
+        words = vocab.words_of(self.header)
+        return words - self.shared_words or words
 
     @cached_property
     def is_question(self) -> bool:
@@ -95,7 +98,8 @@ class Column:
     @cached_property
     def lengths(self) -> pl.Series:
         """Words in each cell. Two characters count as one where a script has no spaces."""
-        return self.sample.str.count_matches(r"\S+") + self.sample.str.count_matches(_UNSPACED) / 2
+        spaced = self.sample.str.count_matches(rf"[^\s{_UNSPACED}]+")
+        return spaced + self.sample.str.count_matches(_UNSPACED) / 2
 
     @cached_property
     def length(self) -> float:
@@ -186,8 +190,12 @@ def profile(records: pl.DataFrame, has_header: bool, questions: dict[str, str]) 
         is_named = has_header and name not in (f"column_{position}", str(position))
         return questions.get(name) or (name if is_named else "")
 
+    headers = [header(name, position) for position, name in enumerate(records.columns)]
+    uses = Counter(word for each in headers for word in vocab.words_of(each))
+    shared = frozenset(word for word in uses if uses[word] > max(3, MOSTLY * len(headers)))
+    shared = frozenset() if shared <= vocab.PERSON else shared - vocab.TEXT - vocab.SUBJECT
     return [
-        Column(cells.name, position, header(cells.name, position), cells)
+        Column(cells.name, position, headers[position], cells, shared)
         for position, cells in enumerate(records.get_columns())
     ]
 

@@ -31,6 +31,8 @@ _MOST_PARTS = 50
 def find_rating(columns: Sequence[Column]) -> Column | None:
     """The review's overall rating: not an average, a count or the score of one aspect."""
     best = _top(columns, _rating_rank)
+    fullest = max((column.filled for column in best), default=0)
+    best = [column for column in best if column.filled > fullest - 0.2]
     rivals = [column for column in best if not column.sample.equals(best[0].sample)]
     if not rivals:
         return best[0] if best else None
@@ -45,6 +47,12 @@ def find_rating(columns: Sequence[Column]) -> Column | None:
 def rating_candidates(columns: Sequence[Column]) -> list[Column]:
     """The columns that could stand in for a rating that turns out to be none."""
     return [c for c in columns if not c.says(vocab.ID) and not is_reply(c) and _is_on_a_scale(c)]
+
+
+def rating_header(rating: Column, others: Sequence[Column]) -> str:
+    """A bare "Score" is an NPS where another column sorts people into promoters and detractors."""
+    is_nps = any(other.share(r"(?i)^(?:promoter|passive|detractor)s?$") > 0.9 for other in others)
+    return rating.header + " NPS" * is_nps
 
 
 def find_dates(columns: Sequence[Column]) -> list[Column]:
@@ -146,7 +154,7 @@ def _date_rank(column: Column) -> Rank:
         column.dates >= 0.3,
         not column.says(vocab.NEAR_THE_DAY, vocab.NOT_THE_DAY),
         is_named,
-        column.says(vocab.REVIEW, _THE_DAY) or column.says_only(vocab.DATE),
+        column.says(vocab.TEXT, _THE_DAY) or column.says_only(vocab.DATE),
         "month" not in column.words,
     )
 
@@ -164,7 +172,7 @@ def _group_rank(column: Column) -> Rank:
     is_named = vocab.says_only(words - kinds, vocab.SUBJECT) or (
         column.says({"location", "site"}) and column.says(vocab.NAME, vocab.ID)
     )
-    if (is_named and (repeats or readable == 2)) or names_the_subject(column):
+    if (is_named and repeats) or names_the_subject(column):
         return (3, repeats, readable, is_named and not column.says({"brand", "parent"}))
     if not (column.comes_in_runs or column.variety < 0.3) or column.says(vocab.REVIEW):
         return ()

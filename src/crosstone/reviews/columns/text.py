@@ -10,7 +10,7 @@ from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.authors import without_stand_ins
 from crosstone.reviews.columns.copies import without_copies
-from crosstone.reviews.columns.profile import Column, all_named, listed, named
+from crosstone.reviews.columns.profile import MOSTLY, Column, all_named, listed, named
 from crosstone.reviews.columns.voices import holds_replies, is_reply, sounds_like_owner
 from crosstone.reviews.questions import wording
 from crosstone.reviews.reading import ROLE_OPTIONS, Overrides
@@ -18,8 +18,8 @@ from crosstone.reviews.reading import ROLE_OPTIONS, Overrides
 _OTHER_ROLES = (vocab.SUBJECT, vocab.PERSON, vocab.TRAIT, vocab.CONTACT, vocab.NAME, vocab.LABEL)
 _ABOUT_THE_RESPONDENT = vocab.NAME | vocab.OCCUPATION | {"live", "company", "email", "phone"}
 _WRITE_IN = re.compile(
-    r"\b(?:other|others|autres?|sonstiges|otros?|altro|outros?|anders)"
-    r"(?: please| specify| text| precisez| especifique)*$"
+    r"(?i)(?:^|[-–:\[(._?/] ?)(?:others?|autres?|sonstiges|otros?|altro|outros?|anders)"
+    r"(?:[\W_]+(?:please|specify|text|bitte|angeben|précisez|especifique))*[\W\d_]*$"
 )
 _FIRST_PERSON = r"(?i)\b(?:i|my|ich|mein\w*|je|j'ai|mon|mi|meu|mijn|я)\b"
 _FEW_OPTIONS = 7
@@ -75,7 +75,7 @@ def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
             and (is_reply(column) if column in text else not _is_copy(column, text))
         ],
         copies=[column.name for column in found if column not in text],
-        questions={} if title else _questions(text),
+        questions={} if title and not title.is_empty else _questions(text),
     )
 
 
@@ -83,10 +83,11 @@ def is_prose(column: Column) -> bool:
     """Whether the cells are running text. The more the header doubts it, the clearer it must be."""
     if not column.has_words:
         return False
-    if column.is_question and column.says(_ABOUT_THE_RESPONDENT):
+    if column.is_question and column.says(_ABOUT_THE_RESPONDENT) and not column.box:
         is_long = column.length >= 5
     elif column.is_question or column.box or column.says(vocab.TEXT, vocab.MAYBE_TEXT):
         is_long = (column.lengths >= 4).sum() >= 0.1 * column.sample.len()
+        is_long |= bool(column.box) and column.length >= 1.5
         return is_long and column.lower_case >= 0.3 and column.has_phrases
     else:
         is_long = column.length >= (7 if column.says(*_OTHER_ROLES) else 4)
@@ -118,15 +119,18 @@ def names_the_subject(column: Column) -> bool:
     if not column.says(vocab.NAME) or column.says(vocab.OF_A_PERSON):
         return False
     has_articles = column.share(r"(?i)\b(?:the|of|and|in)\b |^an? \w+ \w") >= 0.15
-    is_long = column.length > 2.5 and not column.has_names
-    is_repeated = column.comes_in_runs or (is_long and column.variety <= 0.5)
+    is_no_person = not column.has_names and column.length > 2.5
+    is_no_person |= column.share(r"^[a-z\d]+(?:-[a-z\d]+)+$") > MOSTLY
+    is_of_a_thing = bool(column.words - vocab.NAME - vocab.MAYBE_SUBJECT - vocab.FILLER)
+    is_repeated = column.comes_in_runs or (is_no_person and column.variety <= 0.5)
+    is_repeated |= is_of_a_thing and column.variety < 0.1 and column.filled > 0.9
     names = without_stand_ins(column.sample)
     return (is_repeated or has_articles) and names.null_count() < 0.2 * names.len()
 
 
 def _written(free: list[Column]) -> list[Column]:
     """Every column that the reviewer wrote in, which may include the title and copies."""
-    prose = [column for column in free if _may_be_written(column)]
+    prose = list(filter(_may_be_written, free))
     novelty = max((column.novelty for column in prose), default=1.0)
     found = [
         column
@@ -142,7 +146,8 @@ def _written(free: list[Column]) -> list[Column]:
     longer = [column for column in found if _is_secondary(column) and column.length > length]
     own += sorted(longer, key=lambda column: (column.says(vocab.DERIVED), -column.length))[:1]
     # Alone, "Response" is a survey's answer. Beside other prose it is the owner's.
-    own = [c for c in own if not (c.says_only(vocab.ANSWER) or sounds_like_owner(c))] or own
+    if not any(column.is_question for column in own):
+        own = [c for c in own if not (c.says_only(vocab.ANSWER) or sounds_like_owner(c))] or own
     # A box that is empty in the first records may fill later.
     return [c for c in free if c in own or (own and c.is_empty and c.box and _is_named(c))]
 
@@ -160,13 +165,13 @@ def _may_be_written(column: Column) -> bool:
 
 def _is_aside(column: Column) -> bool:
     """Prose that is no opinion: a product's blurb, a biography, a closed question's "Other"."""
-    if _WRITE_IN.search(vocab.spaced(column.header)):
+    if _WRITE_IN.search(column.header[-100:]):
         return True
     if column.is_question or column.says(vocab.TEXT):
         return False
     is_stray = column.sample.len() < 3 and column.filled < 0.3
     is_about = column.says(vocab.DESCRIPTION, vocab.TITLE, vocab.NAME, vocab.CONTACT)
-    return is_stray or (is_about and column.says(vocab.SUBJECT, vocab.PERSON - vocab.FILLER))
+    return is_stray or (is_about and column.says(vocab.SUBJECT, vocab.PERSON - {"customer"}))
 
 
 def _is_secondary(column: Column) -> bool:
@@ -215,8 +220,12 @@ def _title(free: list[Column], text: list[Column]) -> Column | None:
 def _is_heading(column: Column) -> bool:
     if not column.says(vocab.TITLE) or not (column.is_empty or column.has_words):
         return False
-    if vocab.says_only(column.words - vocab.TEXT, vocab.TITLE):
-        return not (column.says(vocab.PERSON - {"customer"}) or names_the_subject(column))
+    if vocab.says_only(vocab.words_of(column.header) - vocab.TEXT, vocab.TITLE):
+        is_picked = column.distinct <= 12 and column.variety < 0.2 and not column.has_verdicts
+        is_picked &= not column.is_empty
+        return not (
+            is_picked or column.says(vocab.PERSON - {"customer"}) or names_the_subject(column)
+        )
     is_other = column.says(vocab.SUBJECT, vocab.PERSON, vocab.TRAIT, vocab.DERIVED)
     is_short = 2 <= column.length <= _TITLE_WORDS
     return (
