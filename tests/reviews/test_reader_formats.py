@@ -120,6 +120,21 @@ WHY = "What should we improve?"
             None,
         ),
         (
+            [["Visit", "", "Opinion", ""], ["Date", "Stars", "Text", "Topic"]],
+            ["Date", "Stars", "Text", "Topic"],
+            None,
+        ),
+        (
+            [["When", "Wie gut?", "Warum?", "Kind"], ["", "", "Open-Ended Response", ""]],
+            ["When", "Wie gut?", "Warum?", "Kind"],
+            None,
+        ),
+        (
+            [["When", "Name three things", "", ""], ["", "1", "2", "N/A"]],
+            ["When", "Name three things", "2", "N/A"],
+            None,
+        ),
+        (
             [["Zeit", "F1", "F2", "F3"], ["Beginn", "Wie gut?", WHY, "Thema"]],
             ["Zeit", "F1", "F2", "F3"],
             WHY,
@@ -267,6 +282,12 @@ def test_sibling_collections_are_all_read_with_their_key_as_the_group(document, 
 def test_pages_and_parts_are_all_read(content, tmp_path):
     reviews = read_reviews(saved(tmp_path, content, "a.json"))
     assert reviews.fields["text"].to_list() == PROSE
+
+
+def test_a_keyed_record_without_words_is_kept(tmp_path):
+    document = {"r1": A[0], "r2": {"stars": 2, "tags": ["x"]}, "r3": A[1]}
+    records = read_reviews(saved(tmp_path, json.dumps(document), "a.json")).records
+    assert records.select("key", "stars").rows() == [("r1", 4), ("r2", 2), ("r3", 4)]
 
 
 def test_records_of_another_kind_are_named_in_a_note(tmp_path):

@@ -86,6 +86,17 @@ def repeated_parent(path):
     path.write_text(json.dumps([place]))
 
 
+def sparse_objects():
+    full = json.dumps({f"k{i}": 1 for i in range(200)})
+    lines = [{"text": "Good", "a": full, "b": full, "c": full}] * 200 + [{"text": "Good"}] * 40_000
+    return "\n".join(map(json.dumps, lines)).encode()
+
+
+def long_map():
+    zeros = pa.repeat(0, 3_000_000)
+    return pa.MapArray.from_arrays([0, len(zeros)], zeros, zeros)
+
+
 def parquet(columns):
     return lambda path: pq.write_table(pa.table(columns()), path, store_schema=False)
 
@@ -117,6 +128,8 @@ TOO_MUCH = {
         lambda path: path.write_text("text,rating" + ",note" * 1_900 + "\nGood,5" * 100_000),
         "more cells",
     ),
+    "objects.jsonl.gz": (gzipped(sparse_objects), "more cells"),
+    "map.parquet": (parquet(lambda: {"text": ["Good"], "x": long_map()}), "more values"),
     "nulls.parquet": (parquet(lambda: {"text": pa.nulls(10_000_000, pa.string())}), "more cells"),
     "list.parquet": (parquet(lambda: {"text": ["Good"], "x": [[0] * 3_000_000]}), "more values"),
     "huge.csv": (huge, "limit of 4,000 MB"),

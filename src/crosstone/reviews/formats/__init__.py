@@ -41,20 +41,20 @@ def open_tables(source: ReviewSource, overrides: Overrides, *, streaming: bool) 
     if not 0 <= (overrides.header_row or 0) <= MAX_SHEET_CELLS:
         raise CrosstoneError(f"--header-row {overrides.header_row} names no row. The first is 1.")
     path = as_path(source)
-    tables = _file_tables(path, overrides, streaming) if path else [frame_table(source)]
-    if overrides.header_row is not None:
-        tables = [t if t.is_grid else rows_table(_rows(t), overrides.header_row) for t in tables]
-    return [replace(table, blocks=with_objects_opened(table.blocks)) for table in tables]
-
-
-def _file_tables(path: Path, overrides: Overrides, streaming: bool) -> list[Table]:
-    if not path.is_file():
+    if path and not path.is_file():
         raise CrosstoneError(
             f"{path} is not a regular file. Name a saved export."
             if path.exists()
             else f"there is no such file as {path}. Check the name and the folder."
         )
-    allowance = Allowance(path.stat().st_size, streaming)
+    room = Allowance(path.stat().st_size, streaming) if path else None
+    tables = _file_tables(path, overrides, room) if path and room else [frame_table(source)]
+    if overrides.header_row is not None:
+        tables = [t if t.is_grid else rows_table(_rows(t), overrides.header_row) for t in tables]
+    return [replace(table, blocks=with_objects_opened(table.blocks, room)) for table in tables]
+
+
+def _file_tables(path: Path, overrides: Overrides, allowance: Allowance) -> list[Table]:
     with open_bytes(path) as file, path.open("rb") as raw:
         magic = file.read(16)
         is_packed = raw.read(16) != magic

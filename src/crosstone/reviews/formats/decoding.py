@@ -23,7 +23,7 @@ _CANDIDATES = (
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # A short Russian or Chinese word can be valid UTF-8 by chance, but hardly with any of these.
 _SURELY_UTF8 = re.compile(
-    r"^\ufeff|[ a-z][\xa0-\u017f\u2000-\u27bf]|[\U0001f000-\U0001faff]|[^\0-~]{8}"
+    r"^\ufeff|[ a-z][\xa0-\u017f\u2000-\u27bf]|[\U0001f000-\U0001faff]|(?:([^\0-~])(?!\1)){8}"
 )
 
 
@@ -75,7 +75,10 @@ class TextFile:
 
 
 def text_file(path: Path, allowance: Allowance, encoding: str | None = None) -> TextFile:
-    """UTF-8 if that decodes the whole file, and otherwise the one code page that does."""
+    """Read as UTF-8 if that decodes the whole file, and otherwise in one code page.
+
+    A file that mixes the two needs `encoding`, since a few stray bytes can't name their own.
+    """
     try:
         io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
     except LookupError:

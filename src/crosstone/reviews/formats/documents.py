@@ -135,8 +135,12 @@ def _collections(value: Any, path: tuple[str, ...], check: SizeCheck) -> list[_C
     ]
     # A record may hold a list of replies, and a wrapper may have a description.
     is_named = path and any(isinstance(part, str) and is_text(key) for key, part in parts)
-    is_record = is_named or (has_text(value) and not any(map(_has_reviews, inner)))
-    return [_Collection(path, [value], is_list=False)] if is_record or not inner else inner
+    is_wrapper = any(map(_has_reviews, inner))
+    whole = [_Collection(path, [value], is_list=False)]
+    if is_named or not inner or (has_text(value) and not is_wrapper):
+        return whole
+    # Without words anywhere in it, it may be a record that has only a rating.
+    return inner if is_wrapper or not path else inner + whole
 
 
 def _saved_frame(value: dict[str, Any], check: SizeCheck) -> list[dict[str, Any]]:
@@ -184,10 +188,10 @@ def _is_sibling(other: _Collection, best: _Collection, fields: set[str]) -> bool
     if not fields or other.is_list != best.is_list:
         return other.is_list == best.is_list and _has_reviews(other)
     own = _fields(other)
-    is_like = (
-        other.path[-1:] == best.path[-1:] if best.is_list else len(other.path) == len(best.path)
-    )
-    return len(fields & own) > (0 if is_like else len(fields | own) / 2)
+    shared = len(fields & own)
+    if best.is_list and other.path[-1:] != best.path[-1:]:
+        return 3 * shared > len(fields) + len(own)
+    return shared > 0 and (best.is_list or len(other.path) == len(best.path))
 
 
 def _has_reviews(collection: _Collection) -> bool:

@@ -10,14 +10,14 @@ from crosstone.reviews.formats.headers import Layout, Row, find_layout
 from crosstone.reviews.formats.table import Table, in_blocks, unique_names
 
 
-def rows_table(rows: Iterable[Row], header_row: int | None, sheet: str | None = None) -> Table:
+def rows_table(rows: Iterable[Row], header_row: int | None) -> Table:
     """Read rows whose header is still to be found."""
     head, rows = tee(rows)
     layout = find_layout(head, header_row)
-    return grid_table(layout, islice(rows, layout.start, None), sheet)
+    return grid_table(layout, islice(rows, layout.start, None))
 
 
-def grid_table(layout: Layout, rows: Iterable[Row], sheet: str | None = None) -> Table:
+def grid_table(layout: Layout, rows: Iterable[Row]) -> Table:
     """Name the columns of the rows below the header, and keep only their records."""
     names = unique_names(unguarded(text_series("", layout.header or [""] * layout.width)))
     notes = [f"Skipped {layout.title_rows} title row(s) at the top."] if layout.title_rows else []
@@ -31,7 +31,6 @@ def grid_table(layout: Layout, rows: Iterable[Row], sheet: str | None = None) ->
         has_header=bool(layout.header),
         questions={names[position]: wording for position, wording in layout.questions.items()},
         notes=notes,
-        sheet=sheet,
         is_grid=True,
     )
 

@@ -57,7 +57,12 @@ def find_layout(grid: Iterable[Row], header_row: int | None = None) -> Layout:
     while end < min(len(rows), at + _MAX_HEADER_ROWS) and _continues(header, rows[end:]):
         pairs = list(zip_longest(header, rows[end], fillvalue=""))
         questions = {i: sub for i, (top, sub) in enumerate(pairs) if _spells(top, sub)} | questions
-        header, end = [top or sub for top, sub in pairs], end + 1
+        # Over a full row of names, a header that spans columns only sorts them into sections.
+        has_sections = header[0] and not all(header) and all(rows[end])
+        header = [
+            sub if not top or (has_sections and "?" not in top) else top for top, sub in pairs
+        ]
+        end += 1
     start = places[end - 1] + 1
     return Layout(start, len(header), header, questions, at, rows[at:end], _known(header))
 
@@ -140,13 +145,20 @@ def _is_unlike(name: str, cells: list[str]) -> bool:
 def _continues(header: list[str], rows: list[list[str]]) -> bool:
     """Whether the first of these rows is more of the header: it has labels, and no value."""
     row, body = rows[0], [other for other in rows if other not in (header, rows[0])]
-    pairs = [(top, sub, i) for i, (top, sub) in enumerate(zip(header, row, strict=False)) if sub]
-    if not body or header == row or not _has_names(row):
+    pairs = dict(enumerate(zip_longest(header, row, fillvalue="")))
+    named = {i: (top, sub) for i, (top, sub) in pairs.items() if top and sub}
+    # A header that spans columns has its options below it, which may be numbers.
+    spans = {i for i in named if i + 1 in pairs and pairs[i + 1][1] and not pairs[i + 1][0]}
+    if not body or header == row or not _has_names([row[i] for i in named if i not in spans]):
         return False
-    labels = [_is_label(top, sub, _column(body, i)) for top, sub, i in pairs if top]
-    is_more = _filled(row) > 1 or any(_spells(top, sub) for top, sub, _ in pairs)
+    gaps = sum(not sub and len(_column(body, i)) == len(body) for i, (_, sub) in pairs.items())
+    labels = sum(
+        (i in spans and gaps > 0) or _is_label(top, sub, _column(body, i))
+        for i, (top, sub) in named.items()
+    )
+    is_more = _filled(row) > 1 or gaps > 1 or any(_spells(*pair) for pair in named.values())
     enough = 2 if any(map(_CODE.fullmatch, header)) else 3
-    return is_more and (sum(labels) >= enough or 2 * sum(labels) > len(labels))
+    return is_more and (labels >= enough or 2 * labels > len(named))
 
 
 def _is_label(top: str, sub: str, cells: list[str]) -> bool:

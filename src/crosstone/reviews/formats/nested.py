@@ -71,6 +71,7 @@ def _records(items: Iterable[Any], are_holders: bool) -> Iterator[Record]:
         own = _with_lists_as_text({key: flat[key] for key in flat if key not in held})
         if not held:
             yield own
+            continue
         # Lists such as "positive_reviews" and "negative_reviews" share their columns.
         parts = held + [k for k, v in flat.items() if v == [] and "reviews" in vocab.words_of(k)]
         for key in held:

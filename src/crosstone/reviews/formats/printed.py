@@ -13,25 +13,29 @@ from crosstone.errors import CrosstoneError
 from crosstone.reviews.cells import text_series
 from crosstone.reviews.formats.nested import Record, flattened
 from crosstone.reviews.formats.table import BLOCK_ROWS, unique_names
-from crosstone.reviews.limits import MAX_COLUMNS, MAX_REVIEW_CHARS
+from crosstone.reviews.limits import MAX_COLUMNS, MAX_REVIEW_CHARS, Allowance
 
 _OBJECT = r"""^\s*\{\s*(u?['"]|\})"""
 _RAREST = 100  # keys in fewer than 1 in so many objects are data, such as ids, and no columns
 _MOST_KEYS = 200
 
 
-def with_objects_opened(blocks: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+def with_objects_opened(
+    blocks: Iterator[pl.DataFrame], allowance: Allowance | None
+) -> Iterator[pl.DataFrame]:
     """Add columns such as `review.title`, for the keys that the first records have."""
     first = next((block for block in blocks if block.height), pl.DataFrame())
     keys = {cells.name: _keys(cells) for cells in first.head(BLOCK_ROWS) if _has_objects(cells)}
     added = [(name, key) for name in keys for key in keys[name]][: MAX_COLUMNS - first.width]
-    names = (
-        unique_names([*first.columns, *(key for _, key in added)])[first.width :] if added else []
-    )
+    names = unique_names([*first.columns, *(key for _, key in added)])[first.width :]
+    records = 0
     for block in chain([first], blocks):
-        objects = {name: [_opened(name, cell) for cell in block[name]] for name in keys}
+        records += block.height
+        if allowance and added:
+            allowance.check_cells(records, block.width + len(added))
+        objects = {name: {c: _opened(name, c) for c in block[name].unique()} for name in keys}
         yield block.with_columns(
-            text_series(new, (found.get(key) for found in objects[name]))
+            text_series(new, (objects[name][cell].get(key) for cell in block[name]))
             for new, (name, key) in zip(names, added, strict=True)
         )
 

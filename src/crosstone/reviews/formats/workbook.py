@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 import polars as pl
 
@@ -71,4 +72,7 @@ def _table(grid: pl.DataFrame, header_row: int | None, sheet: str) -> Table:
     # A worksheet has no dates without a time: it shows a day as its midnight.
     grid = grid.select(pl.all().fill_null("").str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1"))
     rows = (row if any(map(str.strip, row)) else () for row in grid.iter_rows())
-    return rows_table(rows, header_row, sheet)
+    table = rows_table(rows, header_row)
+    # In one block, so that sheets can be compared by their length.
+    blocks = list(table.blocks)
+    return replace(table, blocks=iter([pl.concat(blocks)] if blocks else []), sheet=sheet)
