@@ -248,7 +248,7 @@ def test_a_review_sites_boxes_are_no_questions(headers):
 
 ASKING = {
     "disliked": "What would you like us to improve?|What didn't you like?|What did you like least?"
-    "|What, if anything, stops you from using it?|Any suggestions?|How could we make it more useful?"
+    "|What, if anything, stops you from using it?|Any suggestions?|How can we make it more useful?"
     "|Did you have any problems?|Was hat Ihnen nicht gefallen?|Was können wir besser machen?"
     "|Que pourrions-nous améliorer ?|Qu'avez-vous le moins aimé ?|¿Qué podemos mejorar?"
     "|Cosa non ti è piaciuto?|O que podemos melhorar?|Wat kan er beter?|Co możemy poprawić?",

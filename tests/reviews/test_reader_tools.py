@@ -169,11 +169,11 @@ TOOLS = {
             "Which counters do you use?": some_of(
                 "Hot meals", "Salad bar", "Soup of the day", joint=";"
             ),
-            "Is there anything else you would like to mention (best dish, worst dish)?": short_answer,
+            "Is there anything else to mention (best dish, worst dish)?": short_answer,
         },
         [
             "Please explain your rating",
-            "Is there anything else you would like to mention (best dish, worst dish)?",
+            "Is there anything else to mention (best dish, worst dish)?",
         ],
         {
             "rating": "How satisfied are you with the canteen? (10 is the highest)",
