@@ -174,12 +174,6 @@ def test_without_a_token_only_loopback_is_served(client, plain_model, monkeypatc
         serve(plain_model, port=client.base_url.port)
 
 
-def test_a_missing_extra_is_named(plain_model, monkeypatch):
-    monkeypatch.setitem(sys.modules, "uvicorn", None)
-    with pytest.raises(CrosstoneError, match=r"pip install .*\[serve\]"):
-        serve(plain_model, port=0)
-
-
 def test_a_token_guards_the_model_and_no_review_is_logged(plain_model):
     question = {"texts": ["Zebedee was rude"]}
     with real_server(plain_model, "s3cret") as (client, process):

@@ -6,7 +6,6 @@ import sys
 from typing import TYPE_CHECKING
 
 from crosstone.errors import CrosstoneError
-from crosstone.extras import needs_extra
 from crosstone.files import PathLike
 from crosstone.server.loopback import is_loopback
 
@@ -44,33 +43,40 @@ def serve(
             f"Other machines could reach a server on {host!r}, so it needs a token. "
             "Set CROSSTONE_TOKEN to a long secret, or leave out --host."
         )
-    with needs_extra("serve", "The server"):
-        import uvicorn  # noqa: F401
+    from crosstone.server.app import model_app
 
-        from crosstone.server.app import model_app
     run_app(model_app(model, token), host, port)
 
 
 def run_app(app: "FastAPI", host: str, port: int) -> None:
+    with listen(host, port) as listener:
+        name = f"[{host}]" if ":" in host else host
+        print(f"Serving on http://{name}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
+        answer(app, listener)
+
+
+def listen(host: str, port: int, options: str = "--host or --port") -> socket.socket:
+    """A socket that already accepts connections. `options` are those that choose its address."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise CrosstoneError(
+            f"Can't listen on {host}, port {port}: {error}. Choose another {options}."
+        ) from error
+    # Connections inherit this. Without it, each answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def answer(app: "FastAPI", listener: socket.socket) -> None:
+    """Answer requests until SIGTERM or Ctrl-C."""
     import uvicorn
 
     from crosstone.server.connections import ImpatientProtocol
 
-    is_ipv6 = ":" in host
-    try:
-        family = socket.AF_INET6 if is_ipv6 else socket.AF_INET
-        listener = socket.create_server((host, port), family=family)
-    except (OSError, OverflowError) as error:
-        raise CrosstoneError(
-            f"Can't listen on {host}, port {port}: {error}. Choose another --host or --port."
-        ) from error
-    with listener:
-        # Connections inherit this. Without it, each answer waits 40 ms for an acknowledgement.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        name = f"[{host}]" if is_ipv6 else host
-        print(f"Serving on http://{name}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
-        # An access log would hold any review that a client put in an address by mistake.
-        config = uvicorn.Config(
-            app, http=ImpatientProtocol, log_level="warning", access_log=False, ws="none"
-        )
-        uvicorn.Server(config).run([listener])
+    # An access log would hold any review that a client put in an address by mistake.
+    config = uvicorn.Config(
+        app, http=ImpatientProtocol, log_level="warning", access_log=False, ws="none"
+    )
+    uvicorn.Server(config).run([listener])
