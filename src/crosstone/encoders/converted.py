@@ -9,6 +9,7 @@ from pathlib import Path
 from crosstone.encoders.pooling import Pooling
 from crosstone.errors import CrosstoneError
 from crosstone.files import replacing
+from crosstone.progress import progress
 
 #: The CRC-32 of each file, written once the copy has passed its checks.
 MANIFEST = "checksums.json"
@@ -25,7 +26,7 @@ def is_intact(folder: Path) -> bool:
 def make_copy(name: str, source: Path, pooling: Pooling, folder: Path, *difference: Path) -> None:
     """A `difference` is a file of what to add to the weights in `source`."""
     print(f"Preparing {name} for fast scoring (once)", file=sys.stderr)
-    with replacing(folder) as draft:
+    with progress(f"Preparing {name}"), replacing(folder) as draft:
         problem = _run("convert", source, draft, pooling.mode, *difference)
         if problem := problem or _run("trial", draft):
             raise CrosstoneError(
