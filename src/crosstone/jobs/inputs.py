@@ -30,6 +30,17 @@ class TargetFiles:
     overrides: Overrides
 
 
+@dataclass(frozen=True)
+class ReadAs:
+    """A file with choices of its own, in place of those given for all the target's files."""
+
+    path: Path
+    overrides: Overrides
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
 def several(given: ReviewSource | Sequence[ReviewSource] | None) -> list[ReviewSource]:
     """One file or frame, or a list of them, as a list. A list of texts is one input."""
     if given is None:
@@ -60,7 +71,10 @@ def read_target(inputs: Sequence[ReviewSource], overrides: Overrides | None) -> 
     """Each file is read by its own columns. Several files become the groups."""
     if not inputs:
         raise CrosstoneError("There are no reviews. Give a file, a frame or a list of texts.")
-    files = [read_reviews(given, overrides) for given in inputs]
+    files = [
+        read_reviews(given, given.overrides if isinstance(given, ReadAs) else overrides)
+        for given in inputs
+    ]
     names = distinct_names([file.reading.name for file in files], inputs)
     parts = []
     for name, file in zip(names, files, strict=True):
