@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from crosstone.arrays import normalised, softmax
 from crosstone.model.cascade import NEVER_ASK
 from crosstone.model.dataset import Dataset
+from crosstone.model.gains import measure_gains
 from crosstone.model.pipeline import fit_cascade
 from crosstone.model.routing import routes
 from crosstone.model.settings import Settings
@@ -127,13 +128,48 @@ def test_a_student_answers_alone_only_if_held_out_rows_bear_it_out(telling, alon
     assert (threshold == NEVER_ASK) == alone
 
 
-def test_the_folded_cascade_beats_its_head_and_asks_the_teacher_about_some_rows():
-    target, truth, head = made_up([300, 100, 800])
-    encoder = SimpleNamespace(
+def scorer_of(rows):
+    return SimpleNamespace(
         head=SimpleNamespace(logits=lambda vectors: vectors @ CENTRES.T),
-        vectors=lambda texts: target.vectors[texts.astype(int)],
+        vectors=lambda texts: rows.vectors[texts.astype(int)],
         polar=True,
     )
+
+
+def gains_of(sources, truth, encoder, teacher):
+    learner = SimpleNamespace(
+        classes=SENTIMENTS,
+        own_classes=(),
+        scorer=lambda _: encoder,
+        adapt=lambda _, target: fit_cascade(target, encoder, teacher, SENTIMENTS, SETTINGS),
+    )
+    domains = np.array(["a", "b"], object)[np.arange(len(truth)) % 2]
+    return measure_gains(learner, replace(sources, labels=names(truth), domains=domains), 0)
+
+
+def test_adaptation_gets_no_credit_for_the_teacher_and_asks_it_nothing_more():
+    sources, truth, head = made_up([200] * 3)
+    questions = []
+
+    def logits(texts):
+        questions.append(set(texts))
+        return oracle(truth).logits(texts)
+
+    found = gains_of(sources, truth, scorer_of(sources), SimpleNamespace(logits=logits))
+    assert all(line["unadapted"] > accuracy(head.values, truth) + 0.08 for line in found["sources"])
+    assert abs(found["adaptation_gain"]) < 0.01
+    _, adapted, unadapted = questions[:3]
+    assert adapted == unadapted
+
+
+def test_adaptation_gets_credit_for_the_prior_of_a_lopsided_source():
+    sources, truth, _ = made_up([30, 0, 570])
+    assert gains_of(sources, truth, scorer_of(sources), None)["adaptation_gain"] > 0.01
+
+
+def test_the_folded_cascade_beats_its_head_and_asks_the_teacher_about_some_rows():
+    target, truth, head = made_up([300, 100, 800])
+    encoder = scorer_of(target)
     cascade, prior = fit_cascade(target, encoder, oracle(truth), SENTIMENTS, SETTINGS)
     np.testing.assert_allclose(prior, bounded(np.bincount(truth), SETTINGS), atol=0.01)
     logits, stages = cascade.answer(target.texts, np.ones(len(target), bool))

@@ -48,6 +48,11 @@ class Cascade:
     def with_every_stage(self) -> "Cascade":
         return replace(self, student=None, ask_teacher_below=ALWAYS_ASK)
 
+    def without_self_training(self) -> "Cascade":
+        """The encoder's stage answers with its head alone, and no student stands before it."""
+        head = Linear(np.eye(*self.alone.weights.shape), np.zeros_like(self.alone.bias))
+        return replace(self, alone=head, student=None)
+
     def answer(self, texts: Column, teachable: Bools) -> tuple[Floats, Column]:
         """Logits, and the stage that gave each. The teacher sees only `teachable` texts."""
         logits: Floats = np.zeros((len(texts), len(self.alone.bias)))

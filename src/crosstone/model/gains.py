@@ -21,33 +21,46 @@ def measure_gains(learner: Learner, sources: Dataset, seed: int) -> dict[str, ob
 
     Each source in turn is a mock target, whose labels only score the models trained on the rest.
     """
-
-    def accuracy(mock: Dataset, logits: Floats) -> float:
-        offered = among(learner.classes, mock.labels) | (len(set(mock.labels)) < 2)
-        guesses = np.array(learner.classes)[offered][logits[:, offered].argmax(axis=1)]
-        return float(np.mean(guesses == mock.labels))
-
-    def unadapted(mock: Dataset, rest: Dataset) -> float | None:
-        if learner.own_classes and len(set(rest.labels)) < 2:
-            return None
-        return accuracy(mock, learner.scorer(rest).head.logits(mock.vectors))
-
     names, lines, gains = sorted(set(sources.domains)), [], []
     worth: dict[str, list[float]] = {name: [] for name in names}
     for turn, name in enumerate(progress("Comparing sources", names, unit="sources")):
         source = sources[sources.domains == name]
         mock = source.shuffled(seed).within(_MOCK_ROWS, _MOCK_CHARS)
         rest = sources[(sources.domains != name) & ~among(sources.texts, mock.texts)]
-        before, after = unadapted(mock, rest), None
-        if before is not None:
-            cascade, prior = learner.adapt(rest, replace(mock, labels=np.full(len(mock), None)))
-            logits, _ = cascade.answer(mock.texts, among(mock.languages, TEACHER_LANGUAGES))
-            after = accuracy(mock, logits + np.log(prior))
+        before = after = None
+        if (with_all := _head_accuracy(learner, rest, mock)) is not None:
+            before, after = _without_and_with_target(learner, rest, mock)
             gains.append(after - before)
             for other in (names[turn + 1 :] + names[:turn])[:_JUDGES]:
-                if (without := unadapted(mock, rest[rest.domains != other])) is not None:
-                    worth[other].append(before - without)
+                without = _head_accuracy(learner, rest[rest.domains != other], mock)
+                if without is not None:
+                    worth[other].append(with_all - without)
         lines.append({"source": name, "rows": len(source), "unadapted": before, "adapted": after})
     for line, differences in zip(lines, worth.values(), strict=True):
         line["gain"] = fmean(differences) if differences else None
     return {"sources": lines, "adaptation_gain": fmean(gains) if gains else None}
+
+
+def _without_and_with_target(
+    learner: Learner, sources: Dataset, mock: Dataset
+) -> tuple[float, float]:
+    """The accuracy of one head and teacher, without and with what the mock's texts teach them."""
+    cascade, prior = learner.adapt(sources, replace(mock, labels=np.full(len(mock), None)))
+    adapted, stages = cascade.answer(mock.texts, among(mock.languages, TEACHER_LANGUAGES))
+    # The teacher answers the same reviews in both, so it earns neither any credit, and its answers
+    # come from the cache.
+    plain = cascade.without_self_training().with_every_stage()
+    unadapted, _ = plain.answer(mock.texts, stages == "teacher")
+    return _accuracy(learner, mock, unadapted), _accuracy(learner, mock, adapted + np.log(prior))
+
+
+def _head_accuracy(learner: Learner, sources: Dataset, mock: Dataset) -> float | None:
+    if learner.own_classes and len(set(sources.labels)) < 2:
+        return None
+    return _accuracy(learner, mock, learner.scorer(sources).head.logits(mock.vectors))
+
+
+def _accuracy(learner: Learner, mock: Dataset, logits: Floats) -> float:
+    offered = among(learner.classes, mock.labels) | (len(set(mock.labels)) < 2)
+    guesses = np.array(learner.classes)[offered][logits[:, offered].argmax(axis=1)]
+    return float(np.mean(guesses == mock.labels))
