@@ -13,7 +13,7 @@ from crosstone.model.cascade import NEVER_ASK
 from crosstone.model.dataset import Dataset
 from crosstone.model.gains import measure_gains
 from crosstone.model.pipeline import fit_cascade
-from crosstone.model.routing import routes
+from crosstone.model.routing import Routing, routes
 from crosstone.model.settings import Settings
 from crosstone.model.stages import Logits, weak_labels
 from crosstone.model.stages.distillation import distil
@@ -185,6 +185,13 @@ def test_a_language_gets_a_cascade_of_its_own_only_with_enough_reviews(german, w
     found = routes(Dataset.of([]), target, polar=True, is_custom=False)
     assert list(found) == wanted
     assert len(found["english"][1]) == 50
+
+
+def test_only_foreign_reviews_that_the_teacher_can_read_are_strays():
+    routing = Routing(["a"] * 4, ["en", "de", "ja", "xx"], True, ["en", "de", "ja"], False)
+    assert routing.take_strays().tolist() == [False, True, False, False]
+    assert routing.english.tolist() == [True, False, False, False]
+    assert routing.multilingual.tolist() == [False, False, True, False]
 
 
 @given(st.permutations(range(30)), st.integers(0, 9))

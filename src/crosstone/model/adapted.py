@@ -8,17 +8,17 @@ import numpy as np
 
 from crosstone.arrays import Bools, Floats, Ints, softmax
 from crosstone.encoders.frozen import FrozenEncoder
-from crosstone.encoders.legibility import garbled, has_words_for
+from crosstone.encoders.legibility import garbled
 from crosstone.encoders.teacher import Teacher
 from crosstone.errors import CrosstoneError
 from crosstone.methods.fitted import Model, Scores
 from crosstone.model.cascade import Cascade
-from crosstone.model.dataset import Column, among
-from crosstone.model.routing import ENGLISH_ROUTE, TEACHER_LANGUAGES, unreadable_note
+from crosstone.model.dataset import Column
+from crosstone.model.routing import Routing, unreadable_note
 from crosstone.model.scorers import NEGATIVE, POSITIVE, TO_NEGATIVE, TeacherScorer
 from crosstone.model.settings import Settings
 from crosstone.reviews import SENTIMENTS
-from crosstone.reviews.language import UNDETERMINED, Doubts, detect_languages
+from crosstone.reviews.language import detect_languages
 from crosstone.storage import Stored
 
 # A garbled text keeps this much of its answer, and the rest is spread over all classes.
@@ -61,65 +61,47 @@ class AdaptedModel(Model):
 
     def scores_in(self, texts: list[str], languages: Sequence[str]) -> Scores:
         """For clean, non-empty texts whose languages are known."""
+        english, multilingual = self.english, self.multilingual
+        others = self.languages if multilingual else ()
+        routing = Routing(texts, languages, bool(english), others, bool(self.expects_foreign))
         scores = Scores.unscored(self.classes, len(texts))
-        scores.languages[:] = languages
-        column = np.array(texts, object)
-        is_english = among(languages, ENGLISH_ROUTE) & bool(self.english)
-        is_other = among(languages, self.languages) & ~is_english & bool(self.multilingual)
-        is_short, is_unsure = np.zeros((2, len(texts)), bool)
-        if self.english and self.expects_foreign is not None:
-            doubts = Doubts.of(texts, languages)
-            is_short, is_unsure = doubts.is_short, doubts.is_unrecognised.copy()
-            is_local = is_other & self._stays_local(column, doubts, self.english)
-            scores.languages[is_local | (is_unsure & is_english)] = UNDETERMINED
-            is_english, is_other = is_english | is_local, is_other & ~is_local
-            if self.english.teacher and self.multilingual:
-                is_stray = among(languages, TEACHER_LANGUAGES) & (not self.expects_foreign)
-                asked = np.flatnonzero(is_short & (is_english | is_stray))
-                is_lost = self._ask_about_words(self.english.teacher, column, asked, scores)
-                is_english[asked] = False
-                is_other[asked] = is_lost & (is_other[asked] | self.expects_foreign)
-                left = asked[is_lost & ~is_other[asked]]
-                is_unsure[left] = garbled(column[left].tolist(), self.english.encoder.encoder)
+        if english and self.expects_foreign is not None:
+            routing.settle_doubts(english.encoder.encoder)
+        if english and english.teacher and multilingual:
+            words = routing.take_words()
+            is_unclear = self._ask_about_words(english.teacher, routing.texts, words, scores)
+            routing.pass_on_words(words, is_unclear, english.encoder.encoder)
+            if not multilingual.teacher:
+                self._ask_about_strays(
+                    english.teacher, routing.texts, routing.take_strays(), scores
+                )
+        scores.languages[:] = routing.languages
+
         is_open = np.isnan(scores.probabilities[:, 0])
-        for row in np.flatnonzero(is_open & ~is_english & ~is_other).tolist():
+        for row in np.flatnonzero(is_open & ~routing.english & ~routing.multilingual).tolist():
             scores.notes[row] = unreadable_note(languages[row], languages[row] in self.languages)
-        teacher = self.english.teacher if self.english else None
-        if teacher and self.multilingual and not self.multilingual.teacher:
-            # Alone, the teacher reads these as well as an unadapted encoder would, and it saves
-            # a stray review from costing a download of 1 GB.
-            strays = is_other & ~is_short & among(languages, TEACHER_LANGUAGES)
-            votes = teacher.logits(column[strays]) + Settings.foreign_lean * TO_NEGATIVE
-            scores.probabilities[strays] = self._posterior(votes, polar=True)
-            scores.stages[strays] = "teacher"
-            is_other &= ~strays
-        for cascade, rows in ((self.english, is_english), (self.multilingual, is_other)):
-            if not cascade or not rows.any():
-                continue
-            if cascade is self.multilingual and not self._can_load(cascade):
-                scores.notes[rows & is_open] = self._unavailable
-                continue
-            teachable = np.zeros(rows.sum(), bool)
-            if cascade.teacher:
-                teachable = cascade.teacher.reads(column[rows], scores.languages[rows])
-            logits, scores.stages[rows] = cascade.answer(column[rows], teachable)
-            scores.probabilities[rows] = self._posterior(logits, cascade.encoder.polar)
-            # Any tokenizer breaks a rare word into bits, but no model is sure of gibberish.
-            is_plain = is_short[rows] & (softmax(logits).max(axis=1) > _SURE_OF_A_WORD)
-            is_plain &= cascade is self.multilingual
-            is_unsure[rows] |= garbled(column[rows].tolist(), cascade.encoder.encoder) & ~is_plain
-        scores.probabilities[is_unsure] *= _GARBLED_TRUST
-        scores.probabilities[is_unsure] += (1 - _GARBLED_TRUST) / len(self.classes)
+        if english and routing.english.any():
+            self._answer(english, routing, routing.english, scores)
+        if multilingual and routing.multilingual.any():
+            if self._can_load(multilingual):
+                self._answer(multilingual, routing, routing.multilingual, scores)
+            else:
+                scores.notes[routing.multilingual & is_open] = self._unavailable
+        scores.probabilities[routing.is_illegible] *= _GARBLED_TRUST
+        scores.probabilities[routing.is_illegible] += (1 - _GARBLED_TRUST) / len(self.classes)
         return scores
 
-    def _stays_local(self, texts: Column, doubts: Doubts, english: Cascade) -> Bools:
-        """A typo or a name must not cost the download of the multilingual encoder."""
-        if self.expects_foreign:
-            return np.zeros(len(texts), bool)
-        is_local = doubts.is_guess.copy()
-        rows = doubts.is_short & ~is_local
-        is_local[rows] = has_words_for(texts[rows], english.encoder.encoder)
-        return is_local
+    def _answer(self, cascade: Cascade, routing: Routing, rows: Bools, scores: Scores) -> None:
+        """Put the cascade's answers into `scores`, and mark the texts that it can't make out."""
+        texts, teachable = routing.texts[rows], np.zeros(rows.sum(), bool)
+        if cascade.teacher:
+            teachable = cascade.teacher.reads(texts, routing.languages[rows])
+        logits, scores.stages[rows] = cascade.answer(texts, teachable)
+        scores.probabilities[rows] = self._posterior(logits, cascade.encoder.polar)
+        # Any tokenizer breaks a rare word into bits, but no model is sure of gibberish.
+        is_plain = routing.is_short[rows] & (softmax(logits).max(axis=1) > _SURE_OF_A_WORD)
+        is_plain &= cascade is self.multilingual
+        routing.is_illegible[rows] |= garbled(texts.tolist(), cascade.encoder.encoder) & ~is_plain
 
     def _ask_about_words(
         self, teacher: TeacherScorer, texts: Column, rows: Ints, scores: Scores
@@ -130,6 +112,13 @@ class AdaptedModel(Model):
         scores.probabilities[rows] = self._posterior(votes, polar=True)
         scores.stages[rows] = "teacher"
         return np.asarray(softmax(votes)[:, [NEGATIVE, POSITIVE]].max(axis=1) < _TEACHER_SURE)
+
+    def _ask_about_strays(
+        self, teacher: TeacherScorer, texts: Column, rows: Bools, scores: Scores
+    ) -> None:
+        votes = teacher.logits(texts[rows]) + Settings.foreign_lean * TO_NEGATIVE
+        scores.probabilities[rows] = self._posterior(votes, polar=True)
+        scores.stages[rows] = "teacher"
 
     def _posterior(self, logits: Floats, polar: bool) -> Floats:
         """A cascade knows all three sentiments; the caller may want two, or another order."""

@@ -1,5 +1,12 @@
 """Which language goes to which encoder, and which the teacher reads."""
 
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from crosstone.arrays import Bools, Ints
+from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.encoders.legibility import garbled, has_words_for
 from crosstone.model.dataset import Dataset, among
 from crosstone.reviews.language import ENGLISH, GIBBERISH, UNDETERMINED, Doubts
 
@@ -56,6 +63,73 @@ def needs_multilingual(target: Dataset) -> bool:
     others = target[among(target.languages, MULTILINGUAL_LANGUAGES - TEACHER_LANGUAGES)]
     doubts = Doubts.of(others.texts.tolist(), others.languages.tolist())
     return bool((~doubts.is_guess & ~doubts.is_short).any())
+
+
+class Routing:
+    """Which of some texts each cascade is to score. The methods amend that, in their order.
+
+    Parameters
+    ----------
+    has_english : bool
+        Whether the model has an English cascade.
+    others : collection of str
+        The languages that its multilingual cascade reads, if it has one.
+    expects_foreign : bool
+        Whether its file needed the multilingual encoder, which may then read any doubtful text.
+    """
+
+    def __init__(
+        self,
+        texts: Sequence[str],
+        languages: Sequence[str],
+        has_english: bool,
+        others: Collection[str],
+        expects_foreign: bool,
+    ) -> None:
+        self.texts, self.languages = np.array(texts, object), np.array(languages, object)
+        self.english = among(languages, ENGLISH_ROUTE) & has_english
+        self.multilingual = among(languages, others) & ~self.english
+        #: A few words whose language is in doubt, and texts that no model will make out.
+        self.is_short, self.is_illegible = np.zeros((2, len(texts)), bool)
+        self._expects_foreign = expects_foreign
+
+    def settle_doubts(self, english: FrozenEncoder) -> None:
+        """A typo, a name or romanised text must not cost the multilingual encoder's download."""
+        doubts = Doubts.of(self.texts.tolist(), self.languages.tolist())
+        self.is_short, self.is_illegible = doubts.is_short, doubts.is_unrecognised
+        self.languages[self.is_illegible & self.english] = UNDETERMINED
+        if self._expects_foreign:
+            return
+        is_local, words = doubts.is_guess.copy(), doubts.is_short & ~doubts.is_guess
+        is_local[words] = has_words_for(self.texts[words], english)
+        is_local &= self.multilingual
+        self.languages[is_local] = UNDETERMINED
+        self.english |= is_local
+        self.multilingual &= ~is_local
+
+    def take_words(self) -> Ints:
+        """The texts of a word or two that the teacher is asked about before any cascade."""
+        is_stray = among(self.languages, TEACHER_LANGUAGES) & (not self._expects_foreign)
+        words = np.flatnonzero(self.is_short & (self.english | is_stray))
+        self.english[words] = False
+        return words
+
+    def pass_on_words(self, words: Ints, is_unclear: Bools, english: FrozenEncoder) -> None:
+        """Those in which the teacher found no verdict go to the multilingual encoder, or stay."""
+        self.multilingual[words] = is_unclear & (self.multilingual[words] | self._expects_foreign)
+        left = words[is_unclear & ~self.multilingual[words]]
+        self.is_illegible[left] = garbled(self.texts[left].tolist(), english)
+
+    def take_strays(self) -> Bools:
+        """The foreign reviews that the teacher can answer alone.
+
+        It reads them as well as an unadapted encoder would, which saves a download of 1 GB.
+        """
+        strays: Bools = (
+            self.multilingual & ~self.is_short & among(self.languages, TEACHER_LANGUAGES)
+        )
+        self.multilingual &= ~strays
+        return strays
 
 
 def unreadable_note(language: str, supported: bool) -> str:
