@@ -98,6 +98,12 @@ def test_labels_that_mean_something_else_are_followed():
     assert model.model_.about["starter_set"] is False
 
 
+def test_labels_named_as_sentiments_are_followed_though_the_texts_contradict_them():
+    model = SentimentAdapter().fit(GOOD + BAD, ["negative"] * 30 + ["positive"] * 30)
+    assert model.predict(PROBES).tolist() == ["negative", "positive"]
+    assert model.model_.about["starter_set"] is False
+
+
 @pytest.mark.parametrize("codes", [range(5), range(1, 6)])
 def test_five_codes_are_five_classes(codes):
     forms = ("Where is my {}?", "The {} is wrong.", "Thanks for the new {}.", "No {} yet.") * 2

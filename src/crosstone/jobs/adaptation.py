@@ -99,7 +99,7 @@ def read_labels(
     """The sources by name, and the target's own labels. Codes mean sentiment if the texts agree."""
     files, answers = ([read_labelled(given) for given in each] for each in (sources, labels))
     names = distinct_names([file.name for file in files], sources)
-    coded = [file for file in files or answers if file.labels != file.written]
+    coded = [file for file in files or answers if _is_coded(file)]
     if not recipe.means_sentiment(_dataset({str(i): file for i, file in enumerate(coded)})):
         files, answers = ([file.as_written() for file in each] for each in (files, answers))
     return dict(zip(names, files, strict=True)), answers
@@ -118,7 +118,14 @@ def adapt_default(
     rated = rated.bottom_k(recipe.settings.sample_rows, by=key)
     rows = pl.concat([checked.select("text", "label"), rated], how="diagonal")
     target = Dataset.of(rows["text"], labels=rows["label"], stars=rows["stars"])
-    return recipe.adapt(labelled, target, SENTIMENTS)
+    # `read_labels` leaves codes translated only if the texts bear them out.
+    polar = all(map(_is_coded, sources.values())) or recipe.means_sentiment(labelled)
+    return recipe.adapt(labelled, target, SENTIMENTS, polar)
+
+
+def _is_coded(file: Labelled) -> bool:
+    """Whether its labels were written as codes, such as 0 and 1, and translated to sentiments."""
+    return file.labels != file.written
 
 
 def _dataset(sources: dict[str, Labelled]) -> Dataset:

@@ -115,8 +115,10 @@ class SentimentAdapter(Estimator):
             classes = task.classes if wanted <= set(task.classes) <= set(SENTIMENTS) else SENTIMENTS
             # Checked rows are often the hardest, so their sentiments are believed if spelled out.
             is_believed = texts is None and set(own_labels(written)) <= {*SENTIMENT_LABELS, None}
-            if not is_believed and not recipe.means_sentiment(labelled):
+            polar = is_believed or recipe.means_sentiment(labelled)
+            if not polar:
                 task, labelled, adapted = named(own_labels)
                 classes = task.classes
-            model = recipe.adapt(labelled[:0] if texts is None else labelled, adapted, classes)
+            sources = labelled[:0] if texts is None else labelled
+            model = recipe.adapt(sources, adapted, classes, polar)
         return self._keep(model, task)

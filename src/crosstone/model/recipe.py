@@ -1,12 +1,12 @@
 """The default recipe: from sources and a target to a cascade for each group of languages."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from crosstone.arrays import normalised
+from crosstone.arrays import Ints, normalised
 from crosstone.encoders import hub
 from crosstone.encoders.cache import caching
 from crosstone.encoders.frozen import FrozenEncoder
@@ -14,7 +14,7 @@ from crosstone.encoders.trained import TrainedEncoder
 from crosstone.errors import CrosstoneError
 from crosstone.methods.fitted import fingerprints
 from crosstone.model.adapted import AdaptedModel
-from crosstone.model.cascade import NEVER_ASK
+from crosstone.model.cascade import NEVER_ASK, Cascade
 from crosstone.model.dataset import Dataset, among
 from crosstone.model.gains import measure_gains
 from crosstone.model.learner import Learner
@@ -57,16 +57,19 @@ class Recipe:
         sample = learner.encoded(sample)
         return not contradicts(sample, learner.scorer(sample[:0]).head.logits(sample.vectors))
 
-    def adapt(self, sources: Dataset, target: Dataset, classes: Sequence[str]) -> AdaptedModel:
+    def adapt(
+        self, sources: Dataset, target: Dataset, classes: Sequence[str], polar: bool = True
+    ) -> AdaptedModel:
         """Learn from the `sources` and the `target`'s stars and labels, and adapt to its texts.
 
-        The model answers with `classes`. Sentiments need all three, or two in any order.
+        `polar` is whether the sources' labels are sentiments, as `means_sentiment` tells. The model
+        answers with `classes`. Sentiments need all three, or two in any order.
         """
         limits, checked = self.settings, set(target.labelled.labels)
         sources = sources.source_sample(limits.source_rows, limits.source_chars, self.seed)
         target = target.target_sample(limits.sample_rows, limits.sample_chars, self.seed)
         with caching():
-            if checked <= SENTIMENT_LABELS and self.means_sentiment(sources):
+            if polar and checked <= SENTIMENT_LABELS:
                 sources, target = sources.with_languages(), target.with_languages()
                 return self.fit(sources, target, classes, True, may_rate=not self.teacher)
             if not len(sources):
@@ -95,41 +98,60 @@ class Recipe:
         """
         if polar:
             sources = sources[among(sources.labels, SENTIMENTS)]
-        names = {"english": self.encoder, "multilingual": self.multilingual_encoder}
         is_custom = self.multilingual_encoder != hub.MULTILINGUAL_ENCODER
         plan = routes(sources, without_doubtful(target), polar, is_custom)
-        # A mistyped name must show before the teacher's long download.
-        encoders = {route: _encoder(names[route], polar) for route in plan}
-        settings, teacher = self.settings, None
-        if polar:
-            ref = hub.resolve(self.teacher or settings.teacher)
-            teacher = fit_teacher(ref, settings.teacher_components, settings.teacher_penalty)
+        learners = self._learners(plan, () if polar else tuple(classes), may_rate)
+        compared = "multilingual" if is_foreign(sources) else "english"
         cascades, counts, gains = {}, [], {}
         for route, (own, rows) in plan.items():
-            learner = Learner(encoders[route], settings, teacher, () if polar else tuple(classes))
-            if teacher and may_rate and wants_rater(rows):
-                learner = _with_rater(learner, teacher, rows)
+            learner = learners[route]
             own = learner.encoded(own)
             cascades[route], prior = learner.adapt(own, rows)
-            counts.append(prior * (len(rows) + 1))
-            if (
-                self.compare_sources
-                and any(own.domains)
-                and is_foreign(sources) != (route == "english")
-            ):
+            counts.append(prior[[learner.classes.index(c) for c in classes]] * (len(rows) + 1))
+            if self.compare_sources and route == compared and any(own.domains):
                 gains = measure_gains(learner, own, self.seed)
-        english, multilingual = cascades.get("english"), cascades.get("multilingual")
-        if polar and english and english.ask_encoder_below != NEVER_ASK:
-            multilingual = multilingual or multilingual_cascade()
 
-        model = AdaptedModel(classes, english, multilingual, sorted(MULTILINGUAL_LANGUAGES))
+        model = _model_of(cascades, classes, polar)
         model.expects_foreign = "multilingual" in plan or needs_multilingual(target)
-        prior = normalised(np.sum(counts, axis=0)[[learner.classes.index(c) for c in classes]])
-        model.prior = prior
-        taught = target[target.labels.astype(bool) | target.stars.astype(bool)]
-        model.learned_from = np.unique(fingerprints([*sources.texts, *taught.texts]))
+        model.prior = normalised(np.sum(counts, axis=0))
+        model.learned_from = _learned_from(sources, target)
         model.about = {"starter_set": polar, "adapted_on": len(target), **gains}
         return model
+
+    def _learners(
+        self,
+        plan: Mapping[str, tuple[Dataset, Dataset]],
+        own_classes: tuple[str, ...],
+        may_rate: bool,
+    ) -> dict[str, Learner]:
+        """The pretrained models for each route. Only sentiments have a teacher."""
+        names = {"english": self.encoder, "multilingual": self.multilingual_encoder}
+        # A mistyped name must show before the teacher's long download.
+        encoders = {route: _encoder(names[route], polar=not own_classes) for route in plan}
+        settings, teacher = self.settings, None
+        if not own_classes:
+            ref = hub.resolve(self.teacher or settings.teacher)
+            teacher = fit_teacher(ref, settings.teacher_components, settings.teacher_penalty)
+        learners = {}
+        for route, (_, target) in plan.items():
+            learners[route] = Learner(encoders[route], settings, teacher, own_classes)
+            if teacher and may_rate and wants_rater(target):
+                learners[route] = _with_rater(learners[route], teacher, target)
+        return learners
+
+
+def _model_of(cascades: Mapping[str, Cascade], classes: Sequence[str], polar: bool) -> AdaptedModel:
+    """Sentiments get the ready-made multilingual cascade, unless a student answers alone."""
+    english, multilingual = cascades.get("english"), cascades.get("multilingual")
+    if polar and english and english.ask_encoder_below != NEVER_ASK:
+        multilingual = multilingual or multilingual_cascade()
+    return AdaptedModel(classes, english, multilingual, sorted(MULTILINGUAL_LANGUAGES))
+
+
+def _learned_from(sources: Dataset, target: Dataset) -> Ints:
+    """The fingerprints of the texts whose labels or stars the model has seen."""
+    taught = target[target.labels.astype(bool) | target.stars.astype(bool)]
+    return np.unique(fingerprints([*sources.texts, *taught.texts]))
 
 
 def _with_rater(learner: Learner, teacher: TeacherScorer, target: Dataset) -> Learner:
