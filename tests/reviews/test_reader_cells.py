@@ -28,6 +28,8 @@ from crosstone.reviews import Overrides, read_reviews, stream_reviews
 EVENTS = ["Open evenings at the hall", "Courses (evening, weekend)", "The summer fair", "Talks"]
 AGREEMENT = ["I agree with all of it.", "I agree with some of it.", "I don't agree with it at all."]
 WORKS = ["Orchard", "Lantern", "Harbour", "Ledger", "Engine", "Ferry", "Radio", "Coast", "Winter"]
+EVERYDAY = ["last", "night", "cold", "water", "blue", "room", "long", "road", "small", "town"]
+EVERYDAY += ["old", "house", "black", "paper", "family", "summer", "early", "light"]
 
 
 def work(rng, row):
@@ -62,6 +64,17 @@ def test_prose_is_text_whatever_its_header(header):
 def test_closed_answers_and_facts_are_not_text(cells, copies):
     frame = table({"Which fits you?": cells, "Why?": short_answer, "What else?": prose})
     assert read_reviews(pl.concat([frame] * copies)).reading.text == ["Why?", "What else?"]
+
+
+def test_short_answers_with_a_sentence_now_and_then_are_text():
+    words = sometimes(prose, 0.15, otherwise=lambda rng, row: rng.choice(EVERYDAY))
+    assert reading_of({"Keep": words, "Drop": words}).text == ["Keep", "Drop"]
+
+
+def test_worded_answers_of_any_strength_are_ratings():
+    answers = ["Extremely dissatisfied", "Slightly unhappy", "Neither good nor poor", "Satisfied"]
+    frame = pl.DataFrame({"text": "It was a stay", "rating": [*answers, "Extremely likely"]})
+    assert read_reviews(frame).fields["rating"].to_list() == [1, 2, 3, 4, 5]
 
 
 def test_a_write_in_belongs_to_its_closed_question():
@@ -114,8 +127,9 @@ def test_a_join_gives_way_to_its_parts_and_an_excerpt_to_the_whole():
         one_of(5),
         in_runs(4.3, 3.8, 4.6),
         lambda rng, row: int(rng.expovariate(0.08)),
+        lambda rng, row: int(rng.paretovariate(1)),
     ],
-    ids=["probability", "constant", "average", "count"],
+    ids=["probability", "constant", "average", "count", "votes"],
 )
 def test_numbers_that_no_scale_would_give_are_no_rating(cells):
     assert reading_of({"text": prose, "score": cells}).rating is None
@@ -161,6 +175,9 @@ def test_a_scale_from_worst_to_best_may_run_downwards():
         ("lodge", one_of(*PLACES), "group"),
         ("Name", in_runs(*PLACES), "group"),
         ("Name", work, "group"),
+        ("Name", lambda rng, row: " ".join(rng.sample(EVERYDAY, 2)).title(), "group"),
+        ("Name", lambda rng, row: f"Guest {row}", "personal"),
+        ("reviewers", one_of("By Ana C", "By Ben D"), "personal"),
         ("Title", work, "group"),
         ("itemName", one_of("Steel kettle, 1.7 litres", "Desk lamp with a dimmer"), "group"),
         ("Name", person, "personal"),

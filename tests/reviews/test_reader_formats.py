@@ -66,9 +66,9 @@ def test_a_code_page_is_read_exactly(encoding, texts, tmp_path):
     assert texts_of(path) == texts_of(path, encoding=encoding) == texts
 
 
-@pytest.mark.parametrize("before", [0, 1, 5_000])
-def test_utf8_with_a_windows_row_stops_at_it_until_its_encoding_is_named(before, tmp_path):
-    head, tail = FRENCH[:1] * before, ["“Très” bien 👍"]
+@pytest.mark.parametrize(("before", "last"), [(0, "Überall"), (1, "👍"), (5_000, "Très bien")])
+def test_utf8_with_a_windows_row_stops_at_it_until_its_encoding_is_named(before, last, tmp_path):
+    head, tail = FRENCH[:1] * before, [last]
     content = f"text\n{lines(head)}".encode() + "Hôtel\n".encode("cp1252") + lines(tail).encode()
     path = saved(tmp_path, content)
     with pytest.raises(CrosstoneError, match=f"line {before + 2:,} .*--encoding"):

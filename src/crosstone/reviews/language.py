@@ -24,6 +24,7 @@ _COMMON = (
     "ar bg cs da de el es fa fi fr he hi hr hu id it ja ko ms nl no pl pt ro ru sk sv th tr "
     "uk vi zh"
 )
+_PRIOR = dict.fromkeys(_COMMON.split(), 1.0) | {GIBBERISH: 0.5}
 _RARE_PRIOR = 0.03
 _SPOKEN_AS = {"wuu": "zh", "yue": "zh", "arz": "ar", "ary": "ar", "nn": "no", "pcm": ENGLISH}
 _NOT_PROSE = re.compile(r"https?://\S+|[@#]\w+|\b(?:Dis)?[Ll]iked:|[\d_]+|[^\w\s'.,\u0300-\u1cff]")
@@ -105,7 +106,10 @@ def _detect(text: str) -> str:
     familiar = familiar_share([prose])[0]
     # Familiar words speak for English; one or two unfamiliar ones may only be rare or misspelt.
     english_prior = (3 + 200 * familiar**3) * (1 if prose.isascii() else 0.1)
-    prior = dict.fromkeys(_COMMON.split(), 1.0) | {ENGLISH: english_prior, GIBBERISH: 0.5}
+    # No prior is higher than this one, so the other languages needn't be ranked.
+    if english_prior > 5 and _detector().classify(prose)[0] == ENGLISH:
+        return ENGLISH
+    prior = _PRIOR | {ENGLISH: english_prior}
     ranked = [(_SPOKEN_AS.get(code, code), chance) for code, chance in _detector().rank(prose)]
     return str(max(ranked, key=lambda pair: pair[1] * prior.get(pair[0], _RARE_PRIOR))[0])
 

@@ -25,20 +25,17 @@ _WITH_UNIT = re.compile(
 )
 _COUNTS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 _SPELLED = re.compile(rf"({'|'.join(_COUNTS)})(?:[ _-]stars?)?")
-_VERDICTS = {
-    word: stars
-    for stars, words in enumerate(
-        (
-            "terrible|very poor|very bad|very dissatisfied|very unsatisfied",
-            "poor|bad|dissatisfied|unsatisfied|somewhat dissatisfied",
-            "average|fair|ok|okay|neutral|neither satisfied nor dissatisfied",
-            "good|very good|satisfied|somewhat satisfied",
-            "excellent|very satisfied",
-        ),
-        start=1,
-    )
-    for word in words.split("|")
-}
+_PLEASED = "(?:satisfied|happy|likely)"
+_DISPLEASED = "(?:poor|bad|(?:dis|un)satisfied|unhappy|unlikely)"
+_VERY, _SOMEWHAT = "(?:very|extremely|completely|highly)", "(?:somewhat|slightly|fairly|quite)"
+# From one star to five.
+_VERDICTS = re.compile(
+    rf"(terrible|{_VERY} {_DISPLEASED}|not at all {_PLEASED})"
+    rf"|((?:{_SOMEWHAT} )?{_DISPLEASED}|not (?:so |very )?(?:good|{_PLEASED}))"
+    r"|(average|fair|ok|okay|neutral|neither \w+ n?or \w+)"
+    rf"|((?:very )?good|(?:{_SOMEWHAT} |moderately )?{_PLEASED})"
+    rf"|(excellent|great|{_VERY} {_PLEASED})"
+)
 _THUMBS = {
     **dict.fromkeys(("true", "yes", "recommended", "thumbs up", "👍"), 1),
     **dict.fromkeys(("false", "no", "not recommended", "thumbs down", "👎"), 0),
@@ -78,8 +75,8 @@ def parse_rating(written: str) -> Rating | None:
         return Rating(len(match[1]) + 0.5 * bool(match[2]), 5 if drawn <= 5 else 10)
     if match := _SPELLED.fullmatch(text):
         return Rating(_COUNTS[match[1]], 5)
-    if text in _VERDICTS:
-        return Rating(_VERDICTS[text], 5)
+    if match := _VERDICTS.fullmatch(text):
+        return Rating(match.lastindex or 0, 5)
     return Rating(_THUMBS[text], 1) if text in _THUMBS else None
 
 

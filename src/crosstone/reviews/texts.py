@@ -94,7 +94,6 @@ def _fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, 
     if columns.title or len(cells) > 1 or any(boxes.values()):
         filled = (in_box(said, box).is_not_null() for box in ("liked", "disliked"))
         frame = _with_title_and_boxes(frame, *filled)
-        frame = frame.with_columns(_series("text", _normalised(frame["text"])))
     if columns.questions:
         answers = pl.concat_list(
             pl.struct(

@@ -21,6 +21,7 @@ _MAIL_HEADER = re.compile(
     r"|mensaje original)|#+- Please type your reply)"
     r"|(?<!\S)(?:_{3}\s)?(?:From|Von|De) ?:[^\n]{1,120}\s"
     r"(?:Sent|Date|Gesendet|Datum|Envoyé|Enviado(?: el)?) ?:"
+    r"|(?<!\S)From:[^\n@]{1,80}@[^\n]{1,80}\n(?:To|Cc|Subject):"
 )
 # Quoted lines open the text or follow "Sam wrote:", where bullets follow "Pros:" or a sentence.
 _LEAD = rf"[^\n]{{0,120}}\b(?:{_WROTE}|said)\b[^\n]{{0,80}}:\n"

@@ -14,7 +14,7 @@ _UNSPACED = {
     "title": "标题|標題|タイトル|제목",
     "text": "内容|內容|正文|本文|文本|내용",
     "review": "评论|評論|评价|評價|評価|レビュー|口コミ|コメント|感想|리뷰|후기",
-    "user": "用户|用戶|昵称|ユーザー|投稿者|氏名|姓名|작성자",
+    "user": "用户|用戶|昵称|ユーザー|ニックネーム|投稿者|氏名|姓名|작성자",
     "product": "商品|产品|產品|酒店|店铺|店舗|상품",
     "label": "标签|標籤|情感|ラベル",
     "name": "名称|名稱|名",
@@ -166,6 +166,8 @@ def words_of(header: str) -> frozenset[str]:
 def _split_compound(word: str) -> tuple[str, ...]:
     if word in _KNOWN:
         return (word,)
+    if len(word) > 3 and word.removesuffix("s") in _KNOWN:
+        return (word[:-1],)
     for start in (*_BY_LENGTH, "unix"):
         if word.startswith(start) and len(word) > len(start) + 1:
             rest = _split_compound(word[len(start) :]) if len(word) < 40 else ("",)

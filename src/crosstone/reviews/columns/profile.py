@@ -13,6 +13,7 @@ from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.answers import is_empty_answer
 from crosstone.reviews.cells import as_values
 from crosstone.reviews.dates import date_share, relative_share
+from crosstone.reviews.language import is_common_english
 from crosstone.reviews.scales import parse_rating
 
 #: The share of a column's cells that settles what it holds.
@@ -110,6 +111,12 @@ class Column:
         """The share of words that start with no capital or digit: high in prose, low in names."""
         others = self.sample.str.count_matches(r"(?:^|\s)[^\s\p{L}]*[\p{Lu}\d]")
         return 1 - float(others.sum()) / max(float(self.lengths.sum()), 1)
+
+    @cached_property
+    def has_everyday_words(self) -> bool:
+        """Whether about half of the different words, or more, are common in English."""
+        words = set(self.sample.str.to_lowercase().str.extract_all(r"\p{L}{2,}").explode()) - {None}
+        return sum(map(is_common_english, words)) > 0.45 * len(words)
 
     @cached_property
     def comes_in_runs(self) -> bool:

@@ -11,7 +11,6 @@ from crosstone.reviews.columns.profile import MOSTLY, Column, listed
 from crosstone.reviews.columns.text import names_the_subject
 from crosstone.reviews.columns.voices import is_reply
 from crosstone.reviews.labels import SENTIMENTS, canonical_labels
-from crosstone.reviews.language import is_common_english
 from crosstone.reviews.questions import asks_to_recommend
 
 Rank = tuple[int, ...]
@@ -97,14 +96,14 @@ def _is_on_a_scale(column: Column) -> bool:
     numbers = column.numbers
     middle, high = numbers[len(numbers) // 2], numbers[int(0.9 * len(numbers))]
     is_fine = sum(bool(2 * number % 1) for number in numbers) > 0.05 * len(numbers)
-    is_count = len(numbers) >= 20 and high > 10 and middle < 0.3 * high
-    is_mean = is_fine and column.comes_in_runs and not _is_sorted(column)
+    cells = column.sample.str.replace(",", ".").cast(pl.Float64, strict=False)
+    # A scale has a top, where votes trail off upwards.
+    has_tail = cells.filter(cells > max(10, 2 * high)).n_unique() > 3
+    is_low = middle < 0.3 * high if high > 10 else middle <= 0.5 * high and has_tail
+    is_count = len(numbers) >= 20 and is_low
+    is_sorted = column.distinct > 5 and (cells.is_sorted() or cells.is_sorted(descending=True))
+    is_mean = is_fine and column.comes_in_runs and not is_sorted
     return not (is_count or is_mean or (is_fine and numbers[-1] <= 1))
-
-
-def _is_sorted(column: Column) -> bool:
-    numbers = column.sample.str.replace(",", ".").cast(pl.Float64, strict=False)
-    return column.distinct > 5 and (numbers.is_sorted() or numbers.is_sorted(descending=True))
 
 
 def _rating_rank(column: Column) -> Rank:
@@ -140,7 +139,7 @@ def _is_small_scale(column: Column) -> bool:
 
 
 def _date_rank(column: Column) -> Rank:
-    is_named = column.says(vocab.DATE) and not column.is_question
+    is_named = column.says(vocab.DATE, {"modified", "updated"}) and not column.is_question
     is_other = column.says(vocab.NOT_THE_DAY, vocab.ID, vocab.PERSON - vocab.FILLER)
     if (is_other and not column.says(_THE_DAY, vocab.REVIEW)) or column.says(vocab.TRAIT):
         return ()
@@ -154,6 +153,7 @@ def _date_rank(column: Column) -> Rank:
         column.dates >= 0.3,
         not column.says(vocab.NEAR_THE_DAY, vocab.NOT_THE_DAY),
         is_named,
+        column.says(vocab.RATING, {"reviewed", "scored"}),
         column.says(vocab.TEXT, _THE_DAY) or column.says_only(vocab.DATE),
         "month" not in column.words,
     )
@@ -185,8 +185,7 @@ def _group_rank(column: Column) -> Rank:
     if vocab.says_only(words - vocab.NAME, vocab.MAYBE_SUBJECT):
         return (1,)
     # In any order, and under an unknown header, only a few proper names are sure enough.
-    is_plain = column.sample.str.to_lowercase().map_elements(is_common_english, pl.Boolean)
-    is_proper = column.is_capitalised and is_plain.sum() < 0.3 * is_plain.len()
+    is_proper = column.is_capitalised and (column.length > 1.3 or not column.has_everyday_words)
     return (0,) if is_proper and column.distinct <= 12 and not column.says(vocab.NAME) else ()
 
 

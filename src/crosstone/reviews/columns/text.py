@@ -90,7 +90,9 @@ def is_prose(column: Column) -> bool:
         is_long |= bool(column.box) and column.length >= 1.5
         return is_long and column.lower_case >= 0.3 and column.has_phrases
     else:
-        is_long = column.length >= (7 if column.says(*_OTHER_ROLES) else 4)
+        # Typed answers are often a word or two, with a whole sentence now and then.
+        is_mixed = column.length >= 4 or (column.lengths >= 7).sum() > 0.1 * column.sample.len()
+        is_long = column.length >= 7 if column.says(*_OTHER_ROLES) else is_mixed
     return is_long and column.lower_case >= 0.45 and column.has_phrases
 
 
@@ -113,19 +115,22 @@ def names_the_subject(column: Column) -> bool:
     if column.says(vocab.REVIEW, vocab.PERSON, vocab.OWNER) or not column.has_words:
         return False
     if column.says({"title", "titel", "titre", "titulo", "titolo"}):
-        is_titled = column.is_capitalised and column.length >= 2 and column.sample.len() >= 8
+        is_titled = column.is_capitalised and column.length >= 1.5 and column.sample.len() >= 8
         is_repeated = column.comes_in_runs and (column.is_capitalised or column.sample.len() >= 20)
         return is_titled or (is_repeated and not column.has_verdicts)
     if not column.says(vocab.NAME) or column.says(vocab.OF_A_PERSON):
         return False
-    has_articles = column.share(r"(?i)\b(?:the|of|and|in)\b |^an? \w+ \w") >= 0.15
+    # Films and books are called by everyday words, and few people are.
+    is_work = column.share(r"(?i)\b(?:the|of|and|in)\b |^an? \w+ \w") >= 0.15
+    is_varied = column.sample.str.extract(r"(\p{L}+)").n_unique() >= 15
+    is_work |= is_varied and column.is_capitalised and column.has_everyday_words
     is_no_person = not column.has_names and column.length > 2.5
     is_no_person |= column.share(r"^[a-z\d]+(?:-[a-z\d]+)+$") > MOSTLY
     is_of_a_thing = bool(column.words - vocab.NAME - vocab.MAYBE_SUBJECT - vocab.FILLER)
     is_repeated = column.comes_in_runs or (is_no_person and column.variety <= 0.5)
     is_repeated |= is_of_a_thing and column.variety < 0.1 and column.filled > 0.9
     names = without_stand_ins(column.sample)
-    return (is_repeated or has_articles) and names.null_count() < 0.2 * names.len()
+    return (is_repeated or is_work) and names.null_count() < 0.2 * names.len()
 
 
 def _written(free: list[Column]) -> list[Column]:

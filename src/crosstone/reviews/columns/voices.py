@@ -10,9 +10,10 @@ _ABOUT_A_REPLY = (vocab.DATE - vocab.FILLER, vocab.NAME, vocab.ID, vocab.LINK, v
 _CELLS_SEARCHED = 50
 _OWNERS_VOICE = (
     r"(?i)^(?:dear|estimad[oa]|cher|chère|sehr geehrter?) \w"
-    r"|thanks?(?: you)?(?: (?:so|very) much)? for (?:your (?:\w+ )?(?:review|feedback|comments?)"
-    r"|taking the time|sharing|staying|choosing)"
-    r"|we(?:'re|\u2019re| are) (?:\w+ )?sorry|we apologi[sz]e"
+    r"|thanks?(?: you)?(?: (?:so|very) much| a lot)? for (?:taking the time|sharing|staying"
+    r"|choosing|(?:your|the) (?:\w+ )?(?:review|feedback|comments?|stars|rating))"
+    r"|we(?:'re|\u2019re| are) (?:\w+ )?sorry|we apologi[sz]e|^(?:hi|hello) \w+, (?:we|sorry|thank)"
+    r"|(?:glad|pleased|happy|sorry) (?:to hear|(?:that )?you (?:like|love|enjoy|had))"
 )
 _TO_A_BUSINESS = rf"(?i)^dear (?:\w+ ){{0,2}}{NOT_A_GUEST}"
 

@@ -23,7 +23,8 @@ _CANDIDATES = (
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # A short Russian or Chinese word can be valid UTF-8 by chance, but hardly with any of these.
 _SURELY_UTF8 = re.compile(
-    r"^\ufeff|[ a-z][\xa0-\u017f\u2000-\u27bf]|[\U0001f000-\U0001faff]|(?:([^\0-~])(?!\1)){8}"
+    r"^\ufeff|[ a-z][\xa0-\u017f\u2000-\u27bf]|[\xc0-\u017f][a-z]{2}|[\U0001f000-\U0001faff]"
+    r"|(?:([^\0-~])(?!\1)){8}"
 )
 
 

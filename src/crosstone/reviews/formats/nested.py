@@ -1,5 +1,6 @@
 """Records with objects and lists inside them, flattened into columns such as `author.name`."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from types import UnionType
@@ -12,6 +13,7 @@ from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.cells import cell_text, text_series
 from crosstone.reviews.formats.table import BLOCK_ROWS, Table, in_blocks, unique_names
 from crosstone.reviews.limits import MAX_NESTING, check_width
+from crosstone.reviews.questions import is_question
 
 Record = dict[str, Any]
 #: Refuses so many records, columns and characters if they are too many.
@@ -21,6 +23,9 @@ SAMPLE = 100
 TOO_DEEP = f"it nests deeper than the limit of {MAX_NESTING} levels. Export flatter records."
 _LONGEST_PREFIX = 1_000
 _PROSE_WORDS = 5
+_ANSWERS = re.compile(r"(?i)(?:answers|fields)$")
+_QUESTION = re.compile(r"(?i)question|^label$")
+_ANSWER = re.compile(r"(?i)(?:value|answer|response)\b")
 
 
 def records_table(items: Callable[[], Iterable[Any]], check: SizeCheck | None = None) -> Table:
@@ -77,8 +82,14 @@ def _records(items: Iterable[Any], are_holders: bool) -> Iterator[Record]:
         for key in held:
             is_part = key != "reviews" and len(parts) > 1
             prefix, part = ("reviews.", {"list": key}) if is_part else (f"{key}.", {})
-            for review in flat[key]:
+            for review in _whole_items(flat[key]):
                 yield part | own | _with_lists_as_text(flattened(review, prefix, 2))
+
+
+def _whole_items(items: list[Record]) -> list[Record]:
+    """Items with no key in common are the parts of one, such as a comment and its reply."""
+    merged = {key: value for item in items for key, value in item.items()}
+    return [merged] if len(merged) == sum(map(len, items)) else items
 
 
 def flattened(record: Record, prefix: str = "", depth: int = 1) -> Record:
@@ -92,7 +103,18 @@ def flattened(record: Record, prefix: str = "", depth: int = 1) -> Record:
             check_width(len(flat))
         else:
             flat[f"{prefix}{key}"] = value
+        if are_all(dict, value) and _ANSWERS.search(str(key)):
+            flat.update(filter(None, map(_question_and_answer, value)))
     return flat
+
+
+def _question_and_answer(item: Record) -> tuple[str, Any] | None:
+    """Survey tools list each answer beside its question, which then names its column."""
+    given = {key: value for key, value in flattened(item).items() if value is not None}
+    asked = (str(given[key]) for key in given if _QUESTION.search(key))
+    question = next(filter(is_question, asked), None)
+    answers = (given[key] for key in given if _ANSWER.match(key) and not key.endswith(".id"))
+    return (question[:_LONGEST_PREFIX], next(answers, None)) if question else None
 
 
 def _with_lists_as_text(flat: Record) -> Record:
