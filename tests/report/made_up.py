@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtr
 
-from crosstone.insights.findings import Evidence
+from crosstone.insights.findings import Evidence, find
 from crosstone.reviews import Reading
 
 RATES = {"noise": 0.15, "breakfast": 0.1, "staff": 0.06, "cleanliness": 0.08, "parking": 0.04}
@@ -33,6 +33,7 @@ COLUMNS = {
     "aspects": pl.String,
     "language": pl.String,
     "note": pl.String,
+    "answers": pl.List(pl.Struct(dict.fromkeys(("question", "text", "box"), pl.String))),
 }
 KINDS = {"negative": "complaint", "positive": "praise"}
 OPINIONS = {"record": pl.Int64, "aspect": pl.String, "sentiment": pl.String, "quote": pl.String}
@@ -289,3 +290,88 @@ def own_classes():
         sentiment=kind.then(pl.lit("bug, crash")).otherwise(pl.lit("request")), stars=None
     )
     return evidence_of(reviews, classes=["bug, crash", "request"])
+
+
+IMPROVE, LIKE = "What should we improve?", "What do you like most?"
+# Theme, aspect, kind, question, share, the stars that it costs, and ways to say it.
+SAYINGS = [
+    ("Crashes on launch", "stability", "complaint", IMPROVE, 0, 2.2,
+     ["It crashes as soon as I open it", "Since the update it closes itself at the start"]),
+    ("Sync is slow", "speed", "complaint", IMPROVE, 0.16, 1.1,
+     ["Syncing takes minutes on a good connection", "My notes are slow to reach the laptop"]),
+    ("Too many adverts", "adverts", "complaint", IMPROVE, 0.1, 0.8,
+     ["An advert pops up after every note", "There are far too many adverts now"]),
+    ("Search misses notes", "search", "complaint", IMPROVE, 0.06, 0.5,
+     ["Search can't find a note that I wrote yesterday", "The search skips half of my notes"]),
+    (None, "design", "complaint", IMPROVE, 0.04, 0.3, ["The icon looks like a rat"]),
+    ("Dark mode wanted", "design", "request", IMPROVE, 0.09, 0,
+     ["Please add a dark mode", "I wish it had a night theme"]),
+    ("Easy to use", "design", "praise", LIKE, 0.35, -0.3,
+     ["It is so easy to jot things down", "Simple, and nicely decorated"]),
+    ("Helpful support", "support", "praise", LIKE, 0.1, -0.2,
+     ["Support got me out of hot water", "The water cooler chat with support was hot stuff"]),
+]  # fmt: skip
+
+
+def notes_app(size=600, survey=False, files=None, compared=False):
+    """A year of an app, which has crashed since version 2.0 in October. A tenth have no text.
+
+    As a `survey` it has two questions and NPS. Two `files` split the year at that version. If
+    `compared`, the months before it were analysed last time.
+    """
+    random = np.random.default_rng(0)
+    day = np.sort(random.integers(0, 366, size))
+    late = day >= 274
+    shares = np.tile([saying[4] for saying in SAYINGS], (size, 1))
+    shares[:, 0] = 0.4 * late
+    has = random.random(shares.shape) < shares
+    stars = np.clip(random.normal(4.4 - has @ [saying[5] for saying in SAYINGS], 0.6), 1, 5)
+    opinions, answers = [], []
+    for row in range(size):
+        said = [
+            (*SAYINGS[at][:4], random.choice(SAYINGS[at][6])) for at in np.flatnonzero(has[row])
+        ]
+        if not said:
+            said = [(None, None, "praise", LIKE, "Good enough")]
+        elif stars[row] < 2:
+            said.append((None, None, "complaint", IMPROVE, "Awful"))
+        said = said if row % 10 else []
+        opinions += [(row + 1, *opinion) for opinion in said]
+        quotes = {asked: [s[4] for s in said if s[3] == asked] for asked in (LIKE, IMPROVE)}
+        answers.append(
+            [
+                {"question": q, "text": ". ".join(s) + ".", "box": None}
+                for q, s in quotes.items()
+                if s
+            ]
+        )
+    texts = [" ".join(answer["text"] for answer in given) or None for given in answers]
+    tones = np.array(["negative", "neutral", "positive"])[np.digitize(stars, [2.8, 3.3])].tolist()
+    columns = {
+        "text": texts,
+        "sentiment": [text and tone for text, tone in zip(texts, tones, strict=True)],
+        "stars": tones,
+        "rating": np.round(2.5 * (stars - 1) if survey else stars),
+        "date": days(day),
+        "author": range(size),
+        "version": np.array(["1.8", "1.9", "1.10", "2.0", "2.1"])[
+            np.digitize(day, [90, 180, 274, 330])
+        ],
+    }
+    if survey:
+        columns["answers"] = answers
+    if files:
+        columns["file"] = columns["group"] = np.array(files)[late.astype(int)]
+    names = ("record", "theme", "aspect", "kind", "question", "quote")
+    table = pl.DataFrame(opinions, names, orient="row", infer_schema_length=None).with_columns(
+        pl.when(survey).then("question"),
+        sentiment=pl.lit("neutral"),
+        vague=pl.col("aspect").is_null(),
+    )
+    asked = {"questions": {"a": LIKE, "b": IMPROVE}, "scale": (0, 10), "is_nps": True}
+    evidence = evidence_of(reviews_of(**columns), table, **asked if survey else {})
+    if compared:
+        earlier = dataclasses.replace(evidence, reviews=evidence.reviews.filter(~late))
+        evidence = dataclasses.replace(evidence, previous=find(earlier).snapshot())
+    readings = [dataclasses.replace(evidence.readings[0], name=name) for name in files or []]
+    return dataclasses.replace(evidence, readings=readings or evidence.readings)

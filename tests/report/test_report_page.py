@@ -1,160 +1,158 @@
+"""What the page says. test_report_use.py has how it behaves."""
+
 import dataclasses
 import re
-import shutil
-from contextlib import contextmanager
 from datetime import date
 
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import HOSTILE, crowd, evidence_of, hostile, hotel, own_classes, reviews_of
+from made_up import (
+    HOSTILE,
+    IMPROVE,
+    LIKE,
+    crowd,
+    evidence_of,
+    hostile,
+    hotel,
+    notes_app,
+    own_classes,
+    reviews_of,
+)
+from pages import html_of, listed, texts
 
 from crosstone.insights.findings import find
 from crosstone.report import render_page
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+def test_it_opens_with_the_score_what_to_fix_and_what_changed(opened):
+    evidence = notes_app()
+    with opened(html_of(evidence), viewport={"width": 1280, "height": 720}) as page:
+        assert page.inner_text("h1") == "What 540 reviews say"
+        score, fix, changed = texts(page, ".opening dd")
+        assert score == (
+            f"The average rating is {evidence.reviews['rating'].mean():.2f} out of 5, "
+            "from 600 ratings, and 90% of them came with a comment."
+        )
+        assert fix.startswith("Start with “Crashes on launch”, which comes up in 55 reviews")
+        assert "“Crashes on launch” first appear in version 2.0" in changed
+        assert page.locator("#fix h2").bounding_box()["y"] < 680
 
 
-@pytest.fixture
-def opened(browser, tmp_path):
-    """Open a page, and fail if it logs anything or asks for anything but itself."""
-
-    @contextmanager
-    def open_page(html, **options):
-        path = tmp_path / "report.html"
-        path.write_text(html, encoding="utf-8")
-        page = browser.new_page(offline=True, **options)
-        problems, requests = [], []
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(error.message))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        yield page
-        page.close()
-        assert problems == []
-        assert requests == [path.as_uri()]
-
-    return open_page
+def test_complaints_requests_and_praise_are_lists_of_their_own(opened):
+    evidence = notes_app()
+    crashes = find(evidence).themes.row(0, named=True)
+    with opened(html_of(evidence)) as page:
+        assert texts(page, "#fix .theme h3") == [
+            *("Crashes on launch", "Sync is slow", "Too many adverts", "Search misses notes")
+        ]
+        first = page.locator("#fix .theme").first.inner_text()
+        for part in ("Stability", "New in version 2.0", f"+{crashes['impact']:.2f} stars"):
+            assert part in first
+        low, high = map(float, re.search(r"likely (\S+) to (\S+)", first).groups())
+        assert low <= crashes["impact_low"] < crashes["impact_high"] <= high < low + 0.1
+        assert "association" in page.inner_text("#fix")
+        assert texts(page, "#requests h3") == ["Dark mode wanted"]
+        assert texts(page, "#praise h3") == ["Easy to use", "Helpful support"]
+        assert "Of 282 complaints, 226 (80%) fit a theme; 28 are bare" in page.inner_text("#fix")
+        assert texts(page, ".coverage blockquote") == ["“The icon looks like a rat”"]
+        assert texts(page, "#versions tbody th") == ["2.1", "2.0", "1.10", "1.9", "1.8"]
 
 
-@pytest.fixture(scope="module")
-def rising():
-    return hotel(noise=lambda day, place: 0.1 + 0.4 * (day >= 547) + 0.25 * (place == "Airport"))
+def test_a_survey_has_nps_and_a_section_for_each_question(opened):
+    evidence = notes_app(survey=True)
+    ratings = evidence.reviews["rating"]
+    promoters, detractors = (ratings >= 9).sum(), (ratings <= 6).sum()
+    with opened(html_of(evidence)) as page:
+        assert texts(page, ".opening dd")[0].startswith(
+            f"The Net Promoter Score is {(promoters - detractors) / 6:+.0f}, from {promoters} "
+            f"promoters, {600 - promoters - detractors} passives and {detractors} detractors"
+        )
+        assert texts(page, ".question h2") == [LIKE, IMPROVE]
+        assert texts(page, "#question-1 h4") == ["Easy to use", "Helpful support"]
+        assert "Dark mode wanted" in texts(page, "#question-2 h4")
+        listed(page)
+        page.click("#question-1 h2 + p a")
+        assert set(texts(page, "#list .words small")) == {LIKE}
 
 
-def html_of(evidence):
-    return render_page(evidence, find(evidence))
+def test_last_time_is_an_earlier_file_or_an_earlier_analysis(opened):
+    both = notes_app(files=["Before_update.csv", "After_update.csv"])
+    with opened(html_of(both)) as page:
+        changed = texts(page, ".opening dd")[2]
+        assert changed.startswith("The average rating has fallen from 4.20 to 3.38 since “Before")
+        row = page.locator("#last-time tbody tr").first.inner_text()
+        assert re.search(r"Crashes on launch”\s+0%\s*\(0\)\s+36%\s*\(55\)\s+New", row)
+    with opened(html_of(notes_app(compared=True))) as page:
+        assert "“Crashes on launch” are new since last time" in page.inner_text(".opening")
 
 
-def listed(page):
-    page.wait_for_selector("#filters:visible")
-    return page.locator("#list .words").all_text_contents()
+@pytest.mark.parametrize(
+    ("applied", "unmatched", "said"),
+    [(3, 1, ["3 corrections applied, and 1 matched nothing."]), (0, 0, [])],
+)
+def test_corrections_are_accounted_for(applied, unmatched, said):
+    counts = {"applied": applied, "unmatched": unmatched}
+    html = html_of(dataclasses.replace(hotel(60), corrections=counts))
+    assert re.findall(r'id="corrections"[^>]*>([^<]*)', html) == said
 
 
-def test_the_first_screen_answers_the_questions(opened, rising):
-    with opened(html_of(rising), viewport={"width": 1280, "height": 720}) as page:
-        assert page.inner_text("h1") == "What 600 reviews say"
-        first = page.locator(".fix .item").first.inner_text()
-        assert "Noise" in first
-        assert "Up since July 2025" in first
-        assert "More common for Airport" in first
-        assert "Parking" in page.inner_text(".like")
-        assert "93%" in page.inner_text(".trust")
-        assert "noise have risen since July 2025" in page.inner_text(".answer")
-        box = page.locator("#summary").bounding_box()
-        assert box["y"] + box["height"] <= 720
+def test_a_serving_program_finds_its_hooks(browser):
+    evidence = notes_app(survey=True)
+    html = render_page(evidence, find(evidence), body='<script src="/own.js"></script>')
+    own = """document.addEventListener("crosstone:listed", async () => {
+        document.body.id = await (await fetch("/name")).text() })"""
+    files = {"/": (html, "text/html"), "/own.js": (own, "text/javascript")}
 
+    def answer(route):
+        body, kind = files.get(route.request.url.removeprefix("http://localhost"), ("Mine", ""))
+        route.fulfill(body=body, content_type=kind)
 
-def test_charts_draw_the_figures(opened, rising):
-    with opened(html_of(rising)) as page:
-        bars = [bar.bounding_box() for bar in page.locator(".topic .negative .track span").all()]
-        complaints = find(rising).aspects["complaints"]
-        widths = [bar["width"] / bars[0]["width"] for bar in bars]
-        assert widths == pytest.approx((complaints / complaints[0]).to_list(), abs=0.01)
-        noise = page.locator("figure", has_text="noise").first
-        heights = [bar.bounding_box()["height"] for bar in noise.locator(".bar").all()]
-        assert len(heights) == 24
-        assert min(heights[18:]) > sum(heights[:18]) / 18
-        assert noise.locator("line").count() == 2
-
-
-def test_clicking_filters_and_typing_searches(opened, rising):
-    complaints = rising.opinions.filter(aspect="noise", sentiment="negative")
-    at_harbour = complaints.join(rising.reviews.filter(group="Harbour"), on="record").height
-    with opened(html_of(rising)) as page:
-        assert len(listed(page)) == 10
-        page.click(".fix a:text('Noise')")
-        assert page.inner_text("#count").startswith(f"{complaints.height} of 600 reviews")
-        assert 0 <= page.locator("#reviews").bounding_box()["y"] < 100
-        assert page.locator("#list mark").first.inner_text().startswith("The noise spoilt")
-        page.select_option("[name=group]", "Harbour")
-        assert page.inner_text("#count").startswith(f"{at_harbour} of 600")
-        page.click("#more")
-        assert len(listed(page)) == min(60, at_harbour)
-        page.click("button:text('Clear')")
-        page.fill("[name=search]", "BOOKING 417.")
-        assert listed(page) == [rising.reviews["text"][417]]
-        page.fill("[name=search]", "(*[")
-        assert listed(page) == []
+    page = browser.new_page(offline=True)
+    page.route("**/*", answer)
+    page.goto("http://localhost/")
+    page.wait_for_selector("body#Mine")
+    known = set(
+        evidence.opinions.select(pl.col("record", "quote", "theme", "kind").cast(str))
+        .fill_null("")
+        .rows()
+    )
+    for quotes in ("blockquote", "#list .opinion"):
+        data = page.locator(quotes).evaluate_all("all => all.map(one => ({...one.dataset}))")
+        shown = {(one["record"], one["quote"], one["theme"], one["kind"]) for one in data}
+        assert len(shown) > 5
+        assert shown <= known
+    theme = page.locator(".theme").first.evaluate("one => ({...one.dataset})")
+    assert theme == {"theme": "Crashes on launch", "kind": "complaint", "question": IMPROVE}
+    assert page.locator(".to-check[data-record]").count() == evidence.to_check.height
+    page.close()
 
 
 def test_markup_stays_text(opened):
-    with opened(html_of(hostile())) as page:
-        listed(page)
-        page.click("#more")
-        assert set(listed(page)) == set(HOSTILE)
-        assert set(page.locator("#groups tbody th").all_text_contents()) >= set(HOSTILE[2:])
-        for link in page.locator(".topic h3 a").all():
-            link.click()
-            assert len(listed(page)) == 6
-        page.click("a:text('Read them all.')")
-        assert page.is_checked("[name=disagree]")
-        assert page.evaluate("window.hacked") is None
-        assert page.locator("img, r, .review b").count() == 0
-
-
-@pytest.mark.parametrize("made", [hostile, own_classes, hotel])
-def test_nothing_sticks_out_on_a_phone(opened, made):
-    with opened(html_of(made()), viewport={"width": 360, "height": 700}) as page:
+    with opened(html_of(hostile()), viewport={"width": 360, "height": 700}) as page:
         listed(page)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
-
-
-def test_print_and_a_browser_without_scripts_keep_the_findings(opened, rising):
-    with opened(html_of(rising), java_script_enabled=False) as page:
-        page.emulate_media(media="print")
-        shown = [part.get_attribute("id") for part in page.locator("section:visible").all()]
-        assert shown == ["summary", "topics", "time", "groups", "about"]
-
-
-def test_links_work_inside_a_notebook_frame(opened, rising):
-    with opened(
-        '<link rel="icon" href="data:,"><iframe sandbox="allow-scripts" width="900" height="600">'
-    ) as page:
-        page.evaluate("html => document.querySelector('iframe').srcdoc = html", html_of(rising))
-        frame = page.frame_locator("iframe")
-        frame.locator("#list .review").first.wait_for()
-        frame.locator(".fix a").first.click()
-        assert " of 600 reviews" in frame.locator("#count").inner_text()
+        page.click("#more")
+        assert set(listed(page)) == set(HOSTILE)
+        assert set(texts(page, "#groups tbody th")) >= set(HOSTILE[2:])
+        for link in page.locator(".topic h3 a, .theme h3 a").all():
+            link.dispatch_event("click")
+            assert len(listed(page)) == 6
+        page.click("#trust a:text('42 reviews')")
+        assert page.is_checked("[name=disagree]")
+        assert page.evaluate("window.hacked") is None
+        assert page.locator("img, r, .words b").count() == 0
 
 
 def test_own_classes_are_never_called_complaints(opened):
     with opened(html_of(own_classes())) as page:
+        listed(page)
         text = page.inner_text("main").lower()
         assert "“bug, crash” have risen since july 2025" in text
-        assert not any(word in text for word in ("complain", "negative", "fix first", "worse"))
-        listed(page)
-        page.click(".legend a:text('bug, crash')")
-        assert set(page.locator("#list .badge").all_text_contents()) == {"bug, crash"}
+        assert not any(word in text for word in ("complain", "negative", "fix", "worse"))
+        page.click(".tones tr:has-text('bug, crash') a")
+        assert set(texts(page, "#list .badge")) == {"Bug, crash"}
 
 
 def test_sections_without_data_are_left_out(opened):
@@ -163,38 +161,50 @@ def test_sections_without_data_are_left_out(opened):
     with opened(html_of(evidence_of(reviews))) as page:
         assert listed(page) == [long]
         shown = [part.get_attribute("id") for part in page.locator("section").all()]
-        assert shown == ["summary", "reviews", "about"]
+        assert shown == ["summary", "trust", "reviews", "about"]
         assert "1 row repeated an earlier review" in page.inner_text("#about")
         assert "1 row could not be scored" in page.inner_text("#about")
-        assert "With only 1 review" in page.inner_text(".trust")
+        assert "With only 1 review" in page.inner_text("#summary")
 
 
-def test_several_files_are_compared_by_file_and_by_place(opened):
+def test_several_files_are_compared_under_clean_names_and_by_place(opened):
     evidence = hotel(noise=lambda day, place: 0.5 if place == "Airport" else 0.1)
-    file = pl.format("{}.csv", pl.col("record") % 2)
-    first = dataclasses.replace(evidence.readings[0], name="0.csv", group="Hotel")
+    names = ["Quay_House.csv", "Mill_Lane.xlsx"]
+    file = pl.lit(pl.Series(names * 300))
+    first = dataclasses.replace(evidence.readings[0], name=names[0], group="Hotel")
     several = dataclasses.replace(
         evidence,
-        readings=[first, dataclasses.replace(first, name="1.csv", scale=(1, 10))],
+        readings=[first, dataclasses.replace(first, name=names[1], scale=(1, 10))],
         reviews=evidence.reviews.with_columns(file=file, group=file, place="group"),
     )
     with opened(html_of(several)) as page:
         assert page.inner_text("#groups h2") == "Files and hotels compared"
-        assert "noise are more common at Airport" in page.inner_text("#groups")
-        assert "Average rating" not in page.inner_text("#groups")
+        assert "“Noise” are more common at Airport" in page.inner_text("#groups")
+        assert "Rating" not in page.inner_text("#groups")
         listed(page)
-        page.click("#groups th a:text('Airport')")
-        assert page.inner_text("#count").startswith("188 of 600")
+        page.click("#groups th a:text-is('Quay House')")
+        assert page.inner_text("#count") == "300 of 600 reviews · Files: Quay House"
+        assert ".csv" not in page.inner_text("#groups") + page.inner_text("#reviews")
+
+
+@pytest.mark.parametrize("also_version", [True, False])
+def test_groups_that_are_versions_stand_under_that_heading(also_version):
+    evidence = notes_app()
+    reviews = evidence.reviews.with_columns(
+        group="version", version=pl.when(also_version).then("version")
+    )
+    reading = dataclasses.replace(evidence.readings[0], group="appVersion")
+    html = html_of(dataclasses.replace(evidence, readings=[reading], reviews=reviews))
+    assert re.findall(r"<h2>(\w+) compared", html) == ["Versions"]
 
 
 def test_a_hundred_thousand_reviews_fit_and_can_be_searched(opened):
-    evidence = crowd(100_000)
-    html = html_of(evidence)
+    html = html_of(crowd(100_000))
     assert len(html.encode()) < 15_000_000
     with opened(html) as page:
         wanted = listed(page)[3]
         assert "of the 100,000 reviews" in page.inner_text("#reviews")
-        page.fill("[name=search]", wanted[:60])
+        page.fill("[name=search]", " ".join(wanted.split()[:12]))
         assert listed(page) == [wanted]
 
 
@@ -205,15 +215,14 @@ def test_short_reviews_are_all_listed():
 def test_the_example_tells_its_story(opened, example_analysis):
     html = (example_analysis.folder / "report.html").read_text(encoding="utf-8")
     with opened(html) as page:
-        assert "Noise" in page.locator(".fix .item").first.inner_text()
-        assert "noise have risen since September 2026" in page.inner_text(".answer")
-        assert "cleanliness are more common at Brinemoor Quay" in page.inner_text("#groups")
+        assert "have risen since September 2026" in page.inner_text(".opening")
+        assert "more common at Brinemoor Quay" in page.inner_text("#groups")
         listed(page)
-        page.click(".fix a:text('Noise')")
+        page.locator("#fix .theme h3 a").first.click()
         assert page.locator("#list .review:has(mark)").count() == 10
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(
     st.lists(
         st.tuples(

@@ -36,14 +36,14 @@ def test_tables_have_filters_frozen_headers_and_real_dates(path):
     evidence = hotel(300, noise=lambda day, place: 0.6 if day >= 547 else 0.1)
     book = written(evidence, path)
     shown = [sheet for sheet in book if sheet.sheet_state == "visible"]
-    names = ["Summary", "Topics", "Groups", "Reviews", "Opinions", "To check"]
+    names = ["Summary", "Themes", "Topics", "Groups", "Reviews", "Opinions", "To check"]
     assert [sheet.title for sheet in shown] == names
     for sheet in shown[1:]:
         assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", sheet.dimensions)
     dates = [cell.value.date() for cell in column(book["Reviews"], "date")]
     assert dates == evidence.reviews["date"].to_list()
     assert book["Opinions"].max_row == evidence.opinions.height + 1
-    assert "Complaints about noise have risen since July 2025" in summary(book)
+    assert "Complaints of “Noise” have risen since July 2025" in summary(book)
 
 
 @pytest.mark.parametrize(("made", "label"), [(hotel, "negative"), (own_classes, "bug, crash")])

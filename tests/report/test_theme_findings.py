@@ -68,9 +68,9 @@ def test_only_complaints_are_counted_and_quoted_as_complaints(survey):
 
 def test_coverage_counts_each_clause_once_and_sets_bare_verdicts_apart(survey):
     assert survey.coverage.rows() == [
-        (None, 7, 3, 2, 4, 2, 1, 6, 3, 1),
-        ("Why?", 5, 2, 2, 4, 2, 2, 5, 3, 2),
-        ("Else?", 2, 1, 0, 2, 1, 0, 3, 1, 0),
+        (None, 7, 3, 2, 4, 2, 1, 6, 3, 1, 1),
+        ("Why?", 5, 2, 2, 4, 2, 2, 5, 3, 2, 0),
+        ("Else?", 2, 1, 0, 2, 1, 0, 3, 1, 0, 1),
     ]
     assert survey.unthemed_quotes.rows() == [("Else?", 4, "The icon looks like a duck")]
 

@@ -1,5 +1,6 @@
 """Short summaries for the terminal."""
 
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,8 @@ from crosstone.cli import inspection
 from crosstone.cli.terminal import number, row, say
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from crosstone.jobs.result import Analysis
     from crosstone.jobs.scorer import Summary
 
@@ -17,12 +20,17 @@ _BASES = {
     "checked rows": "from the rows that you checked",
 }
 _DISAGREEMENT = 0.8
+_WIDTH = 100
 
 
 def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(
         f"{count:,} {name if name[:1].isalpha() else repr(name)}" for name, count in counts.items()
     )
+
+
+def _themes(themes: "pl.DataFrame") -> str:
+    return "; ".join(f"{name} ({reviews:,})" for name, reviews in themes["theme", "reviews"].rows())
 
 
 def _points(change: float | None) -> str:
@@ -45,15 +53,23 @@ def sources(about: Mapping[str, Any]) -> None:
 
 
 def analysis(result: "Analysis") -> None:
+    from crosstone.report import Story  # Slow to import, and no other command needs it.
+
     summary, findings = result.summary, result.findings
+    story = Story(result.evidence, findings)
     for each in result.evidence.readings:
         inspection.roles(each)
     say()
     sources(summary["model"])
+    for sentence in filter(None, [*story.opening.values(), story.corrections]):
+        for line in textwrap.wrap(str(sentence), _WIDTH, subsequent_indent="  "):
+            say(line)
+    say()
     say(f"{number(findings.counted, 'review')} scored")
-    for name in result.evidence.classes:
+    for name, reviews in story.tones.items():
         low, high = summary["share_intervals"][name]
-        row(name, f"{summary['shares'][name]:.0%} ({low:.0%} to {high:.0%})")
+        share = reviews / findings.counted
+        row(name, f"{reviews:,} ({share:.0%}; the true share is likely {low:.0%} to {high:.0%})")
     expected = summary["expected_accuracy"]
     if expected["polarity"] is None:
         row("expected accuracy", "none: no opinions were found. Is --text the right column?")
@@ -61,12 +77,15 @@ def analysis(result: "Analysis") -> None:
         interval = "{polarity:.0%} ({low:.0%} to {high:.0%})".format(**expected)
         row("expected accuracy", f"{interval}, {_BASES[expected['basis']]}")
         row("", f"always guessing the commonest class scores {expected['baseline']:.0%}")
+    coverage = summary["coverage"][0]
     optional = {
         "agrees with stars": summary["stars"]
         and "{agreement:.0%} of {rows:,} held-out reviews".format(**summary["stars"]),
-        "fix first": ", ".join(findings.fix_first["theme"]),
-        "people ask for": ", ".join(findings.requests["theme"]),
-        "people like": ", ".join(findings.liked["theme"]),
+        "fix first": _themes(findings.fix_first),
+        "people ask for": _themes(findings.requests),
+        "people like": _themes(findings.liked),
+        "fit no theme": coverage["complaints_unthemed"]
+        and "{complaints_unthemed:,} of {complaints:,} complaints".format(**coverage),
         "never mentioned": ", ".join(summary["unmentioned"]),
         "answered by": _counts(summary["stages"]),
         "unscored": summary["unscored"] and f"{summary['unscored']:,} (see the note column)",

@@ -3,23 +3,27 @@
 import datetime
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from crosstone.arrays import Ints
 from crosstone.insights.findings import Findings
-from crosstone.insights.findings.measures import Measure, bin_sizes
+from crosstone.insights.findings.measures import Measure, Subject, bin_sizes
 from crosstone.insights.findings.trends import resolution
 from crosstone.report import phrases
+from crosstone.report.links import Filters, between_dates, filters_of
 
 _UNITS = {"1d": "day", "1w": "week", "1mo": "month", "1q": "quarter", "1y": "year"}
-_MOST_BARS = 32
+# Any more would leave no room on a phone for each bar's own figure.
+_MOST_BARS = 24
+_MOST_TICKS, _MOST_CHARTS, _FEWEST_DRAWN = 6, 7, 5
 _FEWEST_BARS = 3
 _STRAY_YEARS = 10
 # A share of fewer reviews than this is drawn pale, and doesn't set the scale.
 _SOLID = 8
-_TOPS = (0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1)
+_LOWEST_TOP = 0.04
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,12 @@ class Bar:
     reviews: int
     pale: bool
     label: str
+    filters: Filters
 
 
 @dataclass(frozen=True)
 class Level:
-    """The share over a stretch of time between two changes, placed in percent of the width."""
+    """The share over a stretch of time between two changes, placed in fractions of the width."""
 
     left: float
     width: float
@@ -41,10 +46,9 @@ class Level:
 
 @dataclass(frozen=True)
 class Chart:
-    aspect: str | None
-    sentiment: str
-    theme: str | None
+    subject: Subject
     group: str | None
+    filters: Filters
     top: float
     bars: list[Bar]
     levels: list[Level]
@@ -87,40 +91,60 @@ class Timeline:
         """How many dated reviews lie outside the charts."""
         return int((self.periods < 0).sum()) - self.findings.tally.reviews["date"].null_count()
 
-    def ticks(self, most: int) -> list[str]:
-        """A label for each period, empty except at a few even steps."""
+    @property
+    def ticks(self) -> list[tuple[str, str]]:
+        """Two short lines under each period, empty except at a few even steps."""
         starts = self.edges[:-1]
-        step = math.ceil(len(starts) / most)
-        return [
-            self._name(start) if index % step == (step - 1) // 2 else ""
-            for index, start in enumerate(starts)
-        ]
+        step = math.ceil(len(starts) / _MOST_TICKS)
+        ticks, last_year = [("", "")] * len(starts), ""
+        for index in range((step - 1) // 2, len(starts), step):
+            name, _, year = self._name(starts[index]).rpartition(" ")
+            ticks[index] = (name, year * (year != last_year)) if name else (year, "")
+            last_year = year
+        return ticks
 
-    def chart(self, measure: Measure, group: str | None = None) -> Chart:
-        periods = self.periods
-        if group is not None:
-            inside = (
-                self.findings.tally.reviews[self.findings.tally.peers].eq_missing(group).to_numpy()
+    def charts(self) -> list[Chart]:
+        """The classes overall, then what changed, then the complaints to fix first."""
+        findings = self.findings
+        measures = {measure.subject: measure for measure in findings.tally.measures}
+        steps = findings.changes.select(*Subject._fields, "group").rows()
+        changed = [(Subject(*key), group) for *key, group in steps]
+        faults = findings.themes.filter(kind="complaint").with_columns(sentiment=pl.lit("negative"))
+        classes, leading = (
+            [(key, None) for key in keys if len(measures[key].rows) >= _FEWEST_DRAWN]
+            for keys in (
+                [key for key in measures if key.is_class],
+                [Subject(*key) for key in faults.select(Subject._fields).rows()],
             )
-            periods = np.where(inside, periods, -1)
+        )
+        wanted = list(dict.fromkeys([*classes[:_MOST_CHARTS], *changed, *leading]))
+        return [self._chart(measures[key], group) for key, group in wanted[:_MOST_CHARTS]]
+
+    def _chart(self, measure: Measure, group: str | None) -> Chart:
+        tally, periods = self.findings.tally, self.periods
+        filters = filters_of(measure.subject._asdict()) | {tally.peers: group}
+        if group is not None:
+            periods = np.where(tally.reviews[tally.peers].eq_missing(group).to_numpy(), periods, -1)
         sizes = bin_sizes(periods, len(self.edges) - 1)
         counts = measure.counts(periods, len(sizes))
         shares = counts / np.maximum(sizes, 1)
         steps = self._steps(measure, group)
         solid = shares[sizes >= min(_SOLID, np.median(sizes[sizes > 0]) if sizes.any() else 0)]
-        highest = max([*solid, *(share for _, _, share in steps)], default=0)
-        top = next(top for top in _TOPS if top >= highest)
+        top = max([_LOWEST_TOP, *solid, *(share for _, _, share in steps)])
         bars = [
             Bar(
                 share,
                 size,
                 size < _SOLID,
                 f"{self._name(start)}: {number:,} of {phrases.count(size, 'review')}",
+                filters | between_dates(start, end - datetime.timedelta(days=1)),
             )
-            for start, size, number, share in zip(self.edges, sizes, counts, shares, strict=False)
+            for (start, end), size, number, share in zip(
+                pairwise(self.edges), sizes, counts, shares, strict=True
+            )
         ]
         levels = [Level(left, right - left, share) for left, right, share in steps if right > left]
-        return Chart(*measure.subject[:3], group, top, bars, levels)
+        return Chart(measure.subject, group, filters, top, bars, levels)
 
     def _steps(self, measure: Measure, group: str | None) -> list[tuple[float, float, float]]:
         changes = self.findings.changes.filter(
@@ -131,9 +155,9 @@ class Timeline:
             return []
         days = [date.toordinal() for date in (changes["start"][0], *changes["since"])]
         edges = [edge.toordinal() for edge in self.edges]
-        lefts = np.interp(days, edges, np.linspace(0, 100, len(edges))).tolist()
+        lefts = np.interp(days, edges, np.linspace(0, 1, len(edges))).tolist()
         shares = [changes["before"][0], *changes["after"]]
-        return list(zip(lefts, [*lefts[1:], 100], shares, strict=True))
+        return list(zip(lefts, [*lefts[1:], 1], shares, strict=True))
 
     def _name(self, start: datetime.date) -> str:
         if self.every == "1y":

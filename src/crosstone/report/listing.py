@@ -4,18 +4,21 @@ import base64
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from crosstone.insights.findings import Evidence, Findings
+from crosstone.insights.findings import Evidence
+from crosstone.insights.findings.coverage import unthemed
 from crosstone.report.privacy import mask_columns
+from crosstone.report.story import Story
 
 MOST_LISTED = 100_000
 MOST_BYTES = 13_000_000
 _LONGEST_TEXT = 8_000
-_LONGEST_QUOTE = 400
-_MOST_OPINIONS = 60
+_LONGEST_TITLE = 400
+_SUBJECT = ["kind", "aspect", "theme", "question", "unthemed"]
 _PLAIN_BYTES = 3_000_000
 # What a phone's browser can unpack and search without stalling.
 _UNPACKED_BYTES = 80_000_000
@@ -25,11 +28,15 @@ _BATCH = 250
 
 @dataclass(frozen=True)
 class Listing:
-    """One JSON object a line, safe inside a script element; if `packed`, deflated in base 64."""
+    """One JSON object a line, safe inside a script element; if `packed`, deflated in base 64.
+
+    An opinion in it names what it is about by a position in `subjects`.
+    """
 
     data: str
     packed: bool
     size: int
+    subjects: list[dict[str, Any]]
 
 
 def shown_reviews(records: pl.Series, evidence: Evidence) -> pl.DataFrame:
@@ -37,17 +44,17 @@ def shown_reviews(records: pl.Series, evidence: Evidence) -> pl.DataFrame:
     table = evidence.reviews[records - 1].with_columns(pl.col("record").cast(pl.Int64))
     parts = ["body", "Liked: " + pl.col("liked"), "Disliked: " + pl.col("disliked")]
     words = pl.concat_str(parts, separator="\n", ignore_nulls=True)
-    tops = {reading.name: float(reading.scale[1]) for reading in evidence.readings if reading.scale}
-    top = pl.col("file").replace_strict(tops, default=None, return_dtype=pl.Float64)
-    return mask_columns(table.with_columns(text=words, top=top), evidence, "title", "text")
+    table = table.with_columns(text=words, top=_best_rating(evidence))
+    return mask_columns(table, evidence, "title", "text")
 
 
-def list_reviews(evidence: Evidence, findings: Findings) -> Listing:
+def list_reviews(story: Story) -> Listing:
     """As many reviews as fit. They are taken in a shuffled order, so that any part is fair."""
+    subjects, opinions = _subjects(story)
     deflater = zlib.compressobj(level=4)
     plain, packed = bytearray(), bytearray()
     size = unpacked = 0
-    for lines in _batches(evidence, findings):
+    for lines in _batches(story, opinions):
         # A copy goes ahead, so that a batch which doesn't fit leaves the stream as it was.
         ahead = deflater.copy()
         piece = ahead.compress(lines) + ahead.flush(zlib.Z_SYNC_FLUSH)
@@ -58,47 +65,87 @@ def list_reviews(evidence: Evidence, findings: Findings) -> Listing:
         if unpacked <= _PLAIN_BYTES:
             plain += lines
     if unpacked <= _PLAIN_BYTES:
-        return Listing(plain.decode(), packed=False, size=size)
-    return Listing(base64.b64encode(packed + deflater.flush()).decode(), packed=True, size=size)
+        return Listing(plain.decode(), False, size, subjects.to_dicts())
+    data = base64.b64encode(packed + deflater.flush()).decode()
+    return Listing(data, True, size, subjects.to_dicts())
 
 
-def _batches(evidence: Evidence, findings: Findings) -> Iterator[bytes]:
-    records = findings.tally.reviews["record"]
-    order = records.gather(np.random.default_rng(0).permutation(len(records))[:MOST_LISTED])
-    for start in range(0, len(order), _PREPARED):
-        table = _entries(order.slice(start, _PREPARED), evidence, findings)
-        for batch in table.iter_slices(_BATCH):
+def _subjects(story: Story) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """What the opinions can be about, and the opinions, each with its `subject`'s position."""
+    tally = story.findings.tally
+    left = pl.col("opinion").is_in(unthemed(tally)["opinion"].implode())
+    opinions = tally.opinions.with_columns(unthemed=left)
+    subjects = opinions.select(_SUBJECT).unique(maintain_order=True)
+    placed = opinions.join(
+        subjects.with_row_index("subject"), _SUBJECT, nulls_equal=True, maintain_order="left"
+    )
+    return subjects, placed.select("record", "subject", "quote")
+
+
+def _batches(story: Story, opinions: pl.DataFrame) -> Iterator[bytes]:
+    reviews = story.findings.tally.reviews
+    order = np.random.default_rng(0).permutation(reviews.height)[:MOST_LISTED]
+    for part in reviews[order].iter_slices(_PREPARED):
+        for batch in _entries(part, opinions, story).iter_slices(_BATCH):
             # No "<" is left to end the script element or to open a comment in it.
             yield batch.write_ndjson().replace("<", "\\u003c").encode()
 
 
-def _entries(records: pl.Series, evidence: Evidence, findings: Findings) -> pl.DataFrame:
-    """Keys are single letters, which page.js spells out."""
-    opinions = findings.tally.opinions.select("record", "aspect", "sentiment", "quote")
+def _entries(reviews: pl.DataFrame, opinions: pl.DataFrame, story: Story) -> pl.DataFrame:
+    """Keys are single letters, which list.js spells out."""
+    evidence, records = story.evidence, reviews["record"]
     opinions = opinions.filter(pl.col("record").is_in(records.implode()))
-    opinions = opinions.drop_nulls("aspect").unique(maintain_order=True)
     said = (
-        mask_columns(opinions, evidence, "quote")
+        mask_columns(opinions.unique(maintain_order=True), evidence, "quote")
         .group_by("record")
-        .agg(o=pl.concat_list("aspect", "sentiment", pl.col("quote").str.head(_LONGEST_QUOTE)))
+        .agg(o=pl.struct(s="subject", q=pl.col("quote").str.head(_LONGEST_TEXT)))
     )
     text = pl.col("text")
+    cut = pl.when(text.str.len_chars() > _LONGEST_TEXT).then(pl.lit(" [… cut here]"))
+    parts = (
+        mask_columns(_parts(records, evidence), evidence, "text")
+        .with_columns(text.str.head(_LONGEST_TEXT) + cut.fill_null(""))
+        .group_by("record")
+        .agg(t=pl.concat_list("label", "text"))
+    )
+    given = evidence.reviews.select("record", "title", "rating", top=_best_rating(evidence))
+    given = mask_columns(given[records - 1], evidence, "title").drop("record")
+    disagreeing = story.findings.disagreements["record"].implode()
     return (
-        shown_reviews(records, evidence)
+        reviews.drop("rating")
+        .hstack(given)
+        .join(parts, on="record", how="left", maintain_order="left")
         .join(said, on="record", how="left", maintain_order="left")
         .select(
+            "t",
+            "o",
             n="record",
-            h=pl.col("title").str.head(_LONGEST_QUOTE),
-            t=pl.when(text.str.len_chars() > _LONGEST_TEXT)
-            .then(text.str.head(_LONGEST_TEXT) + " [… cut here]")
-            .otherwise(text),
+            h=pl.col("title").str.head(_LONGEST_TITLE),
             d="date",
             r="rating",
             m="top",
             g="group",
             p="place",
+            v="version",
             s="sentiment",
-            x=pl.col("record").is_in(findings.disagreements["record"].implode()).cast(pl.Int8),
-            o=pl.col("o").list.head(_MOST_OPINIONS),
+            x=pl.col("record").is_in(disagreeing).cast(pl.Int8),
         )
     )
+
+
+def _parts(records: pl.Series, evidence: Evidence) -> pl.DataFrame:
+    """Each review's texts in order, with a `label` where they answer a question."""
+    chosen = evidence.reviews[records - 1].with_columns(records)
+    answers = chosen.select("record", "answers").explode("answers").unnest("answers")
+    asked = answers.drop_nulls("text").select("record", label="question", text="text")
+    others = chosen.join(asked, "record", "anti")
+    boxes = [
+        others.select("record", label=pl.lit(label, pl.String), text=column).drop_nulls("text")
+        for column, label in (("body", None), ("liked", "Liked"), ("disliked", "Disliked"))
+    ]
+    return pl.concat([asked, *boxes])
+
+
+def _best_rating(evidence: Evidence) -> pl.Expr:
+    tops = {reading.name: float(reading.scale[1]) for reading in evidence.readings if reading.scale}
+    return pl.col("file").replace_strict(tops, default=None, return_dtype=pl.Float64)

@@ -3,18 +3,16 @@
 import datetime
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote_plus
 
 # Not strftime: the report is in English whatever the machine's locale.
 _MONTHS = "January February March April May June July August September October November December"
-_LONGEST_NAME = 60
 
 
 def percent(share: float) -> str:
     """Whole percent, but never 0% or 100% for what is neither."""
     if 0 < share < 0.005:
         return "<1%"
-    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    return ">99%" if 0.995 <= share < 1 else f"{int(100 * share + 0.5)}%"
 
 
 def between(low: float, high: float) -> str:
@@ -52,12 +50,3 @@ def shortened(text: str, limit: int) -> str:
     """Cut at a word's end where there is one."""
     text = " ".join(text.split())
     return text if len(text) <= limit else re.sub(r"\W+\w{0,20}$", "", text[:limit]) + "…"
-
-
-def group_name(value: str) -> str:
-    """Some exports know a place only by its web address: show the wordiest part of that."""
-    if value.startswith(("http://", "https://")):
-        parts = unquote_plus(value.partition("?")[0]).split("/")[3:]
-        wordy = [part.strip() for part in parts if not re.search("[=@!]", part)]
-        value = max(wordy, key=len, default="") or value
-    return shortened(value, _LONGEST_NAME)

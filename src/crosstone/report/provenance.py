@@ -4,7 +4,6 @@ import polars as pl
 
 from crosstone.insights.findings import Evidence, Findings
 from crosstone.insights.findings.noise import FALSE_ALARMS
-from crosstone.report import phrases
 from crosstone.report.phrases import count, listed
 from crosstone.reviews import Reading
 
@@ -25,6 +24,7 @@ def columns_read(reading: Reading) -> list[tuple[str, str]]:
         ("Rating", reading.rating, scale),
         ("Date", reading.date, ""),
         ("Grouped by", reading.group, ""),
+        ("Version", reading.version, ""),
     ]
     return [
         ("Rows", f"{reading.records:,}"),
@@ -63,26 +63,20 @@ def left_out(evidence: Evidence, findings: Findings) -> list[str]:
 def method(evidence: Evidence, findings: Findings) -> list[str]:
     """What a careful reader would ask about the figures."""
     lines = ["A language model read each review. It can miss sarcasm and unusual wording."]
-    sentiments, shares = findings.tally.reviews["sentiment"], evidence.trust["shares"]
-    plain = {
-        name: int((sentiments == name).sum()) / max(findings.counted, 1)
-        for name in evidence.classes
-    }
-    if any(phrases.percent(plain[name]) != phrases.percent(shares[name]) for name in plain):
-        counts = listed(f"{phrases.percent(share)} {name}" for name, share in plain.items())
-        lines.append(
-            "The overall shares allow for the model's likely mistakes. All other figures are "
-            f"plain counts, by which the reviews are {counts}."
-        )
     if findings.aspects.height:
         lines.append(
-            "A review counts once for each topic that it complains about or praises, so a happy "
-            "review can hold a complaint. Topics are less certain than a review's overall tone, "
-            "and their ranges (95%) allow for chance but not for misreading."
+            "A review counts once for each theme that it raises, so a happy review can hold a "
+            "complaint. Themes are less certain than a review's overall tone, and their ranges "
+            "(95%) allow for chance but not for misreading."
         )
         found = findings.aspects.filter("discovered")["aspect"]
         if 0 < len(found) < findings.aspects.height:
             lines.append(f"Besides the topics asked for, the reviews brought up {listed(found)}.")
+    if findings.themes["impact"].count():
+        lines.append(
+            "A theme's gain comes from comparing the ratings of reviews with and without it, "
+            "allowing for the other themes. It is an association, and no proof of cause."
+        )
     if findings.trends_tested or findings.groups.height:
         lines.append(
             "A change or a difference is named only when it stands out after allowing for "

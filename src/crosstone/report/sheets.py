@@ -20,6 +20,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "number": {},
     "count": {"num_format": "#,##0"},
     "decimal": {"num_format": "0.0"},
+    "gain": {"num_format": "+0.00;-0.00;0"},
     "percent": {"num_format": "0%"},
     "date": {"num_format": "yyyy-mm-dd", "align": "left"},
     "header": {"bold": True, "font_color": "#FFFFFF", "bg_color": "#17598C", "quote_prefix": True},

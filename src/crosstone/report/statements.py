@@ -1,157 +1,227 @@
-"""The findings as sentences, which the page and the workbook share."""
+"""Changes and differences as sentences, which the page, the workbook and the terminal share."""
 
+import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
 
 import polars as pl
 
-from crosstone.insights.findings import Evidence, Findings
+from crosstone.insights.findings import Comparison, Evidence, Findings
 from crosstone.insights.findings.comparisons import FEWEST_COMPARED
 from crosstone.insights.findings.trends import resolution
 from crosstone.report import phrases
-from crosstone.report.phrases import capital, count, group_name, percent
+from crosstone.report.groups import Grouping
+from crosstone.report.links import Filters, Link, Row, Sentence, between_dates, filters_of, joined
+from crosstone.report.phrases import capital, percent
 
-Row: TypeAlias = Mapping[str, Any]
-
-_FEW_REVIEWS = 50
+FEW_REVIEWS = 50
 _ENOUGH_FOR_TRENDS = 500
-_NO_OPINIONS = (
-    "No opinions were found, so there is no accuracy to estimate. "
-    "Check that the right column was read as the text."
-)
+_DAY = datetime.timedelta(days=1)
+_SUBJECTS = {"complaint": "Complaints of", "request": "Requests for", "praise": "Compliments on"}
+_UP = ("rise", "new", "higher")
+_MOVES = {
+    "rise": ("Up", "have risen"),
+    "fall": ("Down", "have fallen"),
+    "new": ("New", "are new"),
+    "gone": ("Gone", "have stopped"),
+}
 
 
 @dataclass(frozen=True)
 class Statement:
-    """A change or a difference: in a few words, in a sentence, and with figures and any doubt."""
+    """A change or a difference: in a few words, in a sentence, and with figures and any doubt.
 
-    aspect: str | None
-    sentiment: str
-    group: str | None
-    up: bool
-    current: bool
+    `row` is the row of the findings that it tells, and `filters` find its reviews.
+    """
+
+    row: Row
+    filters: Filters
     badge: str
-    claim: str
-    figures: str
-    doubt: str
+    claim: Link
+    figures: Sentence
+    doubt: str = ""
+    current: bool = True
 
     @property
-    def whole(self) -> str:
-        return f"{self.claim} {self.figures} {self.doubt}".strip()
+    def up(self) -> bool:
+        return self.row["direction"] in _UP
+
+    @property
+    def style(self) -> str:
+        return style_of(self.row)
+
+    @property
+    def whole(self) -> Sentence:
+        return joined(" ", [self.claim, self.figures, self.doubt])
 
 
-@dataclass(frozen=True)
-class Trust:
-    """How far to believe the report."""
-
-    accuracy: str | None
-    meaning: str
-    checks: list[str]
-    cautions: list[str]
+def style_of(row: Row) -> str:
+    """Whether a move is bad news ("negative"), good news or neither."""
+    if row["direction"] is None or row["sentiment"] not in ("negative", "positive"):
+        return "neutral"
+    worse = (row["direction"] in _UP) == (row["sentiment"] == "negative")
+    return "negative" if worse else "positive"
 
 
-def title(findings: Findings) -> str:
-    return f"What {count(findings.counted, 'review')} say{'s' if findings.counted == 1 else ''}"
-
-
-def subtitle(evidence: Evidence, findings: Findings) -> str:
-    """Which files, and which dates."""
-    names = [reading.name for reading in evidence.readings]
-    parts = [phrases.listed(names) if len(names) <= 3 else count(len(names), "file")]
-    dates = findings.tally.reviews["date"].drop_nulls().sort()
-    if len(dates):
-        parts.append(phrases.span(dates[0], dates[-1]))
-    unscored = evidence.reviews.height - findings.counted - findings.repeats
-    uncounted = [(findings.repeats, "repeat"), (unscored, "unscored row")]
-    if left_out := [count(rows, noun) for rows, noun in uncounted if rows]:
-        parts.append(f"{phrases.listed(left_out)} left out")
-    return " · ".join(parts)
-
-
-def subject(aspect: str | None, sentiment: str, polar: bool) -> str:
+def subject(row: Row, polar: bool) -> str:
     """What is counted: "Complaints about noise" or "Negative reviews"."""
-    if aspect is not None:
-        return f"Complaints about {aspect}"
-    return f"{capital(sentiment)} reviews" if polar else f"Reviews classed as “{sentiment}”"
+    if row["theme"] is not None:
+        return f"{_SUBJECTS[row['kind']]} “{capital(row['theme'])}”"
+    if row["kind"] is not None:
+        return f"Complaints about {row['aspect']}"
+    name = row["sentiment"]
+    return f"{capital(name)} reviews" if polar else f"Reviews classed as “{name}”"
 
 
-def changes(evidence: Evidence, findings: Findings) -> list[Statement]:
+def changes(
+    evidence: Evidence, findings: Findings, groupings: Mapping[str, Grouping]
+) -> list[Statement]:
     by_month = resolution(findings.tally.reviews["date"]) == "1mo"
     statements = []
     for row in findings.changes.iter_rows(named=True):
         since = phrases.month(row["since"]) if by_month else phrases.day(row["since"])
-        up = row["direction"] == "rise"
-        where = " " + _where(evidence, row["group"], row["by"]) if row["group"] else ""
+        badge, moved = _MOVES[row["direction"]]
+        filters, where = filters_of(row), ""
+        if row["group"] is not None:
+            filters[row["by"]], where = row["group"], " " + groupings[row["by"]].where(row["group"])
         if row["latest"]:
-            moved = f"have {'risen' if up else 'fallen'} since {since}"
+            moved += f" since {since}"
         else:
-            moved = f"{'rose' if up else 'fell'} for a time from {since}"
-        figures = (
-            f"From {percent(row['before'])} of reviews ({row['count_before']:,} of "
-            f"{row['reviews_before']:,}) to {percent(row['after'])} ({row['count_after']:,} of "
-            f"{row['reviews_after']:,})."
-        )
-        doubt = ""
-        if row["mix"]:
-            peers = groups_noun(evidence, findings.tally.peers)
-            doubt = f"This may only reflect a different mix of {peers}."
-        what = subject(row["theme"] or row["aspect"], row["sentiment"], evidence.polar)
+            moved = f"{'rose' if row['direction'] == 'rise' else 'fell'} for a time from {since}"
+        before = filters | between_dates(row["start"], row["since"] - _DAY)
+        after = filters | between_dates(row["since"], None if row["latest"] else row["end"])
+        mix = f"This may only reflect a different mix of {groupings[findings.tally.peers].noun}."
         statements.append(
-            _statement(
+            Statement(
                 row,
-                up=up,
-                current=row["latest"],
-                badge=f"{'Up' if up else 'Down'} since {since}{where}",
-                claim=f"{what} {moved}{where}.",
-                figures=figures,
-                doubt=doubt,
+                after,
+                f"{badge} since {since}{where}",
+                Link(f"{subject(row, evidence.polar)} {moved}{where}.", after),
+                _figures(row, before, after),
+                mix if row["mix"] else "",
+                row["latest"],
             )
         )
     return statements
 
 
-def differences(evidence: Evidence, findings: Findings) -> list[Statement]:
+def since_last_time(
+    evidence: Evidence, findings: Findings, groupings: Mapping[str, Grouping]
+) -> list[Statement]:
+    if not findings.last_time:
+        return []
+    earlier, later = sides(findings.last_time, findings)
+    since = f"since {last_time_name(findings.last_time, groupings)}"
+    statements = []
+    for row in findings.last_time.shares.drop_nulls("direction").iter_rows(named=True):
+        (badge, moved), filters = _MOVES[row["direction"]], filters_of(row)
+        before = None if earlier is None else filters | earlier
+        after = filters | later
+        shown = before if before and row["direction"] == "gone" else after
+        statements.append(
+            Statement(
+                row,
+                shown,
+                f"{badge} {since}",
+                Link(f"{subject(row, evidence.polar)} {moved} {since}.", shown),
+                _figures(row, before, after),
+                "" if row["beyond_chance"] else "They are too few to tell from chance.",
+            )
+        )
+    return sorted(statements, key=lambda statement: bool(statement.doubt))
+
+
+def sides(comparison: Comparison, findings: Findings) -> tuple[Filters | None, Filters]:
+    """The filters for last time's reviews, if the list holds them, and for this time's."""
+    before, after = comparison.before, comparison.after
+    if before.file:
+        return {"group": before.file}, {"group": after.file}
+    overlap = after.reviews < findings.counted and before.last_date
+    return None, between_dates(overlap + _DAY) if overlap else {}
+
+
+def last_time_name(comparison: Comparison, groupings: Mapping[str, Grouping]) -> str:
+    file = comparison.before.file
+    return f"“{groupings['group'].label(file)}”" if file else "last time"
+
+
+def version_changes(
+    evidence: Evidence, findings: Findings, groupings: Mapping[str, Grouping]
+) -> list[Statement]:
+    """The newest versions first."""
+    peers = groupings[findings.tally.peers]
+    order = {key: rank for rank, key in enumerate(findings.versions["group", "version"].rows())}
+    rows = findings.version_changes.to_dicts()
+    rows.sort(key=lambda row: (-order[row["group"], row["version"]], row["direction"] not in _UP))
+    verbs = {"rise": "rose", "fall": "fell", "new": "first appear", "gone": "stopped"}
+    told, statements = set(), []
+    for row in rows:
+        filters, where = filters_of(row), f"in version {row['version']}"
+        if row["group"] is not None:
+            filters[peers.by], where = row["group"], f"{where} of {peers.label(row['group'])}"
+        before = filters | {"version": row["first_version"], "through": row["previous_version"]}
+        after = filters | {"version": row["version"], "through": row["last_version"]}
+        shown = before if row["direction"] == "gone" else after
+        statements.append(
+            Statement(
+                row,
+                shown,
+                f"{_MOVES[row['direction']][0]} {where}",
+                Link(f"{subject(row, evidence.polar)} {verbs[row['direction']]} {where}.", shown),
+                _figures(row, before, after),
+                current=str(filters) not in told,
+            )
+        )
+        told.add(str(filters))
+    return statements
+
+
+def differences(
+    evidence: Evidence, findings: Findings, groupings: Mapping[str, Grouping]
+) -> list[Statement]:
     statements = []
     for row in findings.differences.iter_rows(named=True):
-        up, where = row["direction"] == "higher", _where(evidence, row["group"], row["by"])
+        up, filters = row["direction"] in _UP, filters_of(row) | {row["by"]: row["group"]}
+        common = f"{'more' if up else 'less'} common {groupings[row['by']].where(row['group'])}"
         doubt = f"This may only be because its reviews are {'longer' if up else 'shorter'}."
-        what = subject(row["theme"] or row["aspect"], row["sentiment"], evidence.polar)
+        figures = Sentence(
+            f"{capital(percent(row['share']))} of its reviews (",
+            Link(f"{row['count']:,}", filters),
+            f" of {row['reviews']:,}), against {percent(row['others'])} of the others.",
+        )
+        claim = Link(f"{subject(row, evidence.polar)} are {common}.", filters)
         statements.append(
-            _statement(
-                row,
-                up=up,
-                current=True,
-                badge=f"{'More' if up else 'Less'} common {where}",
-                claim=f"{what} are {'more' if up else 'less'} common {where}.",
-                figures=f"{capital(percent(row['share']))} of its reviews ({row['count']:,} of "
-                f"{row['reviews']:,}), against {percent(row['others'])} of the others.",
-                doubt=doubt if row["wordier"] else "",
+            Statement(
+                row, filters, capital(common), claim, figures, doubt if row["wordier"] else ""
             )
         )
     return statements
 
 
-def _where(evidence: Evidence, group: str, by: str = "group") -> str:
-    prepositions = {"hotels": "at", "places": "at", "files": "in"}
-    return f"{prepositions.get(groups_noun(evidence, by), 'for')} {group_name(group)}"
-
-
-def _statement(row: Row, **words: Any) -> Statement:
-    return Statement(row["aspect"], row["sentiment"], row["group"], **words)
+def _figures(row: Row, before: Filters | None, after: Filters) -> Sentence:
+    earlier = f"{row['count_before']:,}"
+    return Sentence(
+        f"From {percent(row['before'])} of reviews (",
+        earlier if before is None else Link(earlier, before),
+        f" of {row['reviews_before']:,}) to {percent(row['after'])} (",
+        Link(f"{row['count_after']:,}", after),
+        f" of {row['reviews_after']:,}).",
+    )
 
 
 def no_change(findings: Findings) -> str:
     """What to say about time when no change was found."""
     dates = findings.tally.reviews["date"].drop_nulls()
+    if dates.is_empty():
+        return "The reviews have no dates, so no change can be seen."
     if dates.n_unique() == 1:
         return "All the reviews have the same date, so no change can be seen."
-    if not findings.trends_tested or len(dates) < _FEW_REVIEWS:
+    if not findings.trends_tested or len(dates) < FEW_REVIEWS:
         return "There is too little to go on to tell a change from chance."
-    nothing = "Nothing has risen or fallen by more than chance would explain."
+    nothing = "Nothing has risen or fallen by more than chance would explain"
     if len(dates) < _ENOUGH_FOR_TRENDS:
-        return f"{nothing} With {len(dates)} dated reviews, only a large change would show."
-    return nothing
+        return f"{nothing}, though only a large change would show in {len(dates)} reviews."
+    return f"{nothing}."
 
 
 def no_difference(findings: Findings) -> str:
@@ -159,55 +229,3 @@ def no_difference(findings: Findings) -> str:
     if findings.groups.filter(pl.col("reviews") >= FEWEST_COMPARED).height:
         return "None differs from the others by more than chance would explain."
     return "Each has too few reviews to tell a difference from chance."
-
-
-def groups_noun(evidence: Evidence, by: str = "group") -> str:
-    """What the groups are, in the plural, as far as the column's name tells."""
-    if by == "group" and len(evidence.readings) > 1:
-        return "files"
-    header = " ".join(reading.group or "" for reading in evidence.readings).lower()
-    nouns = {
-        "hotels": ("hotel",),
-        "products": ("product", "asin", "sku", "item"),
-        "apps": ("appid", "app_", "app "),
-        "places": ("place", "location", "branch", "store", "restaurant", "property", "site"),
-    }
-    return next((noun for noun, cues in nouns.items() if any(c in header for c in cues)), "groups")
-
-
-def trust(evidence: Evidence, findings: Findings) -> Trust:
-    expected, stars = evidence.trust["expected_accuracy"], evidence.trust["stars"]
-    accuracy, baseline = expected["polarity"], expected["baseline"]
-    checks, cautions = [], []
-    if stars:
-        checks.append(
-            f"The model agrees with the rating in {round(stars['agreement'] * stars['rows']):,} of "
-            f"{count(stars['rows'], 'review')} whose ratings it did not learn from."
-        )
-    if expected["basis"] == "checked rows":
-        checks.append("The estimate rests on rows that a person checked.")
-    elif expected["basis"] == "confidence":
-        checks.append("This is the model's own estimate, and may be too hopeful.")
-    if findings.counted < _FEW_REVIEWS:
-        cautions.append(f"With only {count(findings.counted, 'review')}, every share is rough.")
-    if foreign := _foreign_share(evidence.reviews):
-        cautions.append(f"{percent(foreign)} of reviews are not in English: expect more mistakes.")
-    if accuracy is None:
-        return Trust(None, _NO_OPINIONS, checks, cautions)
-    if baseline is not None:
-        checks.append(f"Always giving the commonest answer would score {percent(baseline)}.")
-    if expected["low"] < 0.65:
-        cautions.append("Read some reviews before acting on a figure.")
-    kind = "positive and negative reviews" if evidence.polar else "reviews"
-    meaning = (
-        f"of {kind} are expected to be read correctly "
-        f"(likely between {percent(expected['low'])} and {expected['high']:.0%})."
-    )
-    return Trust(percent(accuracy), meaning, checks, cautions)
-
-
-def _foreign_share(reviews: pl.DataFrame) -> float:
-    """The share of scored reviews in another language, if it is enough to mention."""
-    languages = reviews["language"].cast(pl.String).filter(reviews["sentiment"].is_not_null())
-    share = float((~languages.is_in(["en", "und"])).sum()) / max(len(languages), 1)
-    return share if share >= 0.1 else 0

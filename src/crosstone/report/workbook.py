@@ -1,7 +1,7 @@
 """reviews.xlsx: the summary, then tables to sort and filter, then the rows to check."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,34 +10,47 @@ import xlsxwriter
 
 from crosstone.files import PathLike
 from crosstone.insights.findings import Evidence, Findings
-from crosstone.report import provenance, statements
+from crosstone.insights.findings.measures import THEME
+from crosstone.insights.findings.steps import FIGURES
+from crosstone.report import provenance
 from crosstone.report.listing import shown_reviews
-from crosstone.report.phrases import between, capital, count, group_name, percent
+from crosstone.report.phrases import capital, count, percent
 from crosstone.report.privacy import harmless_columns, mask_columns
 from crosstone.report.sheets import Sheets
+from crosstone.report.statements import Statement
+from crosstone.report.story import Story
+from crosstone.report.trust import trust
 from crosstone.reviews import join_columns
 
 # Excel allows ten times as many, but then takes minutes to write and to open.
 MOST_ROWS = 100_000
 _MOST_EXTRA_COLUMNS = 12
-_SUMMARY_WIDTHS = (26, 110)
+_SUMMARY_WIDTHS = (36, 110)
+_LEADING = 8
 _CHECKING = (
     "To test and improve the results, fill in the yellow column of the To check sheet, save, and "
     "run crosstone again with --labels and this file."
 )
 _STYLES = {
-    **dict.fromkeys(("text", "quote", "typical complaint"), "long"),
-    **dict.fromkeys(("confidence", "share", "low", "high", "others"), "percent"),
+    **dict.fromkeys(("text", "quote", "typical quote"), "long"),
+    **dict.fromkeys(("confidence", "share", "low", "high", "others", "before", "after"), "percent"),
     **dict.fromkeys(("complaints", "praise", "mentions", "count", "reviews"), "count"),
-    "rating when complaining": "decimal",
+    **dict.fromkeys(("rating when complaining", "mean rating"), "decimal"),
+    **dict.fromkeys(("gain without it", "gain, low", "gain, high"), "gain"),
 }
 
 
 def write_workbook(evidence: Evidence, findings: Findings, path: PathLike) -> None:
     """Write the workbook. Memory stays flat, because each row goes to disk as it is made."""
+    story = Story(evidence, findings)
     tables = {
-        "Topics": _topics(evidence, findings),
-        "Groups": _groups(findings),
+        "Themes": _themes(evidence, findings),
+        "Topics": _topics(findings),
+        "Last time": _last_time(findings),
+        "Versions": _by_subject(
+            findings.version_shares, ["group", "version"], ["count", "reviews", "share"]
+        ),
+        "Groups": _groups(story),
         "Reviews": _reviews(evidence, findings),
         "Opinions": _opinions(evidence, findings),
     }
@@ -50,7 +63,7 @@ def write_workbook(evidence: Evidence, findings: Findings, path: PathLike) -> No
         xlsxwriter.Workbook(packed, options | {"tmpdir": rows}) as book,
     ):
         sheets = Sheets(book)
-        _write_summary(sheets, evidence, findings)
+        _write_summary(sheets, story)
         for name, table in tables.items():
             if table.height:
                 sheets.table(name, table.head(MOST_ROWS), _STYLES)
@@ -59,19 +72,45 @@ def write_workbook(evidence: Evidence, findings: Findings, path: PathLike) -> No
     Path(path).write_bytes(packed.getbuffer())
 
 
-def _topics(evidence: Evidence, findings: Findings) -> pl.DataFrame:
-    complaints = findings.quotes.filter(sentiment="negative").unique("aspect", keep="first")
-    typical = mask_columns(complaints, evidence, "quote").select("aspect", "quote")
-    table = findings.aspects.drop("discovered").join(
-        typical, on="aspect", how="left", maintain_order="left"
-    )
-    names = {"rating": "rating when complaining", "quote": "typical complaint"}
-    return _without_empty(table.rename(names))
+def _themes(evidence: Evidence, findings: Findings) -> pl.DataFrame:
+    quotes = findings.theme_quotes.unique(THEME, keep="first", maintain_order=True)
+    typical = mask_columns(quotes, evidence, "quote").drop("record")
+    table = findings.themes.join(typical, THEME, "left", nulls_equal=True, maintain_order="left")
+    first = ("theme", "aspect", "kind", "question", "reviews", "share", "low", "high")
+    names = {
+        "impact": "gain without it",
+        "impact_low": "gain, low",
+        "impact_high": "gain, high",
+        "rating": "mean rating",
+        "quote": "typical quote",
+    }
+    return _without_empty(table.select(*first, *names).rename(names))
 
 
-def _groups(findings: Findings) -> pl.DataFrame:
-    table = findings.groups.with_columns(pl.col("aspect").fill_null("(whole review)"))
-    return table.drop("by", "wordier", "question", "kind").rename({"direction": "beyond chance"})
+def _topics(findings: Findings) -> pl.DataFrame:
+    table = findings.aspects.drop("discovered").rename({"rating": "rating when complaining"})
+    return _without_empty(table)
+
+
+def _by_subject(table: pl.DataFrame, before: Sequence[str], after: Sequence[str]) -> pl.DataFrame:
+    """A table of the findings, with what each row counts spelt out between these columns."""
+    counted = pl.coalesce("kind", pl.col("sentiment") + " review").alias("counted")
+    return _without_empty(table.select(*before, counted, "theme", "aspect", "question", *after))
+
+
+def _last_time(findings: Findings) -> pl.DataFrame:
+    if not findings.last_time:
+        return pl.DataFrame()
+    shares = findings.last_time.shares.rename({"direction": "change"})
+    shares = shares.with_columns(_ticked(pl.col("beyond_chance")).alias("beyond chance"))
+    return _by_subject(shares, [], ["change", "beyond chance", *FIGURES])
+
+
+def _groups(story: Story) -> pl.DataFrame:
+    table = story.findings.groups.rename({"direction": "beyond chance"})
+    names = [story.groupings[by].label(group) for by, group in table["by", "group"].iter_rows()]
+    table = table.with_columns(group=pl.Series(names, dtype=pl.String))
+    return _by_subject(table, ["group"], ["count", "reviews", "share", "others", "beyond chance"])
 
 
 def _reviews(evidence: Evidence, findings: Findings) -> pl.DataFrame:
@@ -115,7 +154,7 @@ def _opinions(evidence: Evidence, findings: Findings) -> pl.DataFrame:
 
 def _counted_opinions(evidence: Evidence, findings: Findings) -> pl.DataFrame:
     copies = findings.repeated.gather(evidence.opinions["record"].cast(pl.Int64) - 1)
-    return evidence.opinions.filter(~copies)
+    return evidence.opinions.filter(~copies).drop("vague", "typicality", strict=False)
 
 
 def _group_columns(evidence: Evidence) -> list[pl.Expr]:
@@ -145,17 +184,17 @@ def _write_to_check(sheets: Sheets, evidence: Evidence) -> None:
     sheet.data_validation(1, column, table.height, column, rule)
 
 
-def _write_summary(sheets: Sheets, evidence: Evidence, findings: Findings) -> None:
+def _write_summary(sheets: Sheets, story: Story) -> None:
     sheet = sheets.book.add_worksheet("Summary")
     sheet.hide_gridlines(2)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     for column, width in enumerate(_SUMMARY_WIDTHS):
         sheet.set_column(column, column, width)
-    sheets.text(sheet, 0, 0, statements.title(findings), "title")
-    sheets.text(sheet, 1, 0, statements.subtitle(evidence, findings))
+    sheets.text(sheet, 0, 0, story.title, "title")
+    sheets.text(sheet, 1, 0, story.subtitle)
     row = 2
-    for heading, lines in _summary(evidence, findings):
+    for heading, lines in _summary(story):
         if not lines:
             continue
         sheets.text(sheet, row + 1, 0, heading, "heading")
@@ -166,50 +205,34 @@ def _write_summary(sheets: Sheets, evidence: Evidence, findings: Findings) -> No
             row += 1
 
 
-def _summary(evidence: Evidence, findings: Findings) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-    shares, intervals = evidence.trust["shares"], evidence.trust["share_intervals"]
+def _summary(story: Story) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+    evidence, findings = story.evidence, story.findings
     yield (
-        "Overall",
+        "In short",
         [
-            (
-                capital(name),
-                f"{percent(shares[name])} of reviews (likely {between(*intervals[name])})",
-            )
-            for name in evidence.classes
+            *((heading, str(sentence)) for heading, sentence in story.opening.items()),
+            *_labelled("Corrections", [story.corrections]),
         ],
     )
-    for heading, themes, noun in (
-        ("Fix first", findings.fix_first, "complaint"),
-        ("What people like", findings.liked, "compliment"),
-    ):
-        counts = [(capital(name), number) for name, number in themes["theme", "reviews"].rows()]
-        yield (
-            heading,
-            [
-                (name, f"{count(number, noun)} ({percent(number / findings.counted)} of reviews)")
-                for name, number in counts
-            ],
-        )
-    trust = statements.trust(evidence, findings)
+    yield "Fix first", _leading(story, "complaint") + _labelled("Coverage", [story.coverage()])
+    yield "What people ask for", _leading(story, "request")
+    yield "What people like", _leading(story, "praise")
+    yield (
+        "Since last time",
+        _labelled("Score", [story.score_since_last_time]) + _told(story.since_last_time),
+    )
+    yield "Over time", _told(story.changes)
+    yield "Versions", _told(story.version_changes)
+    yield "Differences", _told(story.differences)
+    yield (
+        "Tone" if evidence.polar else "Classes",
+        [(capital(name), _share(reviews, story)) for name, reviews in story.tones.items()],
+    )
+    doubts = trust(evidence, findings)
+    accuracy = f"{doubts.accuracy or ''} {doubts.meaning}".strip()
     yield (
         "How far to trust this",
-        _labelled(
-            "Accuracy",
-            [f"{trust.accuracy or ''} {trust.meaning}".strip(), *trust.checks, *trust.cautions],
-        ),
-    )
-    changes = [
-        ("Rise" if change.up else "Fall", change.whole)
-        for change in statements.changes(evidence, findings)
-    ]
-    dated = findings.tally.reviews["date"].count()
-    yield "Over time", changes or ([("No change", statements.no_change(findings))] if dated else [])
-    yield (
-        "Differences",
-        [
-            (group_name(difference.group or ""), difference.whole)
-            for difference in statements.differences(evidence, findings)
-        ],
+        _labelled("Accuracy", [accuracy, *doubts.checks, *doubts.cautions]),
     )
     yield (
         "About this workbook",
@@ -226,8 +249,30 @@ def _summary(evidence: Evidence, findings: Findings) -> Iterator[tuple[str, list
     )
 
 
-def _labelled(label: str, lines: list[str]) -> list[tuple[str, str]]:
-    return [("" if index else label, line) for index, line in enumerate(lines)]
+def _leading(story: Story, kind: str) -> list[tuple[str, str]]:
+    lines = []
+    themes = story.findings.themes.filter(pl.col("reviews") > 1, kind=kind).head(_LEADING)
+    for row in themes.iter_rows(named=True):
+        line = _share(row["reviews"], story)
+        if (scale := story.scale) and kind == "complaint" and row["impact"] is not None:
+            gain = f"{scale.gain(row['impact'])} {scale.unit}"
+            line += f"; {gain} without it (likely {scale.interval(row)})"
+        if row["question"] and len(story.questions) > 1:
+            line += f"; in answer to “{row['question']}”"
+        lines.append((capital(row["theme"]), line))
+    return lines
+
+
+def _share(reviews: int, story: Story) -> str:
+    return f"{count(reviews, 'review')} ({percent(reviews / max(story.findings.counted, 1))})"
+
+
+def _told(statements: list[Statement]) -> list[tuple[str, str]]:
+    return [(statement.badge, str(statement.whole)) for statement in statements]
+
+
+def _labelled(label: str, lines: Sequence[object]) -> list[tuple[str, str]]:
+    return [("" if index else label, str(line)) for index, line in enumerate(lines) if line]
 
 
 def _cuts(evidence: Evidence, findings: Findings) -> list[str]:

@@ -6,10 +6,12 @@ from crosstone.insights.findings.measures import Row
 from crosstone.insights.findings.tally import Tally
 
 _UNITS = ("complaints", "complaining", "negative")
+_UNTHEMED = (pl.col("kind") == "complaint") & ~pl.col("themed") & ~pl.col("vague")
 _SCHEMA = pl.Schema(
     {
         "question": pl.String(),
         **{unit + part: pl.Int64() for unit in _UNITS for part in ("", "_unthemed", "_vague")},
+        "reviews_with_unthemed": pl.Int64(),
     }
 )
 
@@ -28,8 +30,7 @@ def coverage(tally: Tally) -> pl.DataFrame:
 
 def unthemed(tally: Tally) -> pl.DataFrame:
     """The complaints that say something and yet fit no theme, as opinions."""
-    left = tally.clauses.filter(pl.col("kind") == "complaint", ~pl.col("themed"), ~pl.col("vague"))
-    return tally.opinions[left["first"].sort()]
+    return tally.opinions[tally.clauses.filter(_UNTHEMED)["first"].sort()]
 
 
 def _counts(clauses: pl.DataFrame, negative: pl.DataFrame) -> Row:
@@ -47,4 +48,4 @@ def _counts(clauses: pl.DataFrame, negative: pl.DataFrame) -> Row:
         left = table.filter(~themed)
         counts[unit] = table.height
         counts |= {f"{unit}_unthemed": left.height, f"{unit}_vague": int(left["vague"].sum())}
-    return counts
+    return counts | {"reviews_with_unthemed": clauses.filter(_UNTHEMED)["row"].n_unique()}

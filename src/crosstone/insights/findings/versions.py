@@ -24,7 +24,10 @@ _PRERELEASE = re.compile(r"[\W_]*(?:alpha|beta|rc|dev|pre|nightly|snapshot|[ab]\
 # versions in which it is the largest.
 _OWN_VERSIONS = 0.8
 _KEY = {"group": pl.String, "version": pl.String}
-_CHANGES = pl.Schema({**_KEY, **SUBJECT, "direction": pl.String, **FIGURES})
+_SPANS = ("first_version", "previous_version", "last_version")
+_CHANGES = pl.Schema(
+    {**_KEY, **SUBJECT, "direction": pl.String, **FIGURES, **dict.fromkeys(_SPANS, pl.String)}
+)
 
 
 @dataclass(frozen=True)
@@ -117,12 +120,14 @@ def _changes(tally: Tally, table: pl.DataFrame, bins: Ints, measures: list[Measu
             if noise.survives_length(*by_length, level):
                 always = all(part.any() for part in np.split(series.counts, [step.split]))
                 outright = measure.subject.theme is not None and not always
+                ends = table["version"][first:][[step.start, step.split - 1, step.stop - 1]]
                 rows.append(
                     {
                         **table.select(*_KEY).row(first + step.split, named=True),
                         **measure.subject._asdict(),
                         "direction": direction(step.sizes, step.counts, from_nothing=outright),
                         **figures(step.sizes, step.counts),
+                        **dict(zip(_SPANS, ends, strict=True)),
                     }
                 )
     return rows
