@@ -130,7 +130,9 @@ def predict(
     address: Annotated[str | None, Argument(help="After --ray: a running cluster.")] = None,
     *,
     out: Annotated[Path, Option(help="A .csv, .jsonl or .parquet file. With --ray, a folder.")],
-    aspects: Annotated[bool, Option("--aspects", help="Add `mixed` and `aspects`.")] = False,
+    aspects: Annotated[
+        bool, Option("--aspects", help="Add `mixed`, `aspects` and `themes`.")
+    ] = False,
     ray: Annotated[bool, Option("--ray", help="Score on Ray: a local one, or ADDRESS.")] = False,
     models: Pretrained = None,
     overrides: "Overrides",
@@ -210,16 +212,21 @@ def bench(
 def train(
     data: Annotated[Path | None, Option(help="Prepared data sets, in place of downloads.")] = None,
     out: Annotated[Path, Option(help="Where the weights go, and resume from.")] = Path("training"),
+    topics_only: Annotated[
+        bool, Option("--topics-only", help="Refit only the topic space.")
+    ] = False,
     models: Pretrained = None,
 ) -> None:
-    """Retrain the encoder that ships in the package. This is for developers."""
+    """Retrain the weights that ship in the package. This is for developers."""
     from crosstone.bench.harness import Bench
 
     with needs_extra("train", "Training the encoder"):
-        from crosstone.training.job import retrain
+        from crosstone.training.job import refit_topics, retrain
         from crosstone.training.loop import Schedule
 
-    say(f"Wrote {retrain(Bench(data, out).load, out, Schedule())}")
+    say(f"Wrote {refit_topics(out)}")
+    if not topics_only:
+        say(f"Wrote {retrain(Bench(data, out).load, out, Schedule())}")
 
 
 @app.command()

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from crosstone.errors import CrosstoneError
 from crosstone.files import cache_folder, replacing
 
 ENCODER = "intfloat/e5-small-v2"
+TOPIC_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TEACHER = "google/flan-t5-base"
 LARGE_TEACHER = "google/flan-t5-large"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
@@ -23,6 +25,7 @@ MULTILINGUAL_TEACHER = "nlptown/bert-base-multilingual-uncased-sentiment"
 # The recipe's constants were measured with exactly these.
 _PINNED = {
     ENCODER: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    TOPIC_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     TEACHER: "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
     LARGE_TEACHER: "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
     MULTILINGUAL_ENCODER: "4328cf26390c98c5e3c738b4460a05b95f4911f5",
@@ -31,6 +34,7 @@ _PINNED = {
 # How `model_checksum` begins for each of those, wherever its files came from.
 _PINNED_CONTENTS = (
     "1f15f55992778a85160a5a8e",
+    "0796c593f2db64985c91d3d2",
     "65a7475c071f4b5e09534fa0",
     "31d3a70b4cc1bf4f1783831b",
     "2390ed42155fe7d80e92b3cb",
@@ -98,7 +102,7 @@ def resolve(name: str) -> ModelRef:
     return ref
 
 
-def runtime_folder(ref: ModelRef) -> Path:
+def runtime_folder(ref: ModelRef, make: Callable[[ModelRef, Path], None] | None = None) -> Path:
     """The converted copy in the cache, made again if it is absent or damaged."""
     folder = runtime_path(ref)
     if converted.is_intact(folder):
@@ -106,7 +110,7 @@ def runtime_folder(ref: ModelRef) -> Path:
     try:
         with FileLock(folder.with_suffix(".lock")):
             if not converted.is_intact(folder):
-                _mend(ref, folder)
+                (make or _mend)(ref, folder)
     except OSError as error:
         if not converted.is_usable_without_manifest(folder):
             raise CrosstoneError(

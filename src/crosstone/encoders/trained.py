@@ -3,15 +3,14 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 from safetensors import safe_open
 from tokenizers import Encoding
 
-from crosstone.arrays import Floats, Ints, softmax, unit_length
+from crosstone.arrays import Bools, Floats, Ints, softmax, unit_length
 from crosstone.encoders import converted, hub, tags
 from crosstone.encoders.engines import TokenIds
 from crosstone.encoders.frozen import MOST_WINDOWS, FrozenEncoder
@@ -95,14 +94,19 @@ class TrainedEncoder(FrozenEncoder):
     def _width(self) -> int:
         return len(_head("tags")[0])
 
+    @cached_property
+    def _ends_sentence(self) -> Bools:
+        """For each token of the vocabulary."""
+        tokenizer = self.network.tokenizer
+        stops = [tokenizer.token_to_id(mark) for mark in tags.SENTENCE_ENDS]
+        return np.isin(np.arange(tokenizer.get_vocab_size()), np.array(stops))
+
     def _read(self, encodings: Sequence[Encoding]) -> tuple[Ints, list[Floats]]:
         """Each window's text, start and end; and its mean vector followed by its tokens' logits."""
         tokenizer, (opening, closing) = self.network.tokenizer, self.network.frame()
-        stops = np.zeros(tokenizer.get_vocab_size(), bool)
-        stops[[tokenizer.token_to_id(mark) or 0 for mark in tags.SENTENCE_ENDS]] = True
         places, framed = [], []
         for owner, ids in enumerate(encoding.ids for encoding in encodings):
-            ranges = tags.sentence_windows(stops[ids])
+            ranges = tags.sentence_windows(self._ends_sentence[ids])
             if len(ranges) > MOST_WINDOWS:
                 passages = tokenizer.decode_batch([ids[start:end] for start, end in ranges])
                 ranges = [
@@ -144,10 +148,9 @@ def _runtime_folder(ref: ModelRef) -> Path:
             f"This model was fitted with other weights for {NAME} than this crosstone has. "
             "Install crosstone again, or adapt a new model."
         )
-    folder = hub.runtime_path(ref)
-    if not converted.is_intact(folder):
-        with FileLock(folder.with_suffix(".lock")):
-            if not converted.is_intact(folder):
-                source = hub.pinned_source(hub.ENCODER)
-                converted.make_copy(NAME, source, Pooling.of_model(source), folder, WEIGHTS)
-    return folder
+    return hub.runtime_folder(ref, _convert)
+
+
+def _convert(ref: ModelRef, folder: Path) -> None:
+    source = hub.pinned_source(hub.ENCODER)
+    converted.make_copy(ref.name, source, Pooling.of_model(source), folder, WEIGHTS)
