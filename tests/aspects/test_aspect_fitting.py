@@ -38,7 +38,7 @@ def tent_reviews():
 
 def test_discovered_aspects_can_be_edited_and_passed_back(hotel_fields, tmp_path, verdicts):
     model = fit_aspects(hotel_fields)
-    assert model.discovered == model.names
+    assert model.discovered[: len(model.names)] == model.names
     assert {"staff", "noise", "cleanliness", "breakfast", "location"} <= set(model.names)
 
     path = tmp_path / "aspects.toml"
@@ -65,7 +65,7 @@ def test_a_files_own_nouns_are_discovered_and_peoples_names_are_not(tent_reviews
 
 def test_new_names_synonyms_and_the_thing_reviewed(tent_reviews, verdicts):
     model = fit_aspects(tent_reviews, ["Tent", "zippers", "expense"])
-    assert verdicts(model, "The zip jammed and is useless") == {("zippers", NEGATIVE)}
+    assert verdicts(model, "The zip jammed") == {("zippers", NEGATIVE)}
     assert verdicts(model, "A real bargain") == {("expense", POSITIVE)}
     assert verdicts(model, "I love it") == {("Tent", POSITIVE)}
 
@@ -117,11 +117,11 @@ def test_other_languages_get_aspects():
 
 
 def test_a_student_matches_most_of_what_the_encoder_does(hotel_fields, four_aspects, monkeypatch):
-    monkeypatch.setitem(EFFORTS, "balanced", Settings(student_rows=20))
+    monkeypatch.setitem(EFFORTS, "balanced", Settings(opinion_chars=100))
     stored = fit_aspects(hotel_fields, "hotels-paper").to_stored()
     assert "student" in stored.parts["matcher"].parts
     models = four_aspects, AspectModel.from_stored(stored)
     given = pl.col("aspect").is_in(four_aspects.names[:4])
     found = (model.opinions(hotel_fields).filter(given) for model in models)
-    exact, quick = (set(opinions["aspect", "quote"].rows()) for opinions in found)
+    exact, quick = (set(opinions["record", "aspect"].rows()) for opinions in found)
     assert len(exact & quick) > 0.8 * len(exact | quick)

@@ -53,7 +53,7 @@ def test_boxes_give_bare_words_their_sentiment(four_aspects, verdicts):
 
 def test_frequent_complaints_outside_the_list_get_their_own_aspect(four_aspects):
     assert four_aspects.names[:4] == ["staff", "cleanliness", "value", "location"]
-    assert four_aspects.names[4:] == four_aspects.discovered
+    assert set(four_aspects.names[4:]) == set(four_aspects.discovered) - {"other"}
     assert "noise" in four_aspects.discovered
 
 
@@ -154,24 +154,24 @@ def test_students_read_a_file_that_is_too_large_for_the_fast_effort(hotel_fields
     assert {("staff", "praise", None), ("cleanliness", "complaint", None)} <= set(found)
 
 
-def test_mixed_needs_plain_praise_and_a_plain_complaint():
+def test_mixed_needs_praise_and_a_complaint():
     rows = [
-        (1, "staff", POSITIVE, 0.99),
-        (1, "cleanliness", NEGATIVE, -0.99),
-        (1, "staff", "neutral", 0),
-        (1, "staff", POSITIVE, 0.8),
-        (3, "staff", POSITIVE, 0.99),
-        (3, "value", NEGATIVE, -0.3),
-        (4, None, POSITIVE, 0.99),
-        (4, None, NEGATIVE, -0.99),
-        (5, "value", "neutral", 0),
+        (1, "staff", POSITIVE, "praise", "Kind staff"),
+        (1, "cleanliness", NEGATIVE, "complaint", "Dirty room"),
+        (1, "staff", "neutral", "mention", None),
+        (1, "staff", POSITIVE, "praise", "Kind staff"),
+        (3, "staff", POSITIVE, "praise", None),
+        (3, "value", NEGATIVE, "mention", None),
+        (4, None, POSITIVE, "praise", None),
+        (4, None, NEGATIVE, "complaint", None),
+        (5, "value", "neutral", "mention", None),
     ]
-    opinions = pl.DataFrame(rows, ["record", "aspect", "sentiment", "polarity"], orient="row")
+    opinions = pl.DataFrame(rows, ["record", "aspect", "sentiment", "kind", "theme"], orient="row")
     assert review_columns(opinions, 5).rows() == [
-        (True, "staff: positive; cleanliness: negative"),
-        (False, None),
-        (False, "staff: positive; value: negative"),
-        (True, None),
-        (False, "value: neutral"),
+        (True, "staff: positive; cleanliness: negative", "Kind staff; Dirty room"),
+        (False, None, None),
+        (False, "staff: positive; value: negative", None),
+        (True, None, None),
+        (False, "value: neutral", None),
     ]
-    assert review_columns(opinions.clear(), 1).rows() == [(False, None)]
+    assert review_columns(opinions.clear(), 1).rows() == [(False, None, None)]

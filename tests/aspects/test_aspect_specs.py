@@ -82,7 +82,6 @@ def test_a_written_file_reads_back_the_same(tmp_path_factory, text):
 
 def test_the_lexicon_knows_every_name_that_it_refers_to():
     topics = lexicon.topics()
-    assert {name for trade in lexicon.trades().values() for name in trade.topics} <= set(topics)
     assert {part for topic in topics.values() for part in topic.parts} <= set(topics)
     for names in lexicon.schemes().values():
         assert set(lexicon.claim_topics(names).values()) == set(range(len(names))), names

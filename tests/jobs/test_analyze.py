@@ -9,7 +9,7 @@ import crosstone
 from crosstone import CrosstoneError
 from crosstone.encoders.cache import caching
 
-OURS = "sentiment confidence p_positive p_neutral p_negative mixed aspects language note"
+OURS = "sentiment confidence p_positive p_neutral p_negative mixed aspects language note themes"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -44,13 +44,8 @@ def test_the_example_gives_every_output(example_analysis, example):
     assert 10 < (reviews["mixed"] == "true").sum() < 150
     opinions = read(folder / "aspects.csv")
     assert opinions.columns == [
-        "record",
-        "aspect",
-        "sentiment",
-        "confidence",
-        "quote",
-        "target",
-        "kind",
+        *("record", "aspect", "sentiment", "confidence", "quote"),
+        *("target", "kind", "theme", "question"),
     ]
     summary = json.loads((folder / "summary.json").read_bytes())
     assert summary["reading"]["group"] == "Hotel"
@@ -65,9 +60,10 @@ def test_the_example_gives_every_output(example_analysis, example):
 def test_the_saved_model_repeats_the_analysis_whatever_the_stars(example_analysis, example):
     upside_down = read(example).with_columns(Rating=6 - pl.col("Rating").cast(int))
     again = crosstone.analyze(upside_down, model=example_analysis.folder / "model")
-    columns = ["p_positive", "aspects", "mixed"]
+    columns = ["p_positive", "aspects", "mixed", "themes"]
     assert again.reviews.select(columns).equals(example_analysis.reviews.select(columns))
-    assert again.summary["expected_accuracy"]["polarity"] < 0.2
+    assert "its scale is turned round" in " ".join(again.summary["reading"]["notes"])
+    assert again.summary["stars"]["agreement"] > 0.85
 
 
 def test_the_labelling_loop_keeps_and_uses_the_answers(small, tmp_path):

@@ -57,7 +57,7 @@ def test_predict_matches_analyze_without_the_training_libraries(
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "polars" in imported
     assert not imported & {"torch", "transformers", "sklearn"}
-    expected = example_analysis.reviews.drop("mixed", "aspects")
+    expected = example_analysis.reviews.drop("mixed", "aspects", "themes")
     assert pl.read_parquet(tmp_path / "scored.parquet").equals(expected)
 
 

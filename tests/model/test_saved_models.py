@@ -59,7 +59,7 @@ def test_a_model_is_data_with_no_review_and_no_path(example_model, example_analy
     for text in example_analysis.evidence.reviews["body"].drop_nulls():
         assert len(text) < 25 or text[:25].encode() not in stored
     assert str(Path.home()).encode() not in stored
-    assert hub.resolve(hub.ENCODER).revision.encode() in stored
+    assert hub.resolve(hub.TOPIC_ENCODER).revision.encode() in stored
     assert hub.resolve(hub.TEACHER).revision.encode() in stored
 
 

@@ -105,7 +105,7 @@ def answer(connection):
 
 
 def test_the_server_agrees_with_the_command(client, texts, by_command):
-    expected = by_command.drop("mixed", "aspects").to_dicts()
+    expected = by_command.drop("mixed", "aspects", "themes").to_dicts()
     assert client.post("/predict", json={"texts": texts}).json() == {"results": expected}
     with ThreadPoolExecutor(len(texts)) as pool:
         answers = pool.map(lambda text: client.post("/predict", json={"texts": [text]}), texts)
@@ -121,7 +121,10 @@ def test_opinions_come_on_request(client, texts, by_command):
     assert results == by_command.to_dicts()
     assert {opinion["sentiment"] for opinion in opinions[3]} == {"positive", "negative"}
     assert all(opinion["quote"] in texts[3] for opinion in opinions[3])
-    assert list(opinions[3][0]) == ["aspect", "sentiment", "confidence", "quote", "target", "kind"]
+    assert list(opinions[3][0]) == [
+        *("aspect", "sentiment", "confidence", "quote"),
+        *("target", "kind", "theme"),
+    ]
     assert opinions[6] == []
 
 

@@ -79,7 +79,7 @@ def test_every_record_keeps_its_row(example_model, export, texts, tmp_path, watc
 
 
 def test_aspects_come_on_request(by_command, plain_model, export, tmp_path):
-    assert by_command.columns == [*COLUMNS[:5], "mixed", "aspects", *COLUMNS[5:]]
+    assert by_command.columns == [*COLUMNS[:5], "mixed", "aspects", *COLUMNS[5:], "themes"]
     assert by_command["mixed"][[0, 3]].to_list() == [False, True]
     with pytest.raises(CrosstoneError, match="no aspects"):
         predict_file(plain_model, export, tmp_path / "out.csv", aspects=True)

@@ -151,5 +151,5 @@ def test_the_scorer_serves_map_batches(cluster, plain_model, texts, by_command):
             fn_constructor_args=[plain_model, "body"],
             compute=ray.data.ActorPoolStrategy(size=1),
         ).take_all()
-    expected = by_command.drop("mixed", "aspects")
+    expected = by_command.drop("mixed", "aspects", "themes")
     assert pl.DataFrame(scored).drop("n", "body").to_dicts() == expected.to_dicts()

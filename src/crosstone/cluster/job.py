@@ -58,7 +58,7 @@ def predict_on_ray(
     overrides
         What the reader should not guess, such as the column that holds the text.
     aspects
-        Whether to add `mixed` and `aspects`. This needs a model that `analyze` wrote.
+        Whether to add `mixed`, `aspects` and `themes`. This needs a model that `analyze` wrote.
 
     Returns
     -------

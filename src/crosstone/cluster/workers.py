@@ -31,7 +31,8 @@ class BatchScorer:
     text
         The column that holds the reviews.
     opinions
-        Whether to add `mixed`, `aspects` and `opinions`. This needs a model that `analyze` wrote.
+        Whether to add `mixed`, `aspects`, `themes` and `opinions`. This needs a model that
+        `analyze` wrote.
     """
 
     def __init__(self, model: PathLike, text: str = "text", opinions: bool = False) -> None:

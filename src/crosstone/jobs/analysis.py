@@ -10,11 +10,20 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from crosstone.arrays import Floats
 from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.indexed import index_of
-from crosstone.insights.aspects import AspectModel, Spec, check_spec, fit_aspects, review_columns
+from crosstone.insights.aspects import (
+    NO_OPINIONS,
+    AspectModel,
+    Spec,
+    check_spec,
+    fit_aspects,
+    review_columns,
+    with_new_themes,
+)
 from crosstone.insights.audit import audit
 from crosstone.insights.checks import rows_to_check
 from crosstone.insights.findings import Evidence, find, repeated
@@ -25,26 +34,23 @@ from crosstone.jobs.inputs import read_target, several
 from crosstone.jobs.outputs import plan_outputs
 from crosstone.jobs.result import Analysis
 from crosstone.jobs.scorer import STAGE, Scorer
+from crosstone.jobs.verification import verify_ratings
 from crosstone.methods.fitted import Model
 from crosstone.model.loading import load
 from crosstone.progress import progress
 from crosstone.report.privacy import mask_columns
 from crosstone.reviews import Overrides, ReviewSource, read_labelled
+from crosstone.storage import Stored
 
 if TYPE_CHECKING:
     from crosstone.methods.estimator import Estimator
 
 _CHUNK_ROWS = 20_000
+# The counts that a model keeps, so that the next analysis with it can say what changed.
+_SNAPSHOT = "snapshot"
+_IS_NOT_HELD_OUT = pl.col("held_out_stars").is_null()
 # Up to here, what adaptation computed is kept in memory for scoring.
 _CACHED_CHARS = 15_000_000
-_NO_OPINIONS = {
-    "record": pl.Int64,
-    "aspect": pl.String,
-    "sentiment": pl.String,
-    "confidence": pl.Float64,
-    **dict.fromkeys(("quote", "target", "kind"), pl.String),
-    "polarity": pl.Float64,
-}
 
 
 def analyze(
@@ -152,24 +158,28 @@ def analyze(
             answers = [read_labelled(given).named_for(saved.classes) for given in label_files]
         else:
             labelled, answers = read_labels(source_files, label_files, recipe)
-        fields, checked = hold_out(target.fields, checked_rows(answers, target.fields), seed, saved)
-        seen = fields.with_columns(stars=pl.when(pl.col("held_out_stars").is_null()).then("stars"))
-        fitted = saved or adapt_default(recipe, seen, labelled, checked.filter(held_out=False))
-        scored = _score(fitted, fields)
-        fields = fields.drop("note").hstack(scored)
+
+        def score(fields: pl.DataFrame) -> tuple[Model, pl.DataFrame, pl.DataFrame]:
+            fields, checked = hold_out(fields, checked_rows(answers, fields), seed, saved)
+            seen = fields.with_columns(stars=pl.when(_IS_NOT_HELD_OUT).then("stars"))
+            fitted = saved or adapt_default(recipe, seen, labelled, checked.filter(held_out=False))
+            return fitted, fields.drop("note").hstack(_score(fitted, fields)), checked
+
+        fitted, fields, checked = score(target.fields)
+        # Adaptation ignores stars that contradict the texts, so its scores can judge them.
+        if set(POLAR) <= set(fitted.classes):
+            read, target = target, verify_ratings(target, _positivity(fields))
+            if target.fields is not read.fields:
+                fitted, fields, checked = score(target.fields)
         signs = audit(fitted, fields)
         aspect_model = _aspects(fitted, fields, aspects, choices)
-        opinions = (
-            aspect_model.opinions(_readable(fields))
-            if aspect_model
-            else pl.DataFrame(schema=_NO_OPINIONS)
-        )
+        opinions = aspect_model.opinions(_readable(fields)) if aspect_model else NO_OPINIONS
 
     given = checked.select("text", given="label", held_out_label=pl.when("held_out").then("label"))
     fields = fields.join(given, "text", how="left", maintain_order="left")
     counted = fields.filter(~repeated(fields))
     trust = assess(counted, fitted.classes, fitted.prior, signs)
-    trust["stages"] = dict(Counter(scored[STAGE].drop_nulls()))
+    trust["stages"] = dict(Counter(fields[STAGE].drop_nulls()))
     fields = corrected(fields.hstack(review_columns(opinions, fields.height)), fitted.classes)
     to_check = rows_to_check(fields, fitted.classes, seed)
     discovered = aspect_model.discovered if aspect_model else []
@@ -177,15 +187,16 @@ def analyze(
         target.readings,
         fields,
         target.records,
-        opinions.drop("polarity"),
+        opinions,
         discovered,
         to_check,
         trust,
+        fitted.attachments[_SNAPSHOT].settings if _SNAPSHOT in fitted.attachments else None,
     )
     evidence = replace(evidence, to_check=mask_columns(to_check, evidence, "text"))
-    analysis = Analysis(
-        fitted, aspect_model, evidence, find(evidence), inputs, reused, index_of(files)
-    )
+    findings = find(evidence)
+    fitted.attachments[_SNAPSHOT] = Stored(findings.snapshot())
+    analysis = Analysis(fitted, aspect_model, evidence, findings, inputs, reused, index_of(files))
     if out is not None:
         analysis.save(out)
     return analysis
@@ -218,6 +229,11 @@ def _score(model: Model, fields: pl.DataFrame) -> pl.DataFrame:
     return keys.join(scored, "key", how="left", maintain_order="left").drop("key")
 
 
+def _positivity(fields: pl.DataFrame) -> Floats:
+    """From 0 for a review that is surely negative to 1, and NaN for one that is unscored."""
+    return ((1 + fields["p_positive"] - fields["p_negative"]) / 2).to_numpy()
+
+
 def _readable(fields: pl.DataFrame) -> pl.DataFrame:
     """A review that was left unscored gives no opinions either."""
     return fields.with_columns(text=pl.when(pl.col("sentiment").is_not_null()).then("text"))
@@ -226,18 +242,22 @@ def _readable(fields: pl.DataFrame) -> pl.DataFrame:
 def _aspects(
     model: Model, fields: pl.DataFrame, spec: Spec, choices: Choices
 ) -> AspectModel | None:
-    """The model's own aspects, or new ones, which it then keeps."""
+    """The model's own aspects with any new themes, or new aspects. The model then keeps them."""
     if spec is None and "aspects" in model.attachments:
-        return AspectModel.from_stored(model.attachments["aspects"])
-    if spec is None and not set(POLAR) <= set(model.classes):
+        saved = AspectModel.from_stored(model.attachments["aspects"])
+        aspects = with_new_themes(saved, _readable(fields), choices.effort)
+    elif spec is None and not set(POLAR) <= set(model.classes):
         return None
-    aspects = fit_aspects(
-        _readable(fields),
-        spec,
-        effort=choices.effort,
-        encoder=choices.recipe().encoder,
-        teacher=choices.teacher,
-        seed=choices.seed,
-    )
+    else:
+        # Counts of other themes can't be compared with these.
+        model.attachments.pop(_SNAPSHOT, None)
+        aspects = fit_aspects(
+            _readable(fields),
+            spec,
+            effort=choices.effort,
+            encoder=choices.recipe().encoder,
+            teacher=choices.teacher,
+            seed=choices.seed,
+        )
     model.attachments["aspects"] = aspects.to_stored()
     return aspects

@@ -68,7 +68,7 @@ def predict_file(
     overrides : Overrides, optional
         Which columns to read, where those found automatically are wrong.
     aspects : bool, default False
-        Whether to add the columns `mixed` and `aspects`.
+        Whether to add the columns `mixed`, `aspects` and `themes`.
 
     Returns
     -------

@@ -14,7 +14,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from crosstone.files import PathLike
 from crosstone.indexed import with_index
-from crosstone.insights.aspects import AspectModel
+from crosstone.insights.aspects import OPINION_COLUMNS, AspectModel
 from crosstone.insights.findings import Evidence, Findings
 from crosstone.jobs.outputs import plan_outputs
 from crosstone.methods.fitted import Model, probability_column
@@ -36,8 +36,8 @@ class Analysis:
         `to_pandas()` gives it the input's index.
     opinions : polars.DataFrame
         One row for each opinion and aspect.
-    aspects : polars.DataFrame
-        The aspects, ranked by complaints.
+    themes, aspects : polars.DataFrame
+        The themes in Fix-first order, and the aspects ranked by complaints.
     to_check : polars.DataFrame
         The rows that are most worth labelling.
     summary : dict
@@ -69,19 +69,24 @@ class Analysis:
         """reviews.csv: every input record with its own columns, and ours."""
         probabilities = [probability_column(name) for name in self.evidence.classes]
         ours = ["sentiment", "confidence", *probabilities, "mixed", "aspects", "language", "note"]
-        ours += ["file"] * (len(self.evidence.readings) > 1)
+        ours += [*["file"] * (len(self.evidence.readings) > 1), "themes"]
         table = join_columns(self.evidence.records, self.evidence.reviews.select(ours))
         return with_index(table, self._index)
 
     @property
     def opinions(self) -> pl.DataFrame:
         """aspects.csv: one row for each opinion and aspect."""
-        return self.evidence.opinions
+        return self.evidence.opinions.select(OPINION_COLUMNS.names())
 
     @property
     def aspects(self) -> pl.DataFrame:
         """Aspects ranked by complaints."""
         return self.findings.aspects
+
+    @property
+    def themes(self) -> pl.DataFrame:
+        """Themes in Fix-first order."""
+        return self.findings.themes
 
     @property
     def to_check(self) -> pl.DataFrame:

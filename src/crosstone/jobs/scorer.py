@@ -18,16 +18,17 @@ from crosstone.reviews.texts import text_fields
 #: Which stage of the model answered: counted in summaries, and never written out.
 STAGE = "stage"
 
+_PARTS = ("title", "body", "liked", "disliked", "answers")
 _BARE_TEXT = TextColumns(["text"], title=None, liked=[], disliked=[], by_name=True)
 
 
 class Scorer:
-    """Texts to the columns of reviews.csv. `opinions` adds `mixed`, `aspects` and `opinions`."""
+    """Texts to the columns of reviews.csv. `opinions` adds what is said on what."""
 
     def __init__(self, model: PathLike | Model, opinions: bool = False) -> None:
         self.model = model if isinstance(model, Model) else load(model)
         #: The columns of the reader's `fields` that a result depends on.
-        self.fields = ["text", "note", *(["title", "body", "liked", "disliked"] * opinions)]
+        self.fields = ["text", "note", *(_PARTS * opinions)]
         self._aspects = None
         if opinions:
             if "aspects" not in self.model.attachments:
@@ -48,7 +49,7 @@ class Scorer:
         if opinions is None:
             return columns.drop(STAGE)
         listed = opinions.group_by("record").agg(
-            opinions=pl.struct(pl.exclude("record", "polarity"))
+            opinions=pl.struct(pl.exclude("record", "question"))
         )
         records = pl.select(record=pl.int_range(1, fields.height + 1))
         each = records.join(listed, "record", how="left", maintain_order="left")["opinions"]
@@ -69,12 +70,14 @@ class Scorer:
         ]
         columns = columns.drop("language", "note")
         if self._aspects:
-            from crosstone.insights.aspects import review_columns
+            from crosstone.insights.aspects import OPINION_COLUMNS, review_columns
 
-            opinions = self._aspects.opinions(fields.with_columns(language))
+            opinions = self._aspects.opinions(fields.with_columns(language, columns["sentiment"]))
+            opinions = opinions.select(OPINION_COLUMNS.names())
             columns = columns.hstack(review_columns(opinions, fields.height)).with_columns(
                 mixed=pl.when(pl.col("sentiment").is_not_null()).then("mixed")
             )
+            last.append(columns.drop_in_place("themes"))
         return columns.hstack(last), opinions
 
 

@@ -43,7 +43,7 @@ class Question(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     texts: list[str | None] = Field(max_length=MAX_TEXTS, fail_fast=True)
-    opinions: bool = Field(False, description="Add `mixed`, `aspects` and `opinions`.")
+    opinions: bool = Field(False, description="Add `mixed`, `aspects`, `themes` and `opinions`.")
 
 
 class Result(BaseModel):

@@ -2,8 +2,7 @@
 
 import polars as pl
 
-# Many reviews have one clause that reads faintly the other way: that doesn't make them mixed.
-_PLAIN = 0.65
+from crosstone.insights.opinions import COMPLAINT, PRAISE
 
 
 def review_columns(opinions: pl.DataFrame, count: int) -> pl.DataFrame:
@@ -19,26 +18,25 @@ def review_columns(opinions: pl.DataFrame, count: int) -> pl.DataFrame:
     Returns
     -------
     polars.DataFrame
-        A row for each review. `mixed` is plain praise together with a plain complaint. `aspects`
-        reads like "staff: positive; cleanliness: negative", or is null. It lists an aspect twice
-        where a review both praises and faults it, and as neutral only where it does neither.
+        A row for each review. `mixed` is praise together with a complaint. `aspects` reads like
+        "staff: positive; cleanliness: negative", or is null. It lists an aspect twice where a
+        review both praises and faults it, and as neutral only where it does neither. `themes`
+        lists the review's themes in the same way.
     """
-    aspect, sentiment, polarity = pl.col("aspect"), pl.col("sentiment"), pl.col("polarity")
+    record, aspect, sentiment = pl.col("record"), pl.col("aspect"), pl.col("sentiment")
     praised, faulted = (
-        opinions.filter(side * polarity >= _PLAIN)["record"].implode() for side in (1, -1)
+        opinions.filter(kind=kind)["record"].implode() for kind in (PRAISE, COMPLAINT)
     )
     is_polar = sentiment != "neutral"
-    listed = (
-        opinions.select("record", "aspect", "sentiment")
-        .drop_nulls()
-        .unique(maintain_order=True)
-        .filter(is_polar | ~is_polar.any().over("record", "aspect"))
-        .group_by(pl.col("record").cast(pl.Int64))
-        .agg(aspects=(aspect + ": " + sentiment).str.join("; "))
+    on_aspects = opinions.filter(is_polar | ~is_polar.any().over("record", "aspect"))
+    columns = pl.select(record=pl.int_range(1, count + 1)).with_columns(
+        mixed=record.is_in(praised) & record.is_in(faulted)
     )
-    record = pl.col("record")
-    return (
-        pl.select(record=pl.int_range(1, count + 1))
-        .join(listed, on="record", how="left", maintain_order="left")
-        .select(mixed=record.is_in(praised) & record.is_in(faulted), aspects="aspects")
-    )
+    for items in (
+        on_aspects.select("record", aspects=aspect + ": " + sentiment),
+        opinions.select("record", themes="theme"),
+    ):
+        distinct = items.drop_nulls().unique(maintain_order=True)
+        listed = distinct.group_by(record.cast(pl.Int64)).agg(pl.all().str.join("; "))
+        columns = columns.join(listed, on="record", how="left", maintain_order="left")
+    return columns.drop("record")

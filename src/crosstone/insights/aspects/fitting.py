@@ -1,23 +1,29 @@
-"""Fitting aspects to a file: the user's, discovered ones, or both."""
+"""Fitting themes and aspects to a file: the user's aspects, discovered ones, or both."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
-from crosstone.arrays import Bools
 from crosstone.encoders.cache import caching
-from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hub import ENCODER
-from crosstone.insights.aspects.discovery import discover
-from crosstone.insights.aspects.lexicon import claim_topics, schemes
+from crosstone.insights.aspects import lexicon
+from crosstone.insights.aspects.discovery import place_themes
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import Meanings, interpret
-from crosstone.insights.aspects.model import AspectModel
-from crosstone.insights.aspects.nouns import name_of_whole
-from crosstone.insights.aspects.sample import Encoded, draw_reviews, early_clauses, encode_clauses
+from crosstone.insights.aspects.model import AspectModel, with_about
+from crosstone.insights.aspects.sample import (
+    Encoded,
+    affordable,
+    draw_reviews,
+    early_clauses,
+    encode_clauses,
+)
 from crosstone.insights.aspects.spec import Aspect, Spec, read_spec
 from crosstone.insights.opinions import OpinionReader
+from crosstone.insights.themes import Subject, Themes, discover_themes
+from crosstone.insights.themes.discovery import with_student
+from crosstone.insights.themes.subject import things_reviewed
 from crosstone.methods.student import Student
 from crosstone.model.adapted import AdaptedModel
 from crosstone.model.dataset import Dataset
@@ -26,11 +32,7 @@ from crosstone.model.settings import Settings, settings_for
 from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.clauses import split_clauses
 
-_SAMPLE_CLAUSES = 12_000
-
-_MOST_DISCOVERED, _MOST_EXTRA = 14, 5
-# An aspect needs this share of the reviews, and an extra one this share as complaints.
-_LEAST_SHARE = 0.015
+_MOST_DISCOVERED, _MOST_EXTRA = 20, 10
 # With fewer aspects than this from a handful of reviews, the general scheme fills in.
 _LEAST_DISCOVERED, _FEW_REVIEWS = 3, 30
 
@@ -61,25 +63,49 @@ def fit_aspects(
     AspectModel
         Its `opinions` method finds the opinions in any reviews.
     """
-    given = read_spec(spec)
-    reviews = draw_reviews(fields, _SAMPLE_CLAUSES, seed)
+    given, reviews = read_spec(spec), draw_reviews(fields)
     settings, chars = settings_for(effort), fields["text"].cast(pl.String).str.len_chars()
     hasty = chars.cast(pl.Int64).sum() > settings.opinion_chars
     with caching():
         recipe = settings, encoder, teacher, seed
         reader = OpinionReader(_clause_model(reviews, hasty, *recipe), hasty)
-        clauses = reader.read(reviews).unique(
-            ["record", "start"], keep="first", maintain_order=True
-        )
-        groups = encode_clauses(early_clauses(clauses, _SAMPLE_CLAUSES), FrozenEncoder(encoder))
-        is_complaint = pl.concat([group.clauses["negative"] for group in groups]).to_numpy() > 0.6
-        aspects, matcher = _fit_matcher(groups, given, is_complaint)
-        distinct = groups[0].clauses.unique("clause", maintain_order=True)
-        if len(distinct) >= (settings.for_clauses(0).student_rows or np.inf):
-            texts, soft_labels = distinct["clause"].to_list(), matcher.shares(distinct)
+        statements = affordable(reader.read(reviews))
+        subject = Subject.of(statements, _group_names(fields))
+        statements = with_about(statements, subject)
+        groups = encode_clauses(statements)
+        themes = discover_themes(statements, len(groups) > 1, Themes())
+        aspects, matcher, themes = _under_aspects(themes, statements, groups, given)
+        if hasty:
+            distinct = groups[0].clauses.unique("about", maintain_order=True)
+            texts, soft_labels = distinct["about"].to_list(), matcher.shares(distinct)
             student = Student.fit(texts, soft_labels, settings.student_penalty)
             matcher = replace(matcher, student=student)
-    return AspectModel(aspects, matcher, reader)
+            themes = with_student(themes, statements, settings.student_penalty)
+    return AspectModel(aspects, matcher, reader, themes, subject)
+
+
+def with_new_themes(model: AspectModel, fields: pl.DataFrame, effort: str) -> AspectModel:
+    """A saved model with the themes that these reviews add. Its aspects stay as they are."""
+    with caching():
+        statements = affordable(model.reader.read(draw_reviews(fields)))
+        known = model.themes
+        subject = (
+            model.subject if len(known.table) else Subject.of(statements, _group_names(fields))
+        )
+        statements = with_about(statements, subject)
+        themes = discover_themes(statements, model.matcher.foreign is not None, known)
+        if len(themes.table) == len(known.table):
+            return model
+        offers = [(model.names, model.matcher.chances(statements) > 0.5)]
+        themes, _ = place_themes(themes, statements, offers, 0)
+        if model.reader.hasty:
+            themes = with_student(themes, statements, settings_for(effort).student_penalty)
+    return replace(model, themes=themes, subject=subject)
+
+
+def _group_names(fields: pl.DataFrame) -> list[str]:
+    columns = fields.select(pl.selectors.by_name("group", "place", "file", require_all=False))
+    return [name for column in columns for name in column.drop_nulls().unique().head(1_000)]
 
 
 def _clause_model(
@@ -97,40 +123,54 @@ def _clause_model(
     is_foreign = ~reviews["language"].is_in(ENGLISH_ROUTE)
     # The clauses of a few stray reviews must not call for the multilingual encoder.
     unread = reviews.filter(is_foreign & (is_foreign.sum() >= LEAST_FOREIGN) | ~is_foreign & hasty)
-    clauses = early_clauses(split_clauses(unread["text"]), _SAMPLE_CLAUSES)
+    clauses = early_clauses(split_clauses(unread["text"]))
     languages = unread["language"].gather(clauses["record"] - 1)
     target = Dataset.of(clauses["clause"], languages=languages).shuffled(seed)
     recipe = Recipe(settings.for_clauses(len(target)), encoder, teacher, seed=seed)
     return recipe.fit(Dataset.of([]), target, SENTIMENTS, polar=True)
 
 
-def _fit_matcher(
-    groups: list[Encoded], given: list[Aspect], is_complaint: Bools
-) -> tuple[list[Aspect], Matcher]:
-    """The `given` aspects followed by discovered ones, and what matches clauses to them."""
-    clauses = pl.concat([group.clauses for group in groups])
-    reviews = clauses["record"].n_unique()
-    least = max(min(3, 1 + reviews // 15), round(_LEAST_SHARE * reviews))
-    whole = name_of_whole([aspect.name for aspect in given], groups[0].clauses)
+def _under_aspects(
+    themes: Themes, statements: pl.DataFrame, groups: list[Encoded], given: list[Aspect]
+) -> tuple[list[Aspect], Matcher, Themes]:
+    """The `given` aspects followed by those that the themes call for, and what matches them."""
+    names = [aspect.name for aspect in given]
+    whole = _name_of_whole(names, statements)
     # Where most reviews are not in English, the names of the aspects may not be either.
     encoder = max(groups, key=lambda group: len(group.clauses)).encoder
-    if not given:
-        # Complaints are what a reader can act on, so other mentions count half.
-        found = discover(groups, np.where(is_complaint, 1, 0.5), [], least, _MOST_DISCOVERED)
-        if not found or (len(found) < _LEAST_DISCOVERED and reviews < _FEW_REVIEWS):
-            covered = set(claim_topics([aspect.name for aspect in found]))
-            general = schemes()["general"]
-            found += [Aspect(name) for name in general if not covered & set(claim_topics([name]))]
-        return found, _matcher(groups, interpret([], found, None, encoder), None, 0)
-
     meanings = interpret(given, [], whole, encoder)
-    matcher = _matcher(groups, meanings, whole, len(given))
-    is_left = replace(matcher, whole=None).chances(clauses).max(axis=1) <= 0.5
-    taken = [*meanings.claimed(), *(aspect.name for aspect in given)]
-    found = discover(groups, 1.0 * (is_complaint & is_left), taken, max(3, least), _MOST_EXTRA)
-    if found:
-        matcher = _matcher(groups, interpret(given, found, whole, encoder), whole, len(given))
-    return [*given, *found], matcher
+    # Each topic that the user has not claimed is on offer, as an aspect of its own.
+    unspecific = (*meanings.claimed(), lexicon.OVERALL, lexicon.BACKGROUND)
+    free = [Aspect(name) for name in lexicon.topics() if name not in unspecific]
+    matcher = _matcher(groups, interpret(given, free, whole, encoder), None, len(given))
+    matches = matcher.chances(statements) > 0.5
+    if whole is not None:
+        matches[:, whole] = False
+    offers = [
+        (names, matches[:, : len(given)]),
+        ([aspect.name for aspect in free], matches[:, len(given) :]),
+    ]
+    most = _MOST_EXTRA if given else _MOST_DISCOVERED
+    themes, found = place_themes(themes, statements, offers, most)
+    if not given and (
+        not found
+        or (len(found) < _LEAST_DISCOVERED and statements["record"].n_unique() < _FEW_REVIEWS)
+    ):
+        covered = set(lexicon.claim_topics([aspect.name for aspect in found]))
+        general = lexicon.schemes()["general"]
+        found += [
+            Aspect(name) for name in general if not covered & set(lexicon.claim_topics([name]))
+        ]
+    matcher = _matcher(groups, interpret(given, found, whole, encoder), whole, len(given))
+    return [*given, *found], matcher, themes
+
+
+def _name_of_whole(names: Sequence[str], statements: pl.DataFrame) -> int | None:
+    """The position of the name that is the thing reviewed itself, as "hotel" is for hotels."""
+    keys = list(map(lexicon.name_key, names))
+    things = [*things_reviewed(statements), "product", "item"]
+    wholes = [key for key in map(lexicon.name_key, things) if key in keys]
+    return keys.index(wholes[0]) if wholes and len(keys) > 1 else None
 
 
 def _matcher(groups: list[Encoded], meanings: Meanings, whole: int | None, given: int) -> Matcher:

@@ -38,7 +38,7 @@ class Matcher:
 
     def chances(self, clauses: pl.DataFrame) -> Floats:
         """For each clause and aspect, the chance of a match. It is one above a half."""
-        mentioned = mentions(clauses["clause"], self.keywords)
+        mentioned = mentions(clauses["about"], self.keywords)
         shares = self.shares(clauses)
         own = np.clip(shares[:, :-1], 1e-9, 1 - 1e-6)
         scores = np.log(own / (1 - own)) + _KEYWORD * mentioned + _BIAS
@@ -70,7 +70,7 @@ class Matcher:
         columns = np.eye(shares.shape[1])[self.owners]
         is_foreign = clauses["foreign"].to_numpy()
         for prototypes, rows in ((self.english, ~is_foreign), (self.foreign, is_foreign)):
-            texts = clauses["clause"].filter(rows).to_list()
+            texts = clauses["about"].filter(rows).to_list()
             if self.student and prototypes is self.english:
                 shares[rows] = softmax(self.student.logits(texts))
             elif prototypes and texts:

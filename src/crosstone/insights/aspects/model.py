@@ -1,39 +1,69 @@
 """A fitted set of aspects, which turns reviews into opinions."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from crosstone.arrays import Floats
+from crosstone.encoders.cache import caching
 from crosstone.files import PathLike
 from crosstone.insights.aspects.keywords import mentions
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import spelled_out
 from crosstone.insights.aspects.spec import Aspect, write_spec
-from crosstone.insights.opinions import OpinionReader
+from crosstone.insights.opinions import COMPLAINT, MENTION, OpinionReader
+from crosstone.insights.themes import Subject, Themes
 from crosstone.model.adapted import AdaptedModel
-from crosstone.model.scorers import NEUTRAL
 from crosstone.progress import progress
 from crosstone.reviews import SENTIMENTS
 from crosstone.storage import Stored
 
+#: The columns of aspects.csv.
+OPINION_COLUMNS = pl.Schema(
+    {
+        "record": pl.Int64(),
+        **dict.fromkeys(("aspect", "sentiment"), pl.String()),
+        "confidence": pl.Float64(),
+        **dict.fromkeys(("quote", "target", "kind", "theme", "question"), pl.String()),
+    }
+)
+NO_OPINIONS = pl.DataFrame(schema={**OPINION_COLUMNS, "vague": bool, "typicality": float})
+
 _CHUNK_CHARS = 500_000
-# F1 is greatest at a threshold of half its own value, which is about 0.8.
-_REQUEST = 0.4
-#: Each sentiment's kind of opinion, and the kind that any of them may be instead.
-_KINDS = ("complaint", "mention", "praise", "request")
+# The chance of an aspect that a clause has only through its theme.
+_BY_THEME = 0.6
 
 
+def with_about(statements: pl.DataFrame, subject: Subject) -> pl.DataFrame:
+    """Add `about`: the clause as it is read for its topic."""
+    return statements.with_columns(about=subject.left_out(statements["clause"]))
+
+
+@dataclass(frozen=True)
 class AspectModel:
     """Safe to share between threads. A review's opinions never depend on its batch."""
 
-    def __init__(self, aspects: Sequence[Aspect], matcher: Matcher, reader: OpinionReader) -> None:
-        self._aspects, self._matcher, self._reader = list(aspects), matcher, reader
-        self.names = [aspect.name for aspect in aspects]
-        #: The names that the user did not give.
-        self.discovered = self.names[matcher.given :]
+    aspects: Sequence[Aspect]
+    matcher: Matcher
+    reader: OpinionReader
+    themes: Themes
+    subject: Subject
+
+    @property
+    def names(self) -> list[str]:
+        return [aspect.name for aspect in self.aspects]
+
+    @property
+    def discovered(self) -> list[str]:
+        """The names that the user did not give."""
+        return self._places[self.matcher.given :]
+
+    @property
+    def _places(self) -> list[str]:
+        """The names, and one for the themes that are left over if there are any."""
+        return list(dict.fromkeys([*self.names, *self.themes.table["aspect"].drop_nulls()]))
 
     def opinions(self, fields: pl.DataFrame) -> pl.DataFrame:
         """Find the opinions in reviews.
@@ -46,8 +76,8 @@ class AspectModel:
         Returns
         -------
         polars.DataFrame
-            A row for each opinion and aspect, with the columns of aspects.csv. `polarity` is the
-            probability of positive less that of negative.
+            A row for each opinion and aspect, with the columns of aspects.csv and two more: `vague`
+            marks a bare verdict, and `typicality` is the closeness to the theme's centre.
         """
         lengths = fields["text"].cast(pl.String).str.len_chars().fill_null(0).to_numpy()
         chunk_numbers = np.cumsum(lengths + 100, dtype=np.int64) // _CHUNK_CHARS
@@ -55,59 +85,77 @@ class AspectModel:
         found = []
         with progress("Finding opinions", total=fields.height) as bar:
             for start, end in zip(starts, [*starts[1:], fields.height], strict=True):
-                chunk = self._opinions(self._reader.read(fields[start:end]))
+                chunk = self._opinions(
+                    with_about(self.reader.read(fields[start:end]), self.subject)
+                )
                 found.append(chunk.with_columns(pl.col("record") + start))
                 bar.update(end - start)
         return pl.concat(found)
 
     def _opinions(self, statements: pl.DataFrame) -> pl.DataFrame:
+        # Aspects and themes share one pass of the encoder.
+        with caching():
+            chances = self._chances(statements)
+            rows, typicality, is_vague = self.themes.nearest(statements)
+        table = self.themes.table.select("theme", "aspect")
+        own = pl.concat([table, table.clear(1)])[rows]
         sentiments = statements.select(SENTIMENTS).to_numpy()
-        likeliest, certainty = sentiments.argmax(axis=1), sentiments.max(axis=1)
-        is_request = statements["request"].to_numpy() > _REQUEST
-        is_opinion = (likeliest != NEUTRAL) | is_request
-        chances = self._chances(statements)
-        if self._matcher.whole is not None:
+        is_raised = statements["is_open"] & own["theme"].is_not_null()
+        statements = statements.hstack(own).with_columns(
+            kind=pl.when(is_raised).then(pl.lit(COMPLAINT)).otherwise("kind"),
+            sentiment=pl.Series(SENTIMENTS).gather(sentiments.argmax(axis=1)),
+            vague=is_vague,
+            typicality=typicality.round(4),
+        )
+        is_opinion = (
+            (statements["kind"] != MENTION) | (statements["sentiment"] != "neutral")
+        ).to_numpy()
+        if self.matcher.whole is not None:
             # Otherwise all narration would be a neutral opinion on the thing reviewed.
-            chances[:, self._matcher.whole] *= is_opinion
-        matches = chances > 0.5
+            chances[:, self.matcher.whole] *= is_opinion
+        names = pl.Series([*self._places, None], dtype=pl.String)
+        chances = np.pad(chances, [(0, 0), (0, len(names) - chances.shape[1])])
+        is_own = own["aspect"].fill_null("").to_numpy()[:, None] == names.to_numpy()
+        chances = np.maximum(chances, is_own * _BY_THEME)
         is_worth_a_row = is_opinion | statements["target"].is_not_null().to_numpy()
-        matches = np.column_stack([matches, ~matches.any(axis=1) & is_worth_a_row])
-        chances = np.column_stack([chances, np.ones(len(chances))])
-        rows, columns = np.nonzero(matches)
-        found = statements[rows]
-        return pl.DataFrame(
-            {
-                "record": found["record"],
-                "aspect": pl.Series([*self.names, None], dtype=pl.String).gather(columns),
-                "sentiment": pl.Series(SENTIMENTS).gather(likeliest[rows]),
-                "confidence": (chances[rows, columns] * certainty[rows]).round(4),
-                "quote": found["quote"],
-                "target": found["target"],
-                "kind": pl.Series(_KINDS).gather(np.where(is_request, 3, likeliest)[rows]),
-                "polarity": found["positive"] - found["negative"],
-            }
+        chances[:, -1] = (chances.max(axis=1) <= 0.5) & is_worth_a_row
+        rows, columns = np.nonzero(chances > 0.5)
+        return statements[rows].select(
+            "record",
+            names.gather(columns).alias("aspect"),
+            "sentiment",
+            pl.Series(
+                "confidence", (chances[rows, columns] * sentiments.max(axis=1)[rows]).round(4)
+            ),
+            "quote",
+            "target",
+            "kind",
+            pl.when(pl.Series(is_own[rows, columns])).then("theme"),
+            *("question", "vague", "typicality"),
         )
 
     def _chances(self, statements: pl.DataFrame) -> Floats:
         """An aspect goes to the targets that name it, or else to those that name none."""
-        is_first = statements.select(pl.struct("record", "start").is_first_distinct()).to_series()
+        is_first = statements.select(pl.col("clause_id").is_first_distinct()).to_series()
         starts, clause = is_first.arg_true().to_numpy(), is_first.to_numpy().cumsum() - 1
-        chances = self._matcher.chances(statements.filter(is_first))[clause]
-        named = mentions(statements["target"].fill_null(""), self._matcher.keywords)
+        chances = self.matcher.chances(statements.filter(is_first))[clause]
+        named = mentions(statements["target"].fill_null(""), self.matcher.keywords)
         is_free = ~named.any(axis=1, keepdims=True)
         is_claimed, has_free = (np.logical_or.reduceat(x, starts)[clause] for x in (named, is_free))
         return np.asarray(chances * np.where(is_claimed, named, is_free | ~has_free))
 
     def write_file(self, path: PathLike) -> None:
         """Write the aspects as TOML, to edit and pass back as `spec`."""
-        write_spec(list(map(spelled_out, self._aspects)), path)
+        write_spec(list(map(spelled_out, self.aspects)), path)
 
     def to_stored(self) -> Stored:
         """Examples are left out, since users copy them from reviews."""
-        aspects = [asdict(replace(aspect, examples=())) for aspect in self._aspects]
-        sentiment = self._reader.clause_model.to_stored()
-        parts = {"matcher": self._matcher.to_stored(), "sentiment": sentiment}
-        return Stored({"aspects": aspects, "hasty": self._reader.hasty}, parts=parts)
+        aspects = [asdict(replace(aspect, examples=())) for aspect in self.aspects]
+        sentiment = self.reader.clause_model.to_stored()
+        parts = {"matcher": self.matcher.to_stored(), "sentiment": sentiment}
+        subject = sorted(self.subject.checksums)
+        settings = {"aspects": aspects, "hasty": self.reader.hasty, "subject": subject}
+        return Stored(settings, parts=parts | {"themes": self.themes.to_stored()})
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "AspectModel":
@@ -117,4 +165,9 @@ class AspectModel:
         ]
         sentiment = AdaptedModel.from_stored(stored.parts["sentiment"])
         reader = OpinionReader(sentiment, stored.settings.get("hasty", False))
-        return cls(aspects, Matcher.from_stored(stored.parts["matcher"]), reader)
+        # Format 1 has no themes.
+        themes = (
+            Themes.from_stored(stored.parts["themes"]) if "themes" in stored.parts else Themes()
+        )
+        subject = Subject(frozenset(stored.settings.get("subject", ())))
+        return cls(aspects, Matcher.from_stored(stored.parts["matcher"]), reader, themes, subject)

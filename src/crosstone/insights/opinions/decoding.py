@@ -51,7 +51,9 @@ class _Words:
     ends: Ints
     #: Punctuation or a linking word, after which a clause may start.
     is_joint: Bools
-    role: Floats
+    is_target: Bools
+    #: The probability that it carries a verdict.
+    verdict: Floats
     place: Floats
     polarity: Floats
     request: Floats
@@ -63,12 +65,14 @@ class _Words:
         means = np.add.reduceat(tagged.probabilities, first) / sizes[:, None]
         starts, ends = tagged.starts[first], tagged.ends[first + sizes - 1]
         spans = zip(starts.tolist(), ends.tolist(), strict=True)
+        roles = means[:, tags.ROLE]
         return cls(
             text,
             starts,
             ends,
             np.array([_JOINT.fullmatch(text, *span) is not None for span in spans]),
-            means[:, tags.ROLE],
+            roles[:, tags.TARGET] > _TARGET,
+            roles[:, tags.OPINION_WORD],
             tagged.probabilities[first, tags.PLACE],
             means[:, tags.POLARITY],
             means[:, tags.REQUEST][:, 1],
@@ -86,13 +90,12 @@ def statements(text: str, tagged: Tagged) -> Iterator[Statement]:
     if not len(tagged.words):
         return
     words = _Words.of(text, tagged)
-    is_target = words.role[:, tags.TARGET] > _TARGET
     for sentence in _sentences(words):
         before: tuple[int, str | None] | None = None
-        for start, end in _clauses(words, is_target, *sentence):
+        for start, end in _clauses(words, *sentence):
             clause = quote = words.quoted(start, end)
-            is_verdict = words.role[start:end, tags.OPINION_WORD]
-            runs = _runs(is_target, start, end)
+            is_verdict = words.verdict[start:end]
+            runs = _runs(words.is_target, start, end)
             targets = [run for run in runs if any(map(str.isalnum, words.said(*run)))]
             is_fragment = is_verdict.max() < 0.3 or (not targets and end - start <= _FRAGMENT_WORDS)
             if before and is_fragment and len(words.said(before[0], end)) <= _LONGEST_QUOTE:
@@ -124,15 +127,16 @@ def _sentences(words: _Words) -> Iterator[tuple[int, int]]:
     return pairwise(sorted(edges))
 
 
-def _clauses(words: _Words, is_target: Bools, start: int, end: int) -> Iterator[tuple[int, int]]:
+def _clauses(words: _Words, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Between two cuts, the stretch that is likeliest to be an opinion, if any is."""
-    has_role = is_target | (words.role[:, tags.OPINION_WORD] > _VERDICT)
-    for left, right in pairwise(_cuts(words, is_target, start, end)):
-        evidence = 0.55 - words.place[left:right, tags.OUTSIDE] + is_target[left:right]
+    for left, right in pairwise(_cuts(words, start, end)):
+        is_target = words.is_target[left:right]
+        has_role = is_target | (words.verdict[left:right] > _VERDICT)
+        evidence = 0.55 - words.place[left:right, tags.OUTSIDE] + is_target
         totals = np.append(0, evidence.cumsum())
         last = int((totals - np.minimum.accumulate(totals)).argmax())
         first = int(totals[: last + 1].argmin())
-        if has_role[left + first : left + last].any() or totals[last] - totals[first] > 1:
+        if has_role[first:last].any() or totals[last] - totals[first] > 1:
             # A quote never starts or stops in the middle of a phrase.
             joints = left + np.flatnonzero(words.is_joint[left:right])
             opening = max(joints[joints < left + first] + 1, default=left)
@@ -143,17 +147,17 @@ def _clauses(words: _Words, is_target: Bools, start: int, end: int) -> Iterator[
                 yield int(opening), int(closing)
 
 
-def _cuts(words: _Words, is_target: Bools, start: int, end: int) -> list[int]:
+def _cuts(words: _Words, start: int, end: int) -> list[int]:
     """Where the network starts an opinion, and between words of opposite sentiment."""
     first = words.place[:, tags.FIRST]
     inner = np.arange(start + 1, end)
     inner = inner[words.is_joint[inner - 1] & ~words.is_joint[inner] | (first[inner] > _SURELY)]
     edges = {start, end, *inner[first[inner] > _FIRST].tolist()}
-    is_verdict = (words.role[:, tags.OPINION_WORD] > _VERDICT) & ~words.is_joint
-    verdict_words = [(word, word + 1) for word in range(start, end) if is_verdict[word]]
+    is_verdict = (words.verdict[start:end] > _VERDICT) & ~words.is_joint[start:end]
+    verdict_words = [(word, word + 1) for word in (start + np.flatnonzero(is_verdict)).tolist()]
     # Between two verdicts there must be a place to cut. Between two targets, any will do.
     for runs, places in (
-        (_runs(is_target, start, end), np.arange(start, end)),
+        (_runs(words.is_target, start, end), np.arange(start, end)),
         (verdict_words, inner),
     ):
         for one, other in pairwise(runs):

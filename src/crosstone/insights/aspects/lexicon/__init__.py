@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from crosstone.insights.themes.subject import WHOLES
+
 #: A verdict on the whole, and narration. Neither is about any one aspect.
 OVERALL, BACKGROUND = "overall", "background"
 
@@ -14,9 +16,6 @@ _AREAS = ("common", "places", "products", "works")
 # "Food quality", "screen size" and "customer comfort" are about food, the screen and comfort.
 VAGUE = {"quality", "speed", "time", "size", "experience", "general", "overall", "issue", "problem"}
 VAGUE |= {"option", "level", "customer", "guest", "process", "of", "the"}
-#: Usual names for the very thing that is reviewed.
-WHOLES = {"product", "item", "hotel", "restaurant", "laptop", "phone", "app", "book", "movie"}
-WHOLES |= {"film", "game", "course", "airline", "shop", "store"}
 
 
 @dataclass(frozen=True)
@@ -30,15 +29,6 @@ class Topic:
     parts: tuple[str, ...] = ()
     #: Made up from a name that the lexicon lacks, so its keywords miss most mentions.
     is_sketch: bool = False
-
-
-@dataclass(frozen=True)
-class Trade:
-    """A line of business: words that show it, topics that need it, and names for what it sells."""
-
-    words: tuple[str, ...]
-    topics: tuple[str, ...]
-    sells: tuple[str, ...]
 
 
 @cache
@@ -59,14 +49,6 @@ def topics() -> dict[str, Topic]:
 @cache
 def schemes() -> dict[str, list[str]]:
     return tomllib.loads((files(__name__) / "schemes.toml").read_text(encoding="utf-8"))
-
-
-@cache
-def trades() -> dict[str, Trade]:
-    return {
-        name: Trade(*(_items(entry.get(key, "")) for key in ("words", "topics", "sells")))
-        for name, entry in _read("trades").items()
-    }
 
 
 def name_key(name: str) -> str:

@@ -1,0 +1,80 @@
+"""Tight groups among unit-length vectors. No step is random, and a vector may join none."""
+
+import numpy as np
+
+from crosstone.arrays import Floats, Ints
+
+NONE = -1
+#: The least cosine between a clause and the centre of its theme.
+NEAR = 0.4
+
+# Far more groups than there are themes, so that a small, sharp one is not swallowed at the start.
+_GROUPS_PER_ROOT = 1.8
+_MOST_IN_TREE = 3_000
+_SAME = 0.72
+_ROUNDS, _STEPS = 3, 3
+
+
+def cluster(vectors: Floats, writers: Ints, least: int) -> Ints:
+    """Each vector's group, or NONE. A group has `least` writers or more."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
+    labels = np.full(len(vectors), NONE)
+    if len(vectors) < least:
+        return labels
+    first = vectors[:_MOST_IN_TREE]
+    distances = np.sqrt(np.maximum(2 - 2 * squareform(first @ first.T, checks=False), 0))
+    count = min(int(_GROUPS_PER_ROOT * len(first) ** 0.5), len(first) // 2)
+    labels[: len(first)] = fcluster(linkage(distances, "ward"), count, "maxclust")
+    for _ in range(_ROUNDS):
+        labels = merged(vectors, _reassigned(vectors, labels), _SAME)
+        labels = _without_small(labels, writers, least)
+    return _without_small(_reassigned(vectors, labels), writers, least)
+
+
+def members(labels: Ints) -> Floats:
+    """A column of zeros and ones for each group."""
+    return np.asarray(labels[:, None] == np.unique(labels[labels != NONE]), float)
+
+
+def _reassigned(vectors: Floats, labels: Ints) -> Ints:
+    """k-means, but a vector is compared with its group's other members: noise forms no group."""
+    for _ in range(_STEPS):
+        inside = members(labels)
+        if not inside.size:
+            break
+        sums = inside.T @ vectors
+        dots = vectors @ sums.T
+        lengths = (sums**2).sum(axis=1) - 2 * inside * dots + inside
+        cosines = (dots - inside) / np.sqrt(np.maximum(lengths, 1e-6))
+        labels = np.where(cosines.max(axis=1) >= NEAR, cosines.argmax(axis=1), NONE)
+    return labels
+
+
+def merged(vectors: Floats, labels: Ints, same: float) -> Ints:
+    """Join groups whose true centres are as close as `same`, the closest first.
+
+    The mean of a few vectors is noisy, so the cosine is estimated from pairs of members.
+    """
+    inside = members(labels)
+    sums, sizes = inside.T @ vectors, inside.sum(axis=0)
+    owners = np.arange(len(sizes))
+    while len(sizes):
+        dots, counts = sums @ sums.T, np.maximum(sizes, 1)
+        pairs = counts * (counts - 1)
+        within = np.where(pairs > 0, (dots.diagonal() - counts) / np.maximum(pairs, 1), 1)
+        scales = counts * np.sqrt(np.maximum(within, NEAR**2))
+        likeness = np.triu(dots / np.outer(scales, scales), 1)
+        if likeness.max() < same:
+            return np.where(labels == NONE, NONE, owners[inside.argmax(axis=1)])
+        kept, gone = np.unravel_index(likeness.argmax(), likeness.shape)
+        owners[owners == gone] = kept
+        for totals in (sums, sizes):
+            totals[kept], totals[gone] = totals[kept] + totals[gone], 0
+    return labels
+
+
+def _without_small(labels: Ints, writers: Ints, least: int) -> Ints:
+    groups, sizes = np.unique(np.unique([labels, writers], axis=1)[0], return_counts=True)
+    return np.where(np.isin(labels, groups[sizes >= least]), labels, NONE)

@@ -1,0 +1,129 @@
+"""A file's themes, and how any clause finds its own among them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from crosstone.arrays import Bools, Floats, Ints, softmax, unit_length
+from crosstone.encoders.topics import WIDTH, Topics
+from crosstone.insights.opinions import COMPLAINT
+from crosstone.insights.themes.clustering import NEAR, NONE
+from crosstone.methods.student import Student
+from crosstone.storage import Stored
+
+#: `theme` is null where a centre only keeps its clauses out of the other themes.
+COLUMNS = pl.Schema(
+    {
+        **dict.fromkeys(("theme", "kind", "question", "aspect"), pl.String()),
+        "vague": pl.Boolean(),
+        "keywords": pl.List(pl.String),
+    }
+)
+#: From the first probability a clause is a bare verdict, and from the second if it fits no theme.
+SURELY_VAGUE, VAGUE = 0.9, 0.5
+
+# "It never came back" needs the rest of its review.
+_CONTEXT = 0.4
+# A mention must be nearer than this to count as a complaint.
+_NEAR_FOR_A_MENTION = 0.5
+
+
+def placed(statements: pl.DataFrame, reads_foreign: bool) -> tuple[Floats, Floats]:
+    """Each statement's vector, which is zero if it can't be read, and its chance of being vague."""
+    clauses = statements.unique("clause_id", keep="first", maintain_order=True)
+    is_read = (clauses["readable"] & (reads_foreign | ~clauses["foreign"])).to_numpy()
+    read = clauses.filter(is_read)
+    topics = Topics.of(read["about"].to_list(), read["foreign"].to_numpy())
+    vectors, vague = np.zeros((len(clauses), WIDTH)), np.zeros(len(clauses))
+    vectors[is_read], vague[is_read] = topics.vectors, topics.vague
+
+    passage = clauses["passage"].rle_id().to_numpy()
+    context = np.zeros_like(vectors)
+    np.add.at(context, passage, vectors * (1 - vague)[:, None])
+    vectors += _CONTEXT * unit_length(context)[passage] * is_read[:, None]
+    rows = statements["clause_id"].rle_id().to_numpy()
+    return unit_length(vectors)[rows], vague[rows]
+
+
+def list_kinds(statements: pl.DataFrame) -> pl.Series:
+    """The kind of theme that each statement may have."""
+    kind = pl.when("is_open").then(pl.lit(COMPLAINT)).otherwise("kind")
+    return statements.select(kind=kind).to_series()
+
+
+@dataclass(frozen=True)
+class Themes:
+    """A row of `table` for each of the `centres`. Rows of one name and kind are one theme."""
+
+    table: pl.DataFrame = field(default_factory=COLUMNS.to_frame)
+    centres: Floats = field(default_factory=lambda: np.zeros((0, WIDTH), np.float32))
+    #: What all of the file's clauses have in common, which tells no theme from another.
+    origin: Floats = field(default_factory=lambda: np.zeros(WIDTH, np.float32))
+    reads_foreign: bool = False
+    #: On a large file, it stands in for the encoder. Its last classes are no theme, and vague.
+    student: Student | None = None
+
+    def centred(self, vectors: Floats) -> Floats:
+        return unit_length(vectors - self.origin * vectors.any(axis=1, keepdims=True))
+
+    def nearest(self, statements: pl.DataFrame) -> tuple[Ints, Floats, Bools]:
+        """Each statement's row of the table or NONE, how typical it is, and if it is vague."""
+        may_join = self._may_join(statements)
+        if self.student:
+            return self._by_student(self.student, statements, may_join)
+        return self.nearest_to(statements, *placed(statements, self.reads_foreign), may_join)
+
+    def nearest_to(
+        self,
+        statements: pl.DataFrame,
+        vectors: Floats,
+        vague: Floats,
+        may_join: Bools | None = None,
+    ) -> tuple[Ints, Floats, Bools]:
+        """The same, given what `placed` returned."""
+        may_join = self._may_join(statements) if may_join is None else may_join
+        cosines = (
+            self.centred(vectors) @ self.centres.T * may_join * (vague < SURELY_VAGUE)[:, None]
+        )
+        needed = np.where(statements["is_open"], _NEAR_FOR_A_MENTION, NEAR)
+        rows = np.column_stack([needed, cosines]).argmax(axis=1) - 1
+        is_vague = np.where(rows == NONE, vague > VAGUE, self._is_vague(rows))
+        return rows, cosines.max(axis=1, initial=0), is_vague
+
+    def _by_student(
+        self, student: Student, statements: pl.DataFrame, may_join: Bools
+    ) -> tuple[Ints, Floats, Bools]:
+        chances = softmax(student.logits(statements["about"].to_list()))
+        known = chances.shape[1] - 2
+        chances[:, :known] *= may_join[:, :known]
+        best = chances.argmax(axis=1)
+        rows = np.where(best < known, best, NONE)
+        return rows, chances.max(axis=1), (best > known) | self._is_vague(rows)
+
+    def _is_vague(self, rows: Ints) -> Bools:
+        return np.append(self.table["vague"].to_numpy(), False)[rows].astype(bool)
+
+    def _may_join(self, statements: pl.DataFrame) -> Bools:
+        """Themes of its kind and its question, or of any question if its own has none."""
+        kinds, questions = (self.table[name].fill_null("") for name in ("kind", "question"))
+        asked = statements["question"].fill_null("")
+        is_new = ~asked.is_in(questions.implode()).to_numpy()
+        same_question = asked.to_numpy()[:, None] == questions.to_numpy()
+        same_kind = list_kinds(statements).to_numpy()[:, None] == kinds.to_numpy()
+        return np.asarray(same_kind & (same_question | is_new[:, None]))
+
+    def to_stored(self) -> Stored:
+        settings = {"table": self.table.to_dicts(), "reads_foreign": self.reads_foreign}
+        parts = {"student": self.student.to_stored()} if self.student else {}
+        return Stored(settings, {"centres": self.centres, "origin": self.origin}, parts)
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "Themes":
+        student = stored.parts.get("student")
+        return cls(
+            pl.DataFrame(stored.settings["table"], COLUMNS),
+            reads_foreign=stored.settings["reads_foreign"],
+            student=Student.from_stored(student) if student else None,
+            **stored.arrays,
+        )
