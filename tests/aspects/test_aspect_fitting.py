@@ -64,9 +64,9 @@ def test_a_files_own_nouns_are_discovered_and_peoples_names_are_not(tent_reviews
 
 
 def test_new_names_synonyms_and_the_thing_reviewed(tent_reviews, verdicts):
-    model = fit_aspects(tent_reviews, ["Tent", "zippers", "expense"])
+    model = fit_aspects(tent_reviews, ["Tent", "zippers", "costliness"])
     assert verdicts(model, "The zip jammed") == {("zippers", NEGATIVE)}
-    assert verdicts(model, "A real bargain") == {("expense", POSITIVE)}
+    assert verdicts(model, "A real bargain") == {("costliness", POSITIVE)}
     assert verdicts(model, "I love it") == {("Tent", POSITIVE)}
 
 

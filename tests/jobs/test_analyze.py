@@ -62,7 +62,7 @@ def test_the_saved_model_repeats_the_analysis_whatever_the_stars(example_analysi
     again = crosstone.analyze(upside_down, model=example_analysis.folder / "model")
     columns = ["p_positive", "aspects", "mixed", "themes"]
     assert again.reviews.select(columns).equals(example_analysis.reviews.select(columns))
-    assert "its scale is turned round" in " ".join(again.summary["reading"]["notes"])
+    assert "its scale is turned round" in " ".join(again.evidence.readings[0].notes)
     assert again.summary["stars"]["agreement"] > 0.85
 
 

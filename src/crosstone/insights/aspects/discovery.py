@@ -31,7 +31,7 @@ def place_themes(
     An offer is some names, and which of the statements are on
     each. The first is of the aspects that exist already, which come before all others.
     """
-    inside = themes.nearest(statements)[0][:, None] == np.arange(len(themes.table))
+    inside = themes.nearest(statements).rows[:, None] == np.arange(len(themes.table))
     table, sizes = themes.table, inside.sum(axis=0)
     names: list[str | None] = table["aspect"].to_list()
     waiting = [int(i) for i in np.argsort(-sizes, kind="stable") if table["theme"][int(i)]]

@@ -20,7 +20,7 @@ _TEMPLATES = ("{}", "The {} was excellent", "The {} is poor", "Good {}", "Proble
 _LITTLE_WORDS = {"for", "our", "with", "use", "other", "service", *lexicon.VAGUE}
 _SUFFIX = r"(?<=[a-z]{5})(?:ing|ations?|ions?|ity|ness|ments?|ance|ence)$"
 # Cosines between centred vectors. Below these, a neighbour is related but not the same thing.
-_TRANSLATION, _SAME_WORD, _SAME_SENSE, _SAME_EXAMPLES = 0.7, 0.55, 0.2, 0.48
+_TRANSLATION, _SAME_WORD, _SAME_SENSE, _SAME_EXAMPLES = 0.7, 0.5, 0.3, 0.48
 
 
 @dataclass(frozen=True)

@@ -65,13 +65,15 @@ class AspectModel:
         """The names, and one for the themes that are left over if there are any."""
         return list(dict.fromkeys([*self.names, *self.themes.table["aspect"].drop_nulls()]))
 
-    def opinions(self, fields: pl.DataFrame) -> pl.DataFrame:
+    def opinions(self, fields: pl.DataFrame, with_vectors: bool = False) -> pl.DataFrame:
         """Find the opinions in reviews.
 
         Parameters
         ----------
         fields : polars.DataFrame
             `Reviews.fields`, or any frame with a `text` column.
+        with_vectors : bool, default False
+            Whether to add `vector`: each opinion's place in the space of the themes.
 
         Returns
         -------
@@ -88,6 +90,7 @@ class AspectModel:
                 chunk = self._opinions(
                     with_about(self.reader.read(fields[start:end]), self.subject)
                 )
+                chunk = chunk if with_vectors else chunk.drop("vector")
                 found.append(chunk.with_columns(pl.col("record") + start))
                 bar.update(end - start)
         return pl.concat(found)
@@ -96,7 +99,7 @@ class AspectModel:
         # Aspects and themes share one pass of the encoder.
         with caching():
             chances = self._chances(statements)
-            rows, typicality, is_vague = self.themes.nearest(statements)
+            rows, typicality, is_vague, vectors = self.themes.nearest(statements)
         table = self.themes.table.select("theme", "aspect")
         own = pl.concat([table, table.clear(1)])[rows]
         sentiments = statements.select(SENTIMENTS).to_numpy()
@@ -105,6 +108,7 @@ class AspectModel:
             kind=pl.when(is_raised).then(pl.lit(COMPLAINT)).otherwise("kind"),
             sentiment=pl.Series(SENTIMENTS).gather(sentiments.argmax(axis=1)),
             vague=is_vague,
+            vector=pl.Series(vectors.astype(np.float16)),
             typicality=typicality.round(4),
         )
         is_opinion = (
@@ -131,7 +135,7 @@ class AspectModel:
             "target",
             "kind",
             pl.when(pl.Series(is_own[rows, columns])).then("theme"),
-            *("question", "vague", "typicality"),
+            *("question", "vague", "typicality", "vector"),
         )
 
     def _chances(self, statements: pl.DataFrame) -> Floats:

@@ -45,7 +45,7 @@ def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes
         origin = _CENTRING * vectors[usable["index"]].sum(axis=0) / (len(usable) + _FEW)
         themes = replace(themes, origin=origin.astype(np.float32))
     centred, vocabulary = themes.centred(vectors), Vocabulary(statements)
-    fits_known = themes.nearest_to(statements, vectors, vague)[1]
+    fits_known = themes.nearest_to(statements, vectors, vague).typicality
 
     rows, centres = [], [known.centres]
     for group in _groups(usable, centred):
@@ -80,7 +80,7 @@ def _groups(usable: pl.DataFrame, vectors: Floats) -> Iterator[pl.DataFrame]:
 def with_student(themes: Themes, statements: pl.DataFrame, penalty: float) -> Themes:
     """The same themes, with a student that has learned which of them these statements have."""
     distinct = statements.filter(list_kinds(statements) != MENTION)
-    rows, _, is_vague = replace(themes, student=None).nearest(distinct)
+    rows, _, is_vague, _ = replace(themes, student=None).nearest(distinct)
     count = len(themes.table)
     classes: Ints = np.where(rows == NONE, count + is_vague, rows)
     is_first = distinct["about"].is_first_distinct()

@@ -1,6 +1,7 @@
 """A file's themes, and how any clause finds its own among them."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -52,6 +53,18 @@ def list_kinds(statements: pl.DataFrame) -> pl.Series:
     return statements.select(kind=kind).to_series()
 
 
+class Assignment(NamedTuple):
+    """What the themes make of each statement."""
+
+    #: Its row of their table, or NONE.
+    rows: Ints
+    #: How close it is to the centre of the nearest theme.
+    typicality: Floats
+    is_vague: Bools
+    #: Its centred vector, which is zero where it was not encoded.
+    vectors: Floats
+
+
 @dataclass(frozen=True)
 class Themes:
     """A row of `table` for each of the `centres`. Rows of one name and kind are one theme."""
@@ -67,39 +80,29 @@ class Themes:
     def centred(self, vectors: Floats) -> Floats:
         return unit_length(vectors - self.origin * vectors.any(axis=1, keepdims=True))
 
-    def nearest(self, statements: pl.DataFrame) -> tuple[Ints, Floats, Bools]:
-        """Each statement's row of the table or NONE, how typical it is, and if it is vague."""
-        may_join = self._may_join(statements)
+    def nearest(self, statements: pl.DataFrame) -> Assignment:
         if self.student:
-            return self._by_student(self.student, statements, may_join)
-        return self.nearest_to(statements, *placed(statements, self.reads_foreign), may_join)
+            return self._by_student(self.student, statements)
+        return self.nearest_to(statements, *placed(statements, self.reads_foreign))
 
-    def nearest_to(
-        self,
-        statements: pl.DataFrame,
-        vectors: Floats,
-        vague: Floats,
-        may_join: Bools | None = None,
-    ) -> tuple[Ints, Floats, Bools]:
+    def nearest_to(self, statements: pl.DataFrame, vectors: Floats, vague: Floats) -> Assignment:
         """The same, given what `placed` returned."""
-        may_join = self._may_join(statements) if may_join is None else may_join
-        cosines = (
-            self.centred(vectors) @ self.centres.T * may_join * (vague < SURELY_VAGUE)[:, None]
-        )
+        centred = self.centred(vectors)
+        cosines = centred @ self.centres.T * self._may_join(statements)
+        cosines *= (vague < SURELY_VAGUE)[:, None]
         needed = np.where(statements["is_open"], _NEAR_FOR_A_MENTION, NEAR)
         rows = np.column_stack([needed, cosines]).argmax(axis=1) - 1
         is_vague = np.where(rows == NONE, vague > VAGUE, self._is_vague(rows))
-        return rows, cosines.max(axis=1, initial=0), is_vague
+        return Assignment(rows, cosines.max(axis=1, initial=0), is_vague, centred)
 
-    def _by_student(
-        self, student: Student, statements: pl.DataFrame, may_join: Bools
-    ) -> tuple[Ints, Floats, Bools]:
+    def _by_student(self, student: Student, statements: pl.DataFrame) -> Assignment:
         chances = softmax(student.logits(statements["about"].to_list()))
         known = chances.shape[1] - 2
-        chances[:, :known] *= may_join[:, :known]
+        chances[:, :known] *= self._may_join(statements)[:, :known]
         best = chances.argmax(axis=1)
         rows = np.where(best < known, best, NONE)
-        return rows, chances.max(axis=1), (best > known) | self._is_vague(rows)
+        is_vague = (best > known) | self._is_vague(rows)
+        return Assignment(rows, chances.max(axis=1), is_vague, np.zeros((len(rows), WIDTH)))
 
     def _is_vague(self, rows: Ints) -> Bools:
         return np.append(self.table["vague"].to_numpy(), False)[rows].astype(bool)
