@@ -375,3 +375,26 @@ def notes_app(size=600, survey=False, files=None, compared=False):
         evidence = dataclasses.replace(evidence, previous=find(earlier).snapshot())
     readings = [dataclasses.replace(evidence.readings[0], name=name) for name in files or []]
     return dataclasses.replace(evidence, readings=readings or evidence.readings)
+
+
+def busy(size=5000):
+    """As much work as a real file gives: 100 themes, named authors, 12 places and 20 versions."""
+    random = np.random.default_rng(0)
+    reviews = crowd(size, words=60).reviews.with_columns(
+        group=pl.format("Hotel {}", pl.col("record") % 12),
+        version=pl.format("1.{}", pl.col("date").rank("ordinal") * 20 // (size + 1)),
+        author="record",
+    )
+    themes = pl.lit(pl.Series(random.zipf(1.1, 4 * size) % 100))
+    opinions = pl.concat(
+        reviews.select("record", quote=pl.col("text").str.slice(start, 70))
+        for start in range(0, 280, 70)
+    ).with_columns(
+        theme=pl.format("Theme {}", themes),
+        aspect=pl.format("aspect {}", themes % 11),
+        sentiment=pl.when(themes % 3 == 0).then(pl.lit("positive")).otherwise(pl.lit("negative")),
+    )
+    records = reviews.select(name=pl.col("text").reverse().str.head(14).str.to_titlecase())
+    return evidence_of(
+        reviews, opinions.sort("record"), records, author="name", identifying=["name"]
+    )

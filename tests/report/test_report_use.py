@@ -236,6 +236,24 @@ def test_print_has_legible_text_and_the_chosen_reviews(opened):
         assert page.evaluate("getComputedStyle(document.body).color") == "rgb(28, 35, 41)"
 
 
+def test_no_printed_heading_is_parted_from_what_it_heads(opened):
+    # Columns break by the same rules as pages, and can be measured.
+    stranded = """height => {
+        const main = document.querySelector("main");
+        main.style = `height: ${height}px; columns: 688px; column-gap: 0; column-fill: auto`;
+        const sheet = one => Math.floor(one.getClientRects()[0].left / 688);
+        const parts = "h2, .theme, .plot, table, .topic, dl, h2 + p";
+        const all = Array.from(main.querySelectorAll(parts));
+        const after = at => all.slice(at + 1).find(one => !one.matches("section:not(#trust) p"));
+        return all.filter((one, at) => one.matches("h2") && one.checkVisibility()
+            && sheet(one) !== sheet(after(at))).map(heading => heading.textContent);
+    }"""
+    with opened(html("periods"), viewport={"width": 688, "height": 1017}) as page:
+        page.emulate_media(media="print")
+        for height in range(800, 1100, 20):
+            assert page.evaluate(stranded, height) == [], height
+
+
 def test_a_browser_without_scripts_shows_the_findings(opened):
     with opened(html("app"), java_script_enabled=False) as page:
         page.click("nav a:text('Versions')")

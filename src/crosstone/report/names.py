@@ -69,7 +69,8 @@ def _masked(text: str, name: _Name) -> str:
     return NAME_MASK.join([*kept, text[at:]])
 
 
-@lru_cache(maxsize=4096)
+# The page masks 10,000 reviews at a time: their titles, their texts and then their quotes.
+@lru_cache(maxsize=10_000)
 def _parsed(cells: tuple[str, ...]) -> _Name:
     words, literals = set(), []
     for cell in cells:

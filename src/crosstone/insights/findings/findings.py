@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -40,8 +41,8 @@ class Findings:
         What decides the order of the themes.
     coverage : polars.DataFrame
         How many complaints fit no theme, overall and for each question.
-    quotes, theme_quotes, unthemed_quotes : polars.DataFrame
-        Quotes for each aspect, for each theme, and of the complaints that fit no theme.
+    theme_quotes, unthemed_quotes : polars.DataFrame
+        Quotes for each theme, and of the complaints that fit no theme.
     last_time : Comparison or None
         The comparison with an earlier analysis, or with the file of an earlier period.
     changes : polars.DataFrame
@@ -59,7 +60,6 @@ class Findings:
     ranked_by: str
     coverage: pl.DataFrame
     aspects: pl.DataFrame
-    quotes: pl.DataFrame
     theme_quotes: pl.DataFrame
     unthemed_quotes: pl.DataFrame
     last_time: Comparison | None
@@ -89,6 +89,11 @@ class Findings:
     def liked(self) -> pl.DataFrame:
         """The leading praise, as rows of `themes`."""
         return self._leading("praise")
+
+    @cached_property
+    def quotes(self) -> pl.DataFrame:
+        """Complaints and praise for each aspect."""
+        return quotes.aspect_quotes(self.tally)
 
     @property
     def counted(self) -> int:
@@ -128,7 +133,6 @@ def find(evidence: Evidence) -> Findings:
         ranked_by=ranked_by,
         coverage=coverage(tally),
         aspects=ranking.rank_aspects(tally, evidence),
-        quotes=quotes.aspect_quotes(tally),
         theme_quotes=quotes.theme_quotes(tally),
         unthemed_quotes=quotes.unthemed_quotes(tally),
         last_time=compare_with_last_time(tally, evidence),

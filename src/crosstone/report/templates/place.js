@@ -3,6 +3,7 @@
 const sections = Array.from(document.querySelectorAll("main > section"));
 const pageLinks = Array.from(document.querySelectorAll("main a[href^='#']"));
 const SETTLED_MS = 200;
+const NARROW = 640;
 let pending;
 
 function parsed(hash) {
@@ -87,6 +88,8 @@ function stepAlongBars(event) {
 
 reviews = await load();
 form.hidden = false;
+// On a phone the menus would push the reviews off the screen.
+document.getElementById("more-filters").open = innerWidth > NARROW;
 history.scrollRestoration = "manual";
 arrive();
 addEventListener("popstate", arrive);
