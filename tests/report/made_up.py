@@ -31,6 +31,7 @@ COLUMNS = {
     "confidence": pl.Float64,
     "mixed": pl.Boolean,
     "aspects": pl.String,
+    "themes": pl.String,
     "language": pl.String,
     "note": pl.String,
     "answers": pl.List(pl.Struct(dict.fromkeys(("question", "text", "box"), pl.String))),

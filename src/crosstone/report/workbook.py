@@ -126,6 +126,7 @@ def _reviews(evidence: Evidence, findings: Findings) -> pl.DataFrame:
         "title",
         pl.col("text").replace("", None),
         "aspects",
+        "themes",
         _ticked(pl.col("mixed").cast(pl.Boolean)).alias("mixed"),
         _ticked(disagrees).alias("against its rating"),
         _ticked(pl.lit(findings.repeated.head(MOST_ROWS))).alias("repeat"),
@@ -154,7 +155,7 @@ def _opinions(evidence: Evidence, findings: Findings) -> pl.DataFrame:
 
 def _counted_opinions(evidence: Evidence, findings: Findings) -> pl.DataFrame:
     copies = findings.repeated.gather(evidence.opinions["record"].cast(pl.Int64) - 1)
-    return evidence.opinions.filter(~copies).drop("vague", "typicality", strict=False)
+    return evidence.opinions.filter(~copies).drop("vague", "typicality")
 
 
 def _group_columns(evidence: Evidence) -> list[pl.Expr]:

@@ -46,7 +46,7 @@ class Tally:
         records = _records(evidence).filter(~repeats)
         reviews = records.drop_nulls("sentiment").with_row_index("row")
         opinions = (
-            _opinions(_with_themes(evidence.opinions))
+            _opinions(evidence.opinions)
             .join(
                 reviews.select("record", "row", overall=pl.coalesce("stars", "sentiment")),
                 on="record",
@@ -113,12 +113,6 @@ def _records(evidence: Evidence) -> pl.DataFrame:
     if records["place"].equals(records["group"]):
         records = records.with_columns(place=pl.lit(None, pl.String))
     return records
-
-
-def _with_themes(opinions: pl.DataFrame) -> pl.DataFrame:
-    """Opinions that come without themes take their aspects as themes."""
-    absent = {"theme": pl.col("aspect"), "question": None, "vague": None, "typicality": None}
-    return opinions.with_columns(**{k: v for k, v in absent.items() if k not in opinions.columns})
 
 
 def _opinions(opinions: pl.DataFrame) -> pl.DataFrame:
