@@ -107,6 +107,13 @@ def test_training_sees_what_scoring_does_and_leaves_rare_tokens_alone():
     assert not gradient[rare].any()
 
 
+def test_a_text_is_represented_alike_whatever_it_is_packed_with():
+    transformer = Transformer(ENCODER, TEXTS, 0)
+    with torch.no_grad():
+        together, alone = (transformer.represent(np.arange(count))[0] for count in (30, 1))
+    assert together @ alone > 0.999
+
+
 def test_an_architecture_without_int8_is_fine_tuned_and_saved_whole(tmp_path, monkeypatch):
     from transformers import AutoTokenizer, ElectraConfig, ElectraModel
 

@@ -1,5 +1,6 @@
 """A hub transformer in training: equation 5, with the tokens and pooling that scoring uses."""
 
+import math
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -23,8 +24,11 @@ from crosstone.encoders.frozen import WINDOW_TOKENS, FrozenEncoder
 from crosstone.encoders.hub import source_folder
 from crosstone.encoders.weighted_words import LEAST_TEXTS, text_counts
 from crosstone.encoders.windows import cut
+from crosstone.methods.symasym.packing import pack
 
-# Windows of like length go through together, which wastes little on padding.
+# Every new shape compiles a kernel, so a packed row's length is a multiple of the second.
+_LEAST_ROW_TOKENS, _ROW_STEP = 64, 16
+# Where packing is impossible, so many windows of like length go through together.
 _WINDOWS_AT_ONCE = {"cpu": 16, "cuda": 128}
 _WEIGHT_FILES = shutil.ignore_patterns(".*", "*.safetensors*", "*.bin*", "*.h5", "*.ot", "onnx")
 
@@ -47,11 +51,11 @@ class Transformer:
         # A changed row of the table would show that its token, perhaps a name, was in a review.
         table = model.get_input_embeddings().weight
         counts = text_counts(set(map(tuple, ids)), len(table))
-        is_rare = torch.tensor(counts < LEAST_TEXTS, device=self.device)
+        is_common = torch.tensor(counts >= LEAST_TEXTS).to(table)
 
         def forget_rare_tokens(weight: Tensor) -> None:
             if weight.grad is not None:
-                weight.grad = weight.grad.to_dense().masked_fill_(is_rare[:, None], 0)
+                weight.grad = weight.grad.to_dense().mul_(is_common[:, None])
 
         # Otherwise each group of windows would make a gradient the size of the whole table.
         model.get_input_embeddings().sparse = True
@@ -62,10 +66,9 @@ class Transformer:
         owned = [(i, window) for i, row in enumerate(rows) for window in self._windows[row]]
         owned.sort(key=lambda pair: len(pair[1]))
         owners, windows = zip(*owned, strict=True)
-        size = _WINDOWS_AT_ONCE[self.device]
-        pooled = torch.cat(
-            [self._pool(windows[i : i + size]) for i in range(0, len(windows), size)]
-        )
+        states = self._states(windows)
+        pooled = torch.stack([each[0] if self._first_token else each.sum(dim=0) for each in states])
+        pooled = functional.normalize(pooled, dim=1)
         membership = torch.tensor(np.arange(len(rows))[:, None] == np.array(owners))
         return functional.normalize(membership.to(pooled) @ pooled, dim=1)
 
@@ -82,12 +85,21 @@ class Transformer:
             convert(trained, converted, "first" if self._first_token else "mean")
             return FineTunedEncoder.from_folder(self._name, converted)
 
-    def _pool(self, windows: Sequence[TokenIds]) -> Tensor:
+    def _states(self, windows: Sequence[TokenIds]) -> Sequence[Tensor]:
+        """The last layer for each of `windows`, which come shortest first."""
+        # Other architectures number their positions, or mask their tokens, in their own ways.
+        if self.model.config.model_type == "bert":
+            longest = _ROW_STEP * math.ceil(len(windows[-1]) / _ROW_STEP)
+            return packed_states(self.model, windows, max(_LEAST_ROW_TOKENS, longest))
+        size = _WINDOWS_AT_ONCE[self.device]
+        groups = (windows[start : start + size] for start in range(0, len(windows), size))
+        return [states for group in groups for states in self._padded_states(group)]
+
+    def _padded_states(self, windows: Sequence[TokenIds]) -> Sequence[Tensor]:
         ids = pad_sequence([torch.tensor(window) for window in windows], True, -1).to(self.device)
         is_real = ids >= 0
         states = hidden_states(self.model, ids.clamp(min=0), attention_mask=is_real.long())
-        pooled = states[:, 0] if self._first_token else (states * is_real[..., None]).sum(dim=1)
-        return functional.normalize(pooled, dim=1)
+        return torch.split(states[is_real], [len(window) for window in windows])
 
 
 def load_transformer(frozen: FrozenEncoder, name: str, seed: int) -> Any:
@@ -110,6 +122,20 @@ def hidden_states(model: torch.nn.Module, ids: Tensor, **inputs: Tensor) -> Tens
     with torch.autocast(device, torch.bfloat16, enabled=_has_fast_bfloat16(device)):
         states: Tensor = model(input_ids=ids, **inputs).last_hidden_state
     return states.float()
+
+
+def packed_states(
+    model: torch.nn.Module, windows: Sequence[TokenIds], row_tokens: int
+) -> Sequence[Tensor]:
+    """A BERT model's last layer for each window. It attends only to itself, as if read alone."""
+    packed, device = pack(windows, row_tokens), next(model.parameters()).device
+    ids, positions, numbers, places = (
+        torch.tensor(values, device=device)
+        for values in (packed.ids, packed.positions, packed.windows, packed.places)
+    )
+    mask = -1e4 * (numbers[:, None, :, None] != numbers[:, None, None, :])
+    states = hidden_states(model, ids, attention_mask=mask, position_ids=positions)
+    return torch.split(states.flatten(0, 1)[places], [len(window) for window in windows])
 
 
 def _ends(ids: TokenIds) -> list[TokenIds]:
