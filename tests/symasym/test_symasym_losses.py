@@ -30,7 +30,8 @@ def test_classification_is_weighted_cross_entropy(random):
         random.integers(3, size=9),
         random.random(9),
     )
-    expected = log_loss(labels, softmax(logits, 1), sample_weight=weights, labels=range(3))
+    p = softmax(logits, 1)
+    expected = log_loss(labels, p, sample_weight=weights, labels=range(3), normalize=False) / 9
     assert value(losses.classification_loss, logits, labels, weights) == pytest.approx(expected)
 
 
@@ -55,7 +56,7 @@ def test_the_contrastive_loss_is_equation_12(random):
         if positives := [p for p in others if labels[p] == labels[i]]:
             total = sum(closeness(i, a) for a in others)
             terms.append(-np.mean([math.log(closeness(i, p) / total) for p in positives]))
-    assert value(losses.contrastive_loss, z, labels, 0.3) == pytest.approx(np.mean(terms))
+    assert value(losses.contrastive_loss, z, labels, 0.3) == pytest.approx(sum(terms) / 7)
 
 
 @settings(max_examples=15)

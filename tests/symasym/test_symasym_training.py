@@ -54,6 +54,17 @@ def test_a_lopsided_target_helps_the_default_and_harms_the_published_loss(positi
     assert accuracy(rows, truth, "symasym-published") < pooled - 0.02
 
 
+def test_mild_complaints_in_a_happy_target_are_found_as_often_as_without_adaptation():
+    vectors, labels = domain(3000, 0.8, 0)
+    target, truth = domain(3000, 0.95, 1)
+    target[truth == 0, 0] += 0.6
+    rows = Rows.of(vectors, labels, np.arange(3000) % 3, target, 2)
+    heads = [train(rows, Settings(**VARIANTS[name].settings), 0) for name in ("pooled", "symasym")]
+    pooled, adapted = (truth[head.logits(target).argmax(1) == 0] == 0 for head in heads)
+    assert adapted.sum() >= 0.9 * pooled.sum()
+    assert heads[1].shares == pytest.approx([0.2, 0.8])
+
+
 @pytest.mark.parametrize("term", ["alignment_weight", "direction_weight", "adversarial_weight"])
 def test_adaptation_drops_a_cue_that_is_shifted_in_the_target(term):
     rows, truth = problem(0.5)

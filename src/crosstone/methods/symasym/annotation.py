@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from crosstone.arrays import Bools, Floats, Ints
-from crosstone.methods.symasym.calibration import target_prior
+from crosstone.methods.symasym.calibration import decision_prior, target_prior
 from crosstone.methods.symasym.losses import UNKNOWN
 from crosstone.methods.symasym.probe import Probe, probe, ridge
 from crosstone.methods.symasym.rows import Rows
@@ -16,14 +16,20 @@ from crosstone.methods.symasym.settings import Settings
 
 _IMPLICIT_SHARE = 0.2
 _LEAST_FLAGS = 30
+# A source that lacks the classes of more of the target than this can't be made to resemble it.
+_MOST_MISSING = 0.1
 
 
 @dataclass(frozen=True)
 class Annotation:
-    """`prior` is the class prior to train for; the rest has a value for each source row."""
+    """`prior` is the class prior to classify under; the rest has a value for each source row."""
 
     prior: Floats
+    #: Importance weights that give a batch that prior, and the target's own.
     prior_weights: Floats
+    target_weights: Floats
+    #: Whether the row's source has the classes to resemble the target.
+    alignable: Bools
     implicit: Bools
     clusters: Ints
 
@@ -31,7 +37,8 @@ class Annotation:
 def annotate(rows: Rows, settings: Settings, seed: int) -> Annotation:
     count = len(rows.labels)
     prior = rows.prior
-    weights: Floats = np.ones(count)
+    prior_weights: Floats = np.ones(count)
+    target_weights, alignable = prior_weights, np.ones(count, np.bool_)
     implicit, clusters = np.zeros(count, np.bool_), np.full(count, UNKNOWN)
     if settings.shift_aware or settings.aspect_weight or settings.implicit_weight != 1:
         found = probe(rows)
@@ -39,11 +46,13 @@ def annotate(rows: Rows, settings: Settings, seed: int) -> Annotation:
             np.isnan(rows.implicit), infer_implicit(rows, found), rows.implicit == 1
         )
         if settings.shift_aware:
-            prior = target_prior(rows, found.target, settings)
-            weights = rows.weights_for(prior)
+            of_target = target_prior(rows, found.target, settings)
+            prior = decision_prior(rows, of_target, settings)
+            prior_weights, target_weights = rows.weights_for(prior), rows.weights_for(of_target)
+            alignable = ((rows.counts == 0) @ of_target <= _MOST_MISSING)[rows.domains]
     if settings.aspect_weight and (wanted := implicit | (rows.aspects == UNKNOWN)).any():
         clusters[wanted] = k_means(rows.vectors, settings.clusters, seed)[wanted]
-    return Annotation(prior, weights, implicit, clusters)
+    return Annotation(prior, prior_weights, target_weights, alignable, implicit, clusters)
 
 
 def infer_implicit(rows: Rows, found: Probe) -> Bools:

@@ -12,8 +12,9 @@ from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.settings import Settings
 
 _DAMPING_ROWS = 10.0
-# Estimates err toward the extremes, at the rare class's expense: the head takes them to this power.
-_PRIOR_POWER = 0.75
+# In a lopsided domain the rare class is also milder: complaints among praise are gentle. Its
+# estimated prior would then hide it, so the head favours no class by more than these odds.
+_MOST_ODDS = 4.0
 
 
 def target_prior(rows: Rows, probabilities: Floats, settings: Settings) -> Floats:
@@ -31,6 +32,13 @@ def target_prior(rows: Rows, probabilities: Floats, settings: Settings) -> Float
     return normalised(prior)
 
 
+def decision_prior(rows: Rows, prior: Floats, settings: Settings) -> Floats:
+    """The prior to classify under: the target's `prior`, bounded if it is an estimate."""
+    if settings.target_shares is not None or not len(rows.target):
+        return prior
+    return normalised(np.maximum(prior, prior.max() / _MOST_ODDS) * (rows.prior > 0))
+
+
 def calibrated(head: Head, rows: Rows, settings: Settings) -> Head:
     """Undo the penalty's timidity on the source rows, then apply the class prior.
 
@@ -40,9 +48,7 @@ def calibrated(head: Head, rows: Rows, settings: Settings) -> Head:
     prior = rows.prior
     if settings.shift_aware:
         probabilities = softmax(head.logits(rows.target) * scale + offsets)
-        prior = target_prior(rows, probabilities, settings)
-        if settings.target_shares is None and len(rows.target):
-            prior = normalised(prior**_PRIOR_POWER)
+        prior = decision_prior(rows, target_prior(rows, probabilities, settings), settings)
     weights, bias = head.layers[-1]
     last = weights * scale, bias * scale + offsets + np.log(prior + 1e-9)
     return Head((*head.layers[:-1], last), prior)

@@ -11,8 +11,8 @@ _TINY = 1e-8
 
 
 def classification_loss(logits: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
-    """Equation 11, as a weighted mean: Σ w·CE(y, P(y|x)) / Σ w."""
-    return _mean(functional.cross_entropy(logits, labels, reduction="none"), weights)
+    """Equation 11, Σ w·CE(y, P(y|x)), over the number of rows."""
+    return (weights * functional.cross_entropy(logits, labels, reduction="none")).mean()
 
 
 def aspect_loss(logits: Tensor, aspects: Tensor) -> Tensor:
@@ -22,12 +22,12 @@ def aspect_loss(logits: Tensor, aspects: Tensor) -> Tensor:
 
 
 def contrastive_loss(z: Tensor, labels: Tensor, temperature: float) -> Tensor:
-    """Equation 12 with cosine similarity, averaged over the rows that have a positive."""
+    """Equation 12 with cosine similarity, over the number of rows. One with no positive adds 0."""
     unit = functional.normalize(z, dim=1)
     itself = torch.eye(len(z), dtype=z.dtype, device=z.device)
     log_probability = (unit @ unit.T / temperature - 1e9 * itself).log_softmax(dim=1)
     positives = (labels[:, None] == labels).to(z.dtype) - itself
-    return _mean(-_mean(log_probability, positives), positives.amax(dim=1))
+    return -_mean(log_probability, positives).mean()
 
 
 def alignment_loss(sources: Tensor, weights: Tensor, target: Tensor, median: Tensor) -> Tensor:

@@ -1,4 +1,7 @@
-"""Equation 15 on balanced batches, for any encoder."""
+"""Equation 15 on balanced batches, for any encoder.
+
+The loss is the paper's over n, the source rows of a batch, so that one set of weights suits any n.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -8,15 +11,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from crosstone.arrays import Floats, Ints
+from crosstone.arrays import Ints
 from crosstone.methods.symasym import losses
 from crosstone.methods.symasym.annotation import Annotation
 from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.settings import Settings
 
 _LEAST_PER_SOURCE = 4
-# A source that lacks the classes of more of the target than this can't be made to resemble it.
-_MOST_MISSING = 0.1
 
 
 class Linear:
@@ -81,18 +82,13 @@ class Objective:
         self._batches = balanced_batches(rows, settings.batch_size, random)
         self._adapts = len(rows.target) > 1 and settings.adapts
         emphasis = np.where(annotation.implicit, settings.implicit_weight, 1)
-        # Implicit rows are more often negative: their weight must not move the class prior.
-        if settings.shift_aware:
-            by_class = [np.bincount(rows.labels, w)[rows.labels] for w in (emphasis, None)]
-            emphasis = emphasis * by_class[1] / by_class[0]
-        missing = (rows.counts == 0) @ annotation.prior * settings.shift_aware
-        alignable: Floats = (missing <= _MOST_MISSING)[rows.domains]
         self._labels = torch.tensor(rows.labels, device=device)
-        self._weights = torch.tensor(
-            np.stack([np.ones_like(emphasis), emphasis, alignable]) * annotation.prior_weights,
-            dtype=torch.float32,
-            device=device,
+        weights = (
+            emphasis * annotation.prior_weights,
+            annotation.target_weights,
+            annotation.target_weights * annotation.alignable,
         )
+        self._weights = torch.tensor(np.stack(weights), dtype=torch.float32, device=device)
 
     @property
     def parameters(self) -> list[Tensor]:
@@ -108,7 +104,7 @@ class Objective:
         z, z_target = both[: len(rows)], both[len(rows) :]
         batch = torch.as_tensor(rows, device=z.device)
         labels, logits = self._labels[batch], self.sentiment(z)
-        prior_weights, class_weights, alignment_weights = self._weights[:, batch]
+        class_weights, target_weights, alignment_weights = self._weights[:, batch]
 
         loss = losses.classification_loss(logits, labels, class_weights)
         for head, aspects in self._aspect_heads:
@@ -125,10 +121,10 @@ class Objective:
             )
             loss = loss + settings.alignment_weight / len(by_source) * distance
         if self._adapts and settings.direction_weight:
-            divergence = losses.direction_loss(logits, prior_weights, self.sentiment(z_target))
+            divergence = losses.direction_loss(logits, target_weights, self.sentiment(z_target))
             loss = loss + settings.direction_weight * divergence
         if self._adapts and settings.adversarial_weight:
-            loss = loss + self._domain_loss(both, prior_weights, progress)
+            loss = loss + self._domain_loss(both, target_weights, progress)
         return loss
 
     def _domain_loss(self, both: Tensor, source_weights: Tensor, progress: float) -> Tensor:
@@ -139,4 +135,4 @@ class Objective:
         is_target = torch.arange(len(both), device=both.device) >= len(source_weights)
         weights = is_target / is_target.sum()
         weights[: len(source_weights)] = functional.normalize(source_weights, p=1, dim=0)
-        return losses.classification_loss(logits, is_target.long(), weights)
+        return losses.classification_loss(logits, is_target.long(), weights / weights.mean())
