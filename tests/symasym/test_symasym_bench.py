@@ -7,7 +7,7 @@ from scipy.stats import t
 
 from crosstone.bench.harness import Bench
 from crosstone.bench.symasym import frozen, tables
-from crosstone.bench.symasym.protocol import DOMAINS, HOTELS, Split, scored
+from crosstone.bench.symasym.protocol import ABLATIONS, DOMAINS, HOTELS, Split, scored
 from crosstone.methods.symasym.variants import VARIANTS
 
 
@@ -35,10 +35,10 @@ def test_sources_share_no_text_with_the_target(bench):
 def test_a_run_scores_every_method_and_the_lopsided_table_reads_it(bench):
     split = Split.holding_out(bench, HOTELS, "airbnb")
     rows = split.rows(lambda texts: np.array([[text[-1] in "02468"] for text in texts], float))
-    run = frozen.every_method(rows, split.target, 0)
-    assert all(run[name]["f1"] == 100 for name in [*VARIANTS, *frozen.ABLATIONS])
-    table = tables.lopsided("", {"airbnb": [run, run]}, "balanced")
-    assert table.rows[-1] == ["90%", "symasym", "100.0 ± 0.0", "100.0 ± 0.0", "–", "+0.0 / +0.0"]
+    run = frozen.trial(rows, split.target, 0, methods=[*VARIANTS], ablations=True, shifts=True)
+    assert all(run[name]["f1"] == 100 for name in [*VARIANTS, *ABLATIONS])
+    table = tables.lopsided("", {"airbnb": [run, run]})
+    assert table.rows[-1] == ["unchanged", "10%", *["100.0 / 100.0"] * 4]
 
 
 def test_implicit_sentences_are_scored_apart():
@@ -56,5 +56,12 @@ def test_implicit_sentences_are_scored_apart():
 def test_tables_give_the_spread_over_seeds_and_a_paired_test():
     runs = [{"pooled": {"f1": a}, "symasym": {"f1": b}} for a, b in [(70, 71), (80, 82), (90, 93)]]
     table = tables.comparison("", {"a": runs, "b": runs}, ["pooled", "symasym"], {"f1": "F1"})
-    p = 2 * t.sf(2 * 3**0.5, df=2)
+    p = 2 * t.sf(2 / (0.8 / 6) ** 0.5, df=5)
     assert table.rows == [["pooled", "80.0 ± 10.0", f"{p:.3f}"], ["symasym", "82.0 ± 11.0", "–"]]
+
+
+def test_a_parts_worth_is_the_mean_paired_gain_with_its_standard_error():
+    pairs = [(70, 71), (80, 83)]
+    runs = [{"a": {"accuracy": b, "f1": a}, "b": {"accuracy": a, "f1": b}} for a, b in pairs]
+    results = {"target": runs, "one that had neither method": [{}, {}]}
+    assert tables.gains(results, "a", "b") == ["-2.0 ± 1.0", "+2.0 ± 1.0"]

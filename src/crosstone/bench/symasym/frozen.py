@@ -1,42 +1,73 @@
-"""Every variant and ablation over fixed vectors, for each target and seed."""
+"""Variants, ablations and lopsided targets over fixed vectors, for each target and seed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
 
+from crosstone.arrays import Ints
 from crosstone.bench.harness import Bench
 from crosstone.bench.rows import Row
-from crosstone.bench.symasym.protocol import DOMAINS, Scores, Split, labels_of, scored, seeds
+from crosstone.bench.symasym.protocol import (
+    ABLATIONS,
+    DOMAINS,
+    FULL,
+    HOTELS,
+    METHODS,
+    Results,
+    Run,
+    Scores,
+    Split,
+    labels_of,
+    scored,
+    seeds,
+    texts_of,
+)
+from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hardware import worker_count
+from crosstone.encoders.weighted_words import WeightedWords
+from crosstone.encoders.word_vectors import WordVectors
 from crosstone.methods.symasym.rows import Rows
 from crosstone.methods.symasym.selection import choose_settings
 from crosstone.methods.symasym.settings import Settings
 from crosstone.methods.symasym.training import train
 from crosstone.methods.symasym.variants import VARIANTS
 
-#: The scores of each method in one run.
-Run: TypeAlias = dict[str, Scores]
-#: For each target, a run for each seed.
-Results: TypeAlias = dict[str, list[Run]]
-
-ABLATIONS: dict[str, dict[str, Any]] = {
-    "without aspect": {"aspect_weight": 0},
-    "without alignment": {"alignment_weight": 0},
-    "without contrastive": {"contrastive_weight": 0},
-    "without asymmetry": {"implicit_weight": 1, "direction_weight": 0},
-}
-MAIN_METHODS = ("pooled", "symasym-published", "pooled-shares", "symasym")
-POSITIVE_PERCENTS = (10, 50, 90)
-SOURCE_MIXES = ("balanced", "unchanged")
+MAIN_METHODS = ("pooled", "symasym-published", "pooled-shares", FULL)
+WORD_METHODS = ("pooled", FULL)
+#: How the sources' classes are mixed, and the percentage of the target that is positive.
+SHIFTS = (("balanced", 10), ("balanced", 50), ("balanced", 90), ("unchanged", 10))
 _LOPSIDED_ROWS = 500
 _LEAST_NEGATIVE_SHARE = 0.1
 
 
-def run_all(
+def on_hotels(bench: Bench) -> Results:
+    experiment = partial(trial, methods=METHODS, ablations=True, shifts=True)
+    return _run_all(bench, HOTELS, "e5", _frozen_rows, experiment)
+
+
+def on_memd(bench: Bench) -> Results:
+    experiment = partial(trial, methods=MAIN_METHODS, shifts=True)
+    return _run_all(bench, "memd", "e5", _frozen_rows, experiment)
+
+
+def on_word_vectors(bench: Bench) -> Results:
+    return _run_all(bench, HOTELS, "words", _word_rows, partial(trial, methods=WORD_METHODS))
+
+
+def _frozen_rows(split: Split) -> Rows:
+    return split.rows(FrozenEncoder().encode)
+
+
+def _word_rows(split: Split) -> Rows:
+    texts = texts_of(split.sources + split.target)
+    return split.rows(WeightedWords.fit(WordVectors.load(), texts).encode)
+
+
+def _run_all(
     bench: Bench,
     data: str,
     name: str,
@@ -58,27 +89,31 @@ def run_all(
     return {target: [next(runs) for _ in seeds(bench)] for target in DOMAINS[data]}
 
 
-def main_methods(rows: Rows, target: list[Row], seed: int) -> Run:
-    starts = {name: Settings(**VARIANTS[name].settings) for name in MAIN_METHODS}
-    return {
-        name: _score(rows, target, choose_settings(rows, settings, seed), seed)
-        for name, settings in starts.items()
-    }
-
-
-def every_method(rows: Rows, target: list[Row], seed: int) -> Run:
+def trial(
+    rows: Rows,
+    target: list[Row],
+    seed: int,
+    *,
+    methods: Sequence[str],
+    ablations: bool = False,
+    shifts: bool = False,
+) -> Run:
+    """The `methods`, each with its own search. `ablations` and `shifts` keep its choices."""
     run, chosen = {}, {}
-    for name, variant in VARIANTS.items():
-        scores = []
+    for name in methods:
+        variant, scores = VARIANTS[name], []
         for sources in _each_source(rows) if variant.one_source else [rows]:
             chosen[name] = choose_settings(sources, Settings(**variant.settings), seed)
             scores.append(_score(sources, target, chosen[name], seed))
         run[name] = {key: float(np.mean([each[key] for each in scores])) for key in scores[0]}
-    for name, change in ABLATIONS.items():
-        run[name] = _score(rows, target, replace(chosen["symasym"], **change), seed)
-    # The search never looks at the target, so its choices hold for samples of the target too.
-    for percent, sample in _lopsided_samples(target, seed):
-        for mix, sources in zip(SOURCE_MIXES, (_balanced(rows, seed), rows), strict=True):
+    for name, change in ABLATIONS.items() if ablations else ():
+        run[name] = _score(rows, target, replace(chosen[FULL], **change), seed)
+    labels = labels_of(target)
+    if shifts and np.mean(labels == 0) >= _LEAST_NEGATIVE_SHARE:
+        # The search never looks at the target, so its choices hold for samples of the target too.
+        for mix, percent in SHIFTS:
+            sample = _lopsided_sample(labels, percent, seed)
+            sources = _balanced(rows, seed) if mix == "balanced" else rows
             lopsided = replace(sources, target=rows.target[sample])
             truth = [target[row] for row in sample]
             for name in MAIN_METHODS:
@@ -105,13 +140,10 @@ def _balanced(rows: Rows, seed: int) -> Rows:
     return rows.subset(np.concatenate(kept), rows.target)
 
 
-def _lopsided_samples(target: list[Row], seed: int) -> Iterator[tuple[int, list[int]]]:
-    """Equally large samples with each share of positives, if there are negatives enough."""
-    labels, random = labels_of(target), np.random.default_rng(seed)
+def _lopsided_sample(labels: Ints, percent: int, seed: int) -> list[int]:
+    """Rows of which `percent` are positive. There are equally many for any from 10 to 90."""
+    random = np.random.default_rng(seed)
     negative, positive = (random.permutation(np.flatnonzero(labels == c)) for c in (0, 1))
-    if len(negative) < _LEAST_NEGATIVE_SHARE * len(labels):
-        return
     size = min(_LOPSIDED_ROWS, int(min(len(negative), len(positive)) / 0.9))
-    for percent in POSITIVE_PERCENTS:
-        count = size * percent // 100
-        yield percent, [*positive[:count], *negative[: size - count]]
+    count = size * percent // 100
+    return [*positive[:count], *negative[: size - count]]

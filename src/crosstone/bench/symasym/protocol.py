@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,10 @@ from crosstone.methods.symasym.selection import macro_f1
 from crosstone.methods.task import as_texts
 
 Scores: TypeAlias = dict[str, float]
+#: The scores of each method in one run.
+Run: TypeAlias = dict[str, Scores]
+#: For each target, a run for each seed.
+Results: TypeAlias = dict[str, list[Run]]
 Encode: TypeAlias = Callable[[Sequence[str]], Floats]
 
 CLASSES = ("negative", "positive")
@@ -21,6 +25,17 @@ HOTELS = "hotel_sentences"
 DOMAINS = {
     HOTELS: ("tripadvisor", "airbnb", "mixed_sites"),
     "memd": ("books", "clothing", "hotel", "laptop", "restaurant"),
+}
+FULL = "symasym"
+METHODS = (
+    *("source-only", "single-source", "pooled", "pooled-alignment", "dann"),
+    *("symasym-published", "pooled-shares", FULL),
+)
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "without aspect": {"aspect_weight": 0},
+    "without alignment": {"alignment_weight": 0},
+    "without contrastive": {"contrastive_weight": 0},
+    "without asymmetry": {"implicit_weight": 1, "direction_weight": 0},
 }
 _QUICK_ROWS = 600
 
