@@ -23,12 +23,13 @@ Result = TypeVar("Result")
 # These measure time, so they may not reuse cached vectors.
 _TIMED = ("speed", "serving")
 _OF_THE_RECIPE = ("board", "trust", "labels", "languages", "tune", "encoder")
-BENCHMARKS = ("symasym", "asm", "aspects", *_OF_THE_RECIPE, *_TIMED)
+BENCHMARKS = ("symasym", "asm", "adaptation", "aspects", *_OF_THE_RECIPE, *_TIMED)
 # What each imports only after some slow work.
 _PEERS = ("torch", "transformers", "vaderSentiment")
 _PACKAGES = {
     "symasym": ("torch", "transformers"),
     "asm": ("torch", "transformers", "gensim", "setfit"),
+    "adaptation": ("torch", "transformers"),
     "aspects": ("torch",),
     "encoder": ("torch", "transformers"),
     "board": _PEERS,
@@ -102,7 +103,7 @@ def run_benchmark(
     if name not in BENCHMARKS:
         raise CrosstoneError(f"There is no benchmark {name!r}. Choose {', '.join(BENCHMARKS)}.")
     what = f"The benchmark {name}"
-    extra = "train" if name in ("symasym", "aspects", "encoder") else "bench,train"
+    extra = "train" if name in ("symasym", "adaptation", "aspects", "encoder") else "bench,train"
     check_extra(extra, what, _PACKAGES.get(name, ()))
     bench = Bench(None if data is None else Path(data), Path(out), quick)
     stem = f"{name}-quick" if quick else name

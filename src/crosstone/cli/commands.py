@@ -192,8 +192,8 @@ def bench(
     name: Annotated[
         str,
         Argument(
-            help="board, trust, labels, languages, tune, encoder, aspects, symasym, asm, speed "
-            "or serving."
+            help="board, trust, labels, languages, tune, encoder, aspects, symasym, asm, speed, "
+            "serving or adaptation."
         ),
     ],
     data: Annotated[Path | None, Option(help="Prepared data sets, in place of downloads.")] = None,
