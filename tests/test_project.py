@@ -18,7 +18,8 @@ BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PACKAGE = ROOT / "src" / "crosstone"
 # Any other module or folder in the package is a basic one, which may import none of these.
 LAYERS = (
-    "reviews encoders methods model insights report jobs server cluster training bench cli __main__"
+    "reviews encoders methods model insights report jobs server app cluster training bench cli "
+    "__main__"
 )
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from crosstone.cli import inspection, options, printing
+from crosstone.cli import browser, inspection, options, printing
 from crosstone.cli.options import AsJson, Files, Labels, ModelFolder, Pretrained, Sources, grouped
 from crosstone.cli.terminal import say
 from crosstone.errors import CrosstoneError
@@ -35,6 +35,9 @@ def crosstone(
     ] = False,
 ) -> None:
     """Sentiment and aspects for reviews from a domain that nobody has labelled."""
+
+
+app.command()(browser.app)
 
 
 @app.command()

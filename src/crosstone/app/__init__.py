@@ -1,0 +1,1 @@
+"""The whole job in a browser, on this machine alone. docs/app.md describes it."""
