@@ -1,3 +1,4 @@
+import shutil
 from importlib.resources import files
 from pathlib import Path
 
@@ -45,3 +46,13 @@ def example_analysis(example, tmp_path_factory):
 def example_model(example_analysis):
     """The folder of that analysis's saved model, with its aspects."""
     return example_analysis.folder / "model"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
