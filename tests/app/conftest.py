@@ -1,21 +1,32 @@
-import shutil
-
+import polars as pl
 import pytest
 from running_app import Served
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
+def months(example):
+    """Two short exports of one layout, cut from the English reviews of the example."""
+    reviews = pl.read_csv(example, infer_schema=False).filter(~pl.col("Review").str.contains("é"))
+    return reviews[:70].write_csv().encode(), reviews[70:140].write_csv().encode()
+
+
+@pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    """One app for all the tests that don't stop it, so that its models are loaded once."""
     with Served(tmp_path_factory.mktemp("app") / "analyses") as app:
         yield app
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+@pytest.fixture
+def page(browser, served):
+    """The app's first page. The test fails on a script's error, or a request to anywhere else."""
+    page = browser.new_page(base_url=served.address, viewport={"width": 1280, "height": 800})
+    problems, requests = [], []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", lambda error: problems.append(error.message))
+    page.on("request", lambda request: requests.append(request.url))
+    page.set_default_timeout(60_000)
+    page.goto(served.address)
+    yield page
+    page.close()
+    assert [problem for problem in problems if "status of 422" not in problem] == []
+    assert [url for url in requests if not url.startswith(served.address)] == []

@@ -51,7 +51,7 @@ def analysis(request: Request, desk: AtDesk, key: str) -> HTMLResponse:
     """One address serves every stage, so that Back never leads to a stage that is over."""
     entry = desk.store.read(key)
     if desk.runner.is_busy(key):
-        return page(request, "running.html", entry=entry, status=running.status(desk, key))
+        return page(request, "running.html", entry=entry)
     if desk.store.is_finished(key):
         return results.report_page(request, desk, key)
     return drafts.setup_page(request, desk, key)

@@ -1,28 +1,22 @@
 """The queue of analyses, which run one at a time, and how far each has come."""
 
 import threading
-import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
+from crosstone.app.pace import Pace
 from crosstone.app.worker import Worker
 from crosstone.errors import CrosstoneError
-from crosstone.progress import Step
 
 
 @dataclass
 class Job:
     """An analysis that is waiting, running or has failed with `error`."""
 
-    started: float | None = None
-    step: Step | None = None
+    pace: Pace | None = None  # Once it has started.
     error: str | None = None
-
-    def watch(self, step: Step) -> None:
-        if step.total != 0:
-            self.step = step
 
 
 class Runner:
@@ -50,7 +44,7 @@ class Runner:
         """Forget the job. If it was running, its work has stopped by the time this returns."""
         with self._lock:
             job = self._jobs.pop(key, None)
-            if job and job.started and not job.error:
+            if job and job.pace and not job.error:
                 self._worker.kill()
                 self._worker = Worker()
 
@@ -66,9 +60,9 @@ class Runner:
                 return
             if not self._worker.is_alive:
                 self._worker = Worker()
-            worker, job.started = self._worker, time.monotonic()
+            worker, job.pace = self._worker, Pace(adapts="model" not in arguments)
         try:
-            worker.analyze(arguments, job.watch)
+            worker.analyze(arguments, job.pace.watch)
         except CrosstoneError as error:
             job.error = str(error)
         else:

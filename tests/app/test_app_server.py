@@ -1,0 +1,164 @@
+"""The app as a program: who may use it, what it takes, and what it leaves on disk."""
+
+import json
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from running_app import Served, wait_until
+
+from crosstone import CrosstoneError
+from crosstone.app import store as storing
+from crosstone.app.store import Store
+
+REVIEWS = b"Comment\nThe soup was cold and the waiter was rude.\nA lovely meal, served fast.\n"
+HTML = {"Accept": "text/html"}
+
+
+def test_other_commands_do_without_the_web_framework():
+    code = "import sys, crosstone.cli, crosstone.jobs.analysis; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "crosstone.cli" in loaded
+    assert not {"fastapi", "starlette", "uvicorn"} & set(loaded.split())
+
+
+def test_it_listens_on_loopback_alone(served):
+    sockets = psutil.Process(served.process.pid).net_connections()
+    assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("path", ["/", "/static/app.css", "/analyses", "/é/", "{root}x/"])
+def test_nothing_is_served_without_the_secret(served, path):
+    root = httpx.URL(served.address).path.rstrip("/")
+    refusal = served.client.get(served.origin + path.format(root=root))
+    assert refusal.status_code == 403
+    assert root not in refusal.text
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "reviews.invalid"},
+        {"Origin": "http://reviews.invalid"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "iframe"},
+    ],
+)
+def test_another_site_is_refused_even_with_the_secret(served, headers):
+    before = Store(served.folder).keys()
+    assert served.client.get("", headers=headers).status_code == 403
+    assert served.client.post("example", headers=headers).status_code == 403
+    assert Store(served.folder).keys() == before
+
+
+def test_pages_cant_be_framed_or_load_from_elsewhere(served):
+    headers = served.client.get("").raise_for_status().headers
+    assert "frame-ancestors 'none'" in headers["Content-Security-Policy"]
+    assert "default-src 'none'; script-src 'self';" in headers["Content-Security-Policy"]
+    assert headers["Cache-Control"] == "no-store"
+
+
+def test_a_refused_upload_leaves_nothing(served):
+    before = set(served.folder.rglob("*"))
+    for name in ("../outside.csv", "", "..", "a\0.csv", "x" * 300):
+        answer = served.client.post("analyses", params={"name": name}, content=REVIEWS)
+        assert answer.status_code == 422
+    assert set(served.folder.rglob("*")) == before
+
+
+def test_an_upload_is_stopped_at_the_limit(tmp_path, monkeypatch):
+    from fastapi.testclient import TestClient
+
+    from crosstone.app import routes
+    from crosstone.jobs.adaptation import Choices
+
+    monkeypatch.setattr(storing, "MAX_UPLOAD_BYTES", 2_000_000)
+    monkeypatch.setattr(storing, "MAX_FILES", 2)
+    app = routes.web_app(Store(tmp_path), "secret", Choices())
+    with TestClient(app, "http://127.0.0.1/secret/") as client:
+        large = b"x" * 2_000_001
+        for content in (large, iter([large])):  # With its length declared, and without.
+            answer = client.post("analyses?name=large.csv", content=content)
+            assert "larger than the app's limit of 2 MB" in answer.json()["detail"]
+        assert list(tmp_path.iterdir()) == []
+        key = client.post("analyses?name=a.csv", content=REVIEWS).json()["key"]
+        answers = [client.post(f"analyses/{key}/files?name=a.csv", content=REVIEWS) for _ in "ab"]
+        assert [answer.status_code for answer in answers] == [200, 422]
+
+
+@settings(max_examples=40)
+@given(st.text(st.sampled_from("a./\\\0 é<'"), max_size=6))
+def test_a_file_of_any_name_stays_in_its_own_folder(tmp_path_factory, name):
+    store = Store(tmp_path_factory.mktemp("store"))
+    key = store.create()
+    try:
+        with store.adding(key, name) as path:
+            path.write_bytes(REVIEWS)
+    except CrosstoneError:
+        assert store.read(key).files == []
+    else:
+        assert path.resolve().parent == store.folder / key / "files" / "1"
+        assert store.path(key, store.read(key).files[0]).read_bytes() == REVIEWS
+
+
+def test_a_damaged_or_newer_analysis_is_named_and_can_be_deleted(served):
+    newer = json.dumps({"format_version": 99})
+    for content, message in ((newer, "A newer crosstone"), ("{", "is damaged")):
+        analysis = served.upload("reviews.csv", REVIEWS)
+        (place := served.folder / Path(analysis).name).joinpath("analysis.json").write_text(content)
+        assert message in served.client.get("").text
+        assert message in served.client.get(analysis, headers=HTML).text
+        served.client.delete(analysis).raise_for_status()
+        assert not place.exists()
+        assert served.client.get(analysis, headers=HTML).status_code == 404
+
+
+def test_a_second_command_joins_the_running_app(served, example):
+    command = [*served.command, "--no-browser", str(example)]
+    address = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1]
+    assert address.startswith(served.address)
+    assert "Gullwhistle Sands" in served.client.get(address).text
+
+
+def test_the_secret_and_the_files_are_kept_from_other_users(tmp_path, example):
+    (opener := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > "{tmp_path}/opened"\n')
+    opener.chmod(0o755)
+    (folder := tmp_path / "public").mkdir(0o755)
+    opened = tmp_path / "opened"
+    with Served(folder, example, environment={"BROWSER": str(opener)}) as app:
+        argument = wait_until(lambda: opened.exists() and opened.read_text().strip(), seconds=30)
+        assert argument.startswith(folder.as_uri())
+        assert app.first_page in Path(argument.removeprefix("file://")).read_text()
+        workers = psutil.Process(app.process.pid).children(recursive=True)
+    assert {stat.S_IMODE(part.stat().st_mode) for part in folder.iterdir()} == {0o700}
+    assert app.process.returncode == 0
+    wait_until(lambda: not any(map(is_working, workers)), seconds=30)
+
+
+def test_cancelling_ends_the_process_that_does_the_work(served, example):
+    first, second = (served.upload("reviews.csv", example.read_bytes()) for _ in "ab")
+    children = psutil.Process(served.process.pid).children()
+    (worker,) = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+    for analysis in (first, second):
+        served.client.post(f"{analysis}job").raise_for_status()
+    assert "Waiting" in served.client.get(f"{second}job").json()["doing"]
+    assert served.client.post(f"{first}files?name=late.csv", content=REVIEWS).status_code == 422
+    served.client.delete(f"{second}job")
+    assert is_working(worker)
+    served.client.delete(f"{first}job")
+    assert not is_working(worker)
+    assert "Did we read your file right?" in served.client.get(first).text
+
+
+def is_working(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
