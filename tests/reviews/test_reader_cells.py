@@ -274,6 +274,7 @@ ASKING = {
     "|Do que mais gostou?|Wat vond je goed?",
     None: "What are our strengths and weaknesses?|Would you like to add anything?|Why that score?"
     "|How did you like the tour?|Wie hat es Ihnen gefallen?|Any comments or suggestions?"
+    "|Do you have any other comments, questions, or concerns?|Any improvements or other thoughts?"
     "|What did you like and what did you not like?|What problems are you solving?",
 }
 

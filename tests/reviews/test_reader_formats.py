@@ -132,7 +132,7 @@ WHY = "What should we improve?"
         (
             [["When", "Name three things", "", ""], ["", "1", "2", "N/A"]],
             ["When", "Name three things", "2", "N/A"],
-            None,
+            "Name three things (2)",
         ),
         (
             [["Zeit", "F1", "F2", "F3"], ["Beginn", "Wie gut?", WHY, "Thema"]],
@@ -172,6 +172,16 @@ def test_an_upper_header_that_is_mostly_blank_still_names_its_columns(tmp_path):
     _, records = table_of(saved(tmp_path, as_csv(rows)))
     assert records.columns == ["Kennung", "Welche Kurse?", *options[1:], "Wie gut?", "Warum?"]
     assert records["Warum?"].to_list() == PROSE
+
+
+def test_numbered_boxes_ask_the_question_above_them(tmp_path):
+    asked = "Name two things that we should improve"
+    rows = ["1,the wait at the till,a door that sticks", "2,more vegan dishes,longer opening hours"]
+    rows += ["3,parking is hard to find,the music is loud", "4,lower prices please,"]
+    content = "\n".join([f"Respondent ID,{asked},", ",1,2", *rows])
+    reading = read_reviews(saved(tmp_path, content.encode())).reading
+    assert list(reading.questions.values()) == [asked, f"{asked} (2)"]
+    assert reading.disliked == reading.text
 
 
 def test_joined_exports_repeat_every_header_row(tmp_path):

@@ -76,6 +76,7 @@ def test_every_spelling_of_a_rating_has_its_value(halves, form, point):
     [
         "2024-03-05T23:30:00.123-08:00",
         "2024-03-05 10:58:03 UTC",
+        "Tue Mar 05 22:19:45 PST 2024",
         "2024/3/5",
         "20240305",
         "2024年3月5日",

@@ -36,6 +36,11 @@ def test_a_number_that_is_no_rating_is_dropped():
     assert "--rating" in reading.notes[-1]
 
 
+def test_a_few_hundred_reviews_are_enough_to_tell():
+    few = np.where(np.arange(ROWS) < 150, POSITIVE, np.nan)
+    assert verified(frame(score=NOISE), few).readings[0].rating is None
+
+
 def test_school_marks_are_turned_round_in_their_own_file_only():
     target = read_target([frame(rating=STARS), frame(Note=6 - STARS)], None)
     checked = verify_ratings(target, np.tile(POSITIVE, 2))

@@ -14,6 +14,7 @@ from crosstone.reviews.ratings import Ratings, parse_ratings
 
 # A rating correlates with a good model's reading at 0.5 or more, and another number near 0.
 _RELATED = 0.2
+_TOO_WEAK = 0.3  # for a rating, even as the upper bound
 _CLEARLY_CLOSER = 0.1
 _Z = 2.33  # one side of 99%
 _LEAST_ROWS, _LEAST_OF_EACH_TONE = 30, 8
@@ -46,15 +47,34 @@ class _Fit:
 
     @property
     def is_unrelated(self) -> bool:
-        return self.low > -_RELATED and self.high < _RELATED
+        return self.low > -_TOO_WEAK and self.high < _TOO_WEAK
 
 
 def verify_ratings(target: TargetFiles, positive: Floats) -> TargetFiles:
     """Correct each file's rating where the texts clearly contradict it, and say so in its notes.
 
-    `positive` has each record's probability of being positive, from a model that hasn't learnt
-    from these ratings, and NaN for a record that wasn't scored. `target` itself comes back if
-    there is nothing to say.
+    A scale that runs against the texts is turned round, and a 0 is taken as its texts read. A
+    number that doesn't follow them gives way to a column that does, or else is dropped. What the
+    user chose with --rating or --scale stands, with a note.
+
+    Parameters
+    ----------
+    target : TargetFiles
+        The files as they were read.
+    positive : array of float
+        Each record's probability of being positive, from a model that hasn't learnt from these
+        ratings. It is NaN for a record that wasn't scored, so a sample is enough.
+
+    Returns
+    -------
+    TargetFiles
+        `target` itself if there is nothing to say. Its `fields` are the same object unless a
+        rating changed.
+
+    Raises
+    ------
+    CrosstoneError
+        If the rating doesn't follow the texts and several other columns follow them equally.
     """
     fields = target.fields
     # An answer to "What should we improve?" sounds unhappy whatever the rating.
@@ -73,7 +93,8 @@ def verify_ratings(target: TargetFiles, positive: Floats) -> TargetFiles:
         parts.append(part)
     if readings == target.readings:
         return target
-    return replace(target, readings=readings, fields=pl.concat(parts))
+    checked = pl.concat(parts)
+    return replace(target, readings=readings, fields=fields if checked.equals(fields) else checked)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from crosstone.reviews.cells import as_text
 
 _TIME = (
     r"(?i)(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\b\.?)?"
-    r"(?:\s?(?:Z|UTC|GMT))?(?:\s?[-+]\d\d(?::?\d\d)?)?"
+    r"(?:\s?(?:Z|UTC|GMT|(?-i:[A-Z]{2,3}T)\b))?(?:\s?[-+]\d\d(?::?\d\d)?)?"
 )
 _YEAR = r"((?:19|20)\d\d)"
 _DAY = r"(\d{1,2})(?:st|nd|rd|th|er|º|\.)?"

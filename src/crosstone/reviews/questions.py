@@ -4,7 +4,7 @@ import re
 
 from crosstone.reviews.vocabulary import spaced
 
-_CODE = r"(?:q|question|f|frage|p|pregunta)[ #_-]{0,2}\d[\d._]*[a-z]?(?:_text)?\b"
+_CODE = r"(?:(?:g\d+)?q|question|f|frage|p|pregunta)[ #_-]{0,2}\d[\d._]*[a-z]?(?:_text)?\b"
 _NOT_WORDING = re.compile(
     rf"(?i)^\W*(?:{_CODE}|\d\d?(?:\.\d+)*[a-z]?[.):])[\s.:)\]_–-]*|</?[a-z][^<>]*>"
     r"|\((?:optional|required)\)|\s[-–/]\s(?:open-ended )?(?:response|answer|text)$|\*"
@@ -37,7 +37,10 @@ _PRAISE = re.compile(
     r"|(?:s)?podoba|zalety|gillade|плюс|достоин|(?:по)?нрав)"
 )
 _SUGGESTIONS = re.compile(r"\b(?:sugg?e[sr]|sugir|vorschlag|anregung)")
-_REMARKS = re.compile(r"\b(?:comm?ent|feedback|remar|thought|komment|anmerk|opmerk)")
+_REMARKS = r"\b(?:comm?ent|feedback|remar|thought|komment|anmerk|opmerk)\w*"
+_OR = r"\b(?:and|or|und|oder|et|ou|y|o)\b"
+# "Any comments, questions or concerns?" takes praise as well.
+_ANY_REMARKS = re.compile(rf"{_REMARKS}(?: \w+){{0,2}} {_OR}|{_OR}(?: \w+)? {_REMARKS}")
 _DENIED = re.compile(
     r"\b(?:not|\w+n t|d(?:id|o|oes)nt|least|less|nicht|wenig\w*|pas|moins|non?|nao|menos?"
     r"|niet|minst?|minder|nie|inte|ikke|не)\b"
@@ -74,11 +77,11 @@ def box_of(header: str) -> str | None:
     words = _POLITE.sub("", spaced(header))
     praise, faults = _PRAISE.search(words), _FAULTS.search(words)
     faults = faults or (_TROUBLES.search(words) if is_question(header) else None)
-    if praise and faults:
+    if (praise and faults) or (not praise and _ANY_REMARKS.search(words)):
         return None
     if praise:
         if not _DENIED.search(words):
             return "liked"
-        return None if re.search(r"\b(?:and|or|und|oder|et|ou|y)\b", words) else "disliked"
-    asks_ideas = _SUGGESTIONS.search(words) and not _REMARKS.search(words)
+        return None if re.search(_OR, words) else "disliked"
+    asks_ideas = _SUGGESTIONS.search(words) and not re.search(_REMARKS, words)
     return "disliked" if faults or asks_ideas else None

@@ -48,7 +48,7 @@ TOO_LONG = f"longer than the limit of {MAX_REVIEW_CHARS:,} characters"
 def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, int]:
     """The fields that come from the text columns, and how many records have words."""
     names = dict.fromkeys([*columns.text, *filter(None, [columns.title]), *columns.replies])
-    cells = pl.DataFrame([_strings(records[name]) for name in names])
+    cells = pl.DataFrame([c if c.dtype == pl.String else as_text(c) for c in records[list(names)]])
     # Cleaning holds several copies of a text, so it takes a few megabytes at a time.
     sizes = cells.select(pl.sum_horizontal(pl.all().str.len_bytes().cast(pl.Int64))).to_series()
     parts = (sizes + _BYTES_PER_ROW).cum_sum() // _SLICE_BYTES
@@ -111,10 +111,6 @@ def _fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, 
         .when(pl.col("text").is_null())
         .then(pl.lit(NO_TEXT)),
     ), with_text
-
-
-def _strings(column: pl.Series) -> pl.Series:
-    return column if column.dtype == pl.String else as_text(column)
 
 
 def _normalised(cells: pl.Series) -> list[str]:

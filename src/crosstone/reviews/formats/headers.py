@@ -57,6 +57,7 @@ def find_layout(grid: Iterable[Row], header_row: int | None = None) -> Layout:
     while end < min(len(rows), at + _MAX_HEADER_ROWS) and _continues(header, rows[end:]):
         pairs = list(zip_longest(header, rows[end], fillvalue=""))
         questions = {i: sub for i, (top, sub) in enumerate(pairs) if _spells(top, sub)} | questions
+        questions |= _numbered_boxes(pairs)
         # Over a full row of names, a header that spans columns only sorts them into sections.
         has_sections = header[0] and not all(header) and all(rows[end])
         header = [
@@ -65,6 +66,16 @@ def find_layout(grid: Iterable[Row], header_row: int | None = None) -> Layout:
         end += 1
     start = places[end - 1] + 1
     return Layout(start, len(header), header, questions, at, rows[at:end], _known(header))
+
+
+def _numbered_boxes(pairs: list[tuple[str, str]]) -> dict[int, str]:
+    """Boxes that are only numbered, as under "Name three faults", ask the question above them."""
+    boxes, spanning = {}, ""
+    for position, (top, sub) in enumerate(pairs):
+        spanning = top or spanning
+        if spanning and not top and re.fullmatch(r"#?\d[.)]?", sub):
+            boxes[position] = f"{spanning} ({sub})"
+    return boxes
 
 
 def is_value(cell: str) -> bool:
