@@ -1,82 +1,108 @@
 """The aspect that each theme sits under: one of the user's, or one that its themes call for."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
-from crosstone.arrays import Bools, Floats
-from crosstone.insights.aspects.keywords import mentions
-from crosstone.insights.aspects.lexicon import name_key
+from crosstone.arrays import Bools, Floats, unit_length
+from crosstone.encoders.topics import Topics
+from crosstone.insights.aspects import lexicon
 from crosstone.insights.aspects.spec import Aspect
 from crosstone.insights.themes import Themes
+from crosstone.insights.themes.words import holds_stems
 
 #: For the themes that are left over. It is matched to no clause by itself.
 OTHER = "other"
 
-# The share of a theme's clauses that must be on an aspect, and the cosine of related themes.
-_ON_ASPECT, _RELATED = 0.4, 0.35
-_AS_TARGET = 0.25
+# The share of a theme's clauses that must be on an aspect that exists already.
+_ON_ASPECT = 0.4
+# A topic of the lexicon is scored by its cosine with the theme, and gains these for the share of
+# the theme's clauses that are on it, and for being an aspect already.
+_FOR_ITS_CLAUSES, _FOR_BEING_CHOSEN, _SUITABLE = 0.35, 0.08, 0.55
+_RELATED, _AS_TARGET = 0.45, 0.3
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Names of aspects, and which statements are on each."""
+
+    names: Sequence[str]
+    matches: Bools
+
+    def shares(self, inside: Bools) -> Floats:
+        """For each theme, the share of its statements that are on each aspect."""
+        return np.asarray(
+            inside.T.astype(float) @ self.matches / inside.sum(axis=0).clip(1)[:, None]
+        )
 
 
 def place_themes(
-    themes: Themes,
-    statements: pl.DataFrame,
-    offers: Sequence[tuple[Sequence[str], Bools]],
-    most: int,
+    themes: Themes, statements: pl.DataFrame, existing: Offer, topics: Offer | None, most: int
 ) -> tuple[Themes, list[Aspect]]:
     """The themes with aspects, and up to `most` new aspects that this takes, the largest first.
 
-    An offer is some names, and which of the statements are on
-    each. The first is of the aspects that exist already, which come before all others.
+    A theme goes to an `existing` aspect if it can. Failing that, it goes to one of the lexicon's
+    `topics`, to the aspect of a related theme, or to the thing that its opinions are about.
     """
     inside = themes.nearest(statements).rows[:, None] == np.arange(len(themes.table))
     table, sizes = themes.table, inside.sum(axis=0)
     names: list[str | None] = table["aspect"].to_list()
-    waiting = [int(i) for i in np.argsort(-sizes, kind="stable") if table["theme"][int(i)]]
-    for offered, matches in offers:
-        shares = inside.T.astype(float) @ matches / np.maximum(sizes, 1)[:, None]
-        for i in waiting:
-            if not names[i] and shares[i].max(initial=0) >= _ON_ASPECT:
-                names[i] = offered[shares[i].argmax()]
+    named = [i for i in np.argsort(-sizes, kind="stable").tolist() if table["theme"][i]]
+    shares = existing.shares(inside)
+    for i in named:
+        if not names[i] and shares[i].max(initial=0) >= _ON_ASPECT:
+            names[i] = existing.names[shares[i].argmax()]
+    if topics and topics.names and named:
+        scores = _nearness(themes, topics.names) + _FOR_ITS_CLAUSES * topics.shares(inside)
+        for i in named:
+            own = scores[i] + _FOR_BEING_CHOSEN * np.isin(topics.names, list(filter(None, names)))
+            if not names[i] and own.max() >= _SUITABLE:
+                names[i] = topics.names[own.argmax()]
 
-    likeness, keywords = themes.centres @ themes.centres.T, dict[str, list[str]]()
-    existing = {name_key(name): name for name in offers[0][0]}
-    for i in waiting:
-        if not names[i] and not (nearest := _related(names, likeness[i])):
+    spellings = {lexicon.name_key(name): name for name in filter(None, [*names, *existing.names])}
+    nouns = set()
+    for i in named:
+        names[i] = names[i] or _related(names, themes.centres @ themes.centres[i])
+        if not names[i]:
             noun = _noun(statements.filter(inside[:, i]), table["keywords"][i].to_list())
-            names[i] = existing.setdefault(name_key(noun), noun)
-            keywords.setdefault(noun, [noun])
-        names[i] = names[i] or nearest
+            names[i] = spellings.setdefault(lexicon.name_key(noun), noun) if noun else None
+            nouns.add(noun)
 
-    placed = table.with_columns(aspect=pl.Series(names, dtype=pl.String), size=sizes)
-    totals = placed.drop_nulls("aspect").group_by("aspect").agg(pl.sum("size"))
-    new = [
-        name
-        for name in totals.sort(-pl.col("size"), "aspect")["aspect"]
-        if name not in (*offers[0][0], OTHER)
-    ][:most]
-    aspect = pl.col("aspect")
-    is_kept = aspect.is_in([*offers[0][0], *new]) | aspect.is_null()
+    totals: Counter[str] = Counter()
+    for name, size in zip(names, sizes.tolist(), strict=True):
+        if name and name not in (*existing.names, OTHER):
+            totals[name] += size
+    new = sorted(totals, key=lambda name: (-totals[name], name))[:most]
+    aspect = pl.lit(pl.Series(names, dtype=pl.String))
+    kept = pl.when(aspect.is_in([*existing.names, *new])).then(aspect).otherwise(pl.lit(OTHER))
+    table = table.with_columns(aspect=pl.when(pl.col("theme").is_not_null()).then(kept))
     # Rows of one name are one theme, and so have one aspect.
-    settled = pl.when(is_kept).then(aspect).otherwise(pl.lit(OTHER))
-    settled = settled.first().over("question", "kind", "theme").alias("aspect")
-    found = [Aspect(name, keywords=tuple(keywords.get(name, ()))) for name in new]
-    return replace(themes, table=placed.with_columns(settled).drop("size")), found
+    table = table.with_columns(pl.first("aspect").over("question", "kind", "theme"))
+    used = [name for name in new if name in table["aspect"]]
+    found = [Aspect(name, keywords=(name,) * (name in nouns)) for name in used]
+    return replace(themes, table=table), found
 
 
-def _noun(members: pl.DataFrame, keywords: Sequence[str]) -> str:
-    """The keyword that is most often the target of the theme's opinions, if any often is."""
-    judged = mentions(members["target"].fill_null(""), [[word] for word in keywords]).sum(axis=0)
-    return (
-        keywords[int(judged.argmax())]
-        if judged.max(initial=0) >= _AS_TARGET * len(members)
-        else OTHER
-    )
+def _nearness(themes: Themes, topics: Sequence[str]) -> Floats:
+    """The cosine of each theme with the examples of each topic."""
+    examples = [lexicon.topics()[name].examples for name in topics]
+    vectors = Topics.of([text for listed in examples for text in listed]).vectors
+    usual = vectors.mean(axis=0)
+    sums = np.add.reduceat(vectors - usual, np.cumsum([0, *map(len, examples[:-1])]))
+    return unit_length(themes.centres + themes.origin - usual) @ unit_length(sums).T
+
+
+def _noun(members: pl.DataFrame, keywords: Sequence[str]) -> str | None:
+    """The first keyword that is often the target of the theme's opinions."""
+    judged = holds_stems(members["target"].fill_null(""), [[word] for word in keywords])
+    return next(compress(keywords, judged.sum(axis=0) >= _AS_TARGET * len(members)), None)
 
 
 def _related(names: Sequence[str | None], likeness: Floats) -> str | None:
     """The aspect of the most similar theme that has one, if that is similar enough."""
-    closeness = likeness * [name is not None for name in names]
+    closeness = likeness * [name not in (None, OTHER) for name in names]
     return names[int(closeness.argmax())] if closeness.max() >= _RELATED else None

@@ -8,7 +8,7 @@ import polars as pl
 from crosstone.encoders.cache import caching
 from crosstone.encoders.hub import ENCODER
 from crosstone.insights.aspects import lexicon
-from crosstone.insights.aspects.discovery import place_themes
+from crosstone.insights.aspects.discovery import Offer, place_themes
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import Meanings, interpret
 from crosstone.insights.aspects.model import AspectModel, with_about
@@ -96,8 +96,8 @@ def with_new_themes(model: AspectModel, fields: pl.DataFrame, effort: str) -> As
         themes = discover_themes(statements, model.matcher.foreign is not None, known)
         if len(themes.table) == len(known.table):
             return model
-        offers = [(model.names, model.matcher.chances(statements) > 0.5)]
-        themes, _ = place_themes(themes, statements, offers, 0)
+        existing = Offer(model.names, model.matcher.chances(statements) > 0.5)
+        themes, _ = place_themes(themes, statements, existing, None, 0)
         if model.reader.hasty:
             themes = with_student(themes, statements, settings_for(effort).student_penalty)
     return replace(model, themes=themes, subject=subject)
@@ -146,12 +146,10 @@ def _under_aspects(
     matches = matcher.chances(statements) > 0.5
     if whole is not None:
         matches[:, whole] = False
-    offers = [
-        (names, matches[:, : len(given)]),
-        ([aspect.name for aspect in free], matches[:, len(given) :]),
-    ]
+    existing = Offer(names, matches[:, : len(given)])
+    topics = Offer([aspect.name for aspect in free], matches[:, len(given) :])
     most = _MOST_EXTRA if given else _MOST_DISCOVERED
-    themes, found = place_themes(themes, statements, offers, most)
+    themes, found = place_themes(themes, statements, existing, topics, most)
     if not given and (
         not found
         or (len(found) < _LEAST_DISCOVERED and statements["record"].n_unique() < _FEW_REVIEWS)

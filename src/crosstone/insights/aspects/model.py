@@ -103,13 +103,18 @@ class AspectModel:
         table = self.themes.table.select("theme", "aspect")
         own = pl.concat([table, table.clear(1)])[rows]
         sentiments = statements.select(SENTIMENTS).to_numpy()
-        is_raised = statements["is_open"] & own["theme"].is_not_null()
-        statements = statements.hstack(own).with_columns(
+        statements = statements.hstack(own).with_columns(typicality=typicality.round(4))
+        # What leads up to a complaint, such as "I paid by card", is not a second one.
+        is_best = pl.col("typicality").arg_max() == pl.int_range(pl.len())
+        is_raised = (pl.col("is_open").all() & is_best).over("passage", "theme")
+        is_raised &= pl.col("theme").is_not_null()
+        is_placed = ~pl.col("is_open") | is_raised
+        statements = statements.with_columns(
+            pl.when(is_placed).then(pl.col("theme", "aspect")),
             kind=pl.when(is_raised).then(pl.lit(COMPLAINT)).otherwise("kind"),
             sentiment=pl.Series(SENTIMENTS).gather(sentiments.argmax(axis=1)),
             vague=is_vague,
             vector=pl.Series(vectors.astype(np.float16)),
-            typicality=typicality.round(4),
         )
         is_opinion = (
             (statements["kind"] != MENTION) | (statements["sentiment"] != "neutral")
@@ -119,7 +124,7 @@ class AspectModel:
             chances[:, self.matcher.whole] *= is_opinion
         names = pl.Series([*self._places, None], dtype=pl.String)
         chances = np.pad(chances, [(0, 0), (0, len(names) - chances.shape[1])])
-        is_own = own["aspect"].fill_null("").to_numpy()[:, None] == names.to_numpy()
+        is_own = statements["aspect"].fill_null("").to_numpy()[:, None] == names.to_numpy()
         chances = np.maximum(chances, is_own * _BY_THEME)
         is_worth_a_row = is_opinion | statements["target"].is_not_null().to_numpy()
         chances[:, -1] = (chances.max(axis=1) <= 0.5) & is_worth_a_row

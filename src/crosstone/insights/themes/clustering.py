@@ -1,17 +1,18 @@
 """Tight groups among unit-length vectors. No step is random, and a vector may join none."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from crosstone.arrays import Floats, Ints
 
 NONE = -1
-#: The least cosine between a clause and the centre of its theme.
-NEAR = 0.4
+#: The least cosine between a vector and the others in its group.
+NEAR = 0.36
 
 # Far more groups than there are themes, so that a small, sharp one is not swallowed at the start.
 _GROUPS_PER_ROOT = 1.8
 _MOST_IN_TREE = 3_000
-_SAME = 0.72
+_SAME = 0.65
 _ROUNDS, _STEPS = 3, 3
 
 
@@ -28,9 +29,9 @@ def cluster(vectors: Floats, writers: Ints, least: int) -> Ints:
     count = min(int(_GROUPS_PER_ROOT * len(first) ** 0.5), len(first) // 2)
     labels[: len(first)] = fcluster(linkage(distances, "ward"), count, "maxclust")
     for _ in range(_ROUNDS):
-        labels = merged(vectors, _reassigned(vectors, labels), _SAME)
+        labels = merged(vectors, _reassigned(vectors, labels, writers), _SAME)
         labels = _without_small(labels, writers, least)
-    return _without_small(_reassigned(vectors, labels), writers, least)
+    return _without_small(_reassigned(vectors, labels, writers), writers, least)
 
 
 def members(labels: Ints) -> Floats:
@@ -38,16 +39,25 @@ def members(labels: Ints) -> Floats:
     return np.asarray(labels[:, None] == np.unique(labels[labels != NONE]), float)
 
 
-def _reassigned(vectors: Floats, labels: Ints) -> Ints:
-    """k-means, but a vector is compared with its group's other members: noise forms no group."""
+def cosines_with_others(vectors: Floats, inside: Floats, writers: Ints) -> Floats:
+    """Each vector's cosine with each group, without what its own writer adds to the group."""
+    sums = inside.T @ vectors
+    dots, lengths = vectors @ sums.T, np.tile((sums**2).sum(axis=1), (len(vectors), 1))
+    same_writer = csr_array((np.ones(len(writers)), (np.arange(len(writers)), writers)))
+    rows, others = (same_writer @ same_writer.T).nonzero()
+    likeness = csr_array((np.einsum("ij,ij->i", vectors[rows], vectors[others]), (rows, others)))
+    own_dots = likeness @ inside
+    lengths += same_writer @ (same_writer.T @ (inside * (own_dots - 2 * dots)))
+    return np.asarray((dots - own_dots) / np.sqrt(np.maximum(lengths, 1e-6)))
+
+
+def _reassigned(vectors: Floats, labels: Ints, writers: Ints) -> Ints:
+    """k-means, in which neither noise nor one long review can hold a group together."""
     for _ in range(_STEPS):
         inside = members(labels)
         if not inside.size:
             break
-        sums = inside.T @ vectors
-        dots = vectors @ sums.T
-        lengths = (sums**2).sum(axis=1) - 2 * inside * dots + inside
-        cosines = (dots - inside) / np.sqrt(np.maximum(lengths, 1e-6))
+        cosines = cosines_with_others(vectors, inside, writers)
         labels = np.where(cosines.max(axis=1) >= NEAR, cosines.argmax(axis=1), NONE)
     return labels
 

@@ -8,17 +8,20 @@ import polars as pl
 
 from crosstone.arrays import Floats, Ints, unit_length
 from crosstone.insights.opinions import COMPLAINT, MENTION, PRAISE, REQUEST
-from crosstone.insights.themes.clustering import NEAR, NONE, cluster
+from crosstone.insights.themes.clustering import NONE, cluster, cosines_with_others
+from crosstone.insights.themes.keywords import keywords_of
 from crosstone.insights.themes.model import (
     COLUMNS,
     SURELY_VAGUE,
-    VAGUE,
+    TYPICAL,
     Themes,
+    keyword_bonus,
     list_kinds,
     placed,
 )
-from crosstone.insights.themes.naming import name_theme
-from crosstone.insights.themes.words import SEVERAL, Vocabulary
+from crosstone.insights.themes.naming import Name, name_theme
+from crosstone.insights.themes.phrases import is_specific
+from crosstone.insights.themes.words import SEVERAL, Vocabulary, stems
 from crosstone.methods.student import Student
 
 _MOST = {COMPLAINT: 50, REQUEST: 15, PRAISE: 20}
@@ -28,6 +31,9 @@ _LEAST_SHARE = 0.005
 _CENTRING, _FEW = 0.8, 20
 # A group that is mostly plain narration reports no problem.
 _LEAST_SUSPECT = 0.5
+_VAGUE_GROUP = 0.4
+# Nearby themes are one if they share their leading word, and close ones if they share any.
+_NEARBY, _CLOSE = 0.42, 0.55
 
 
 def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes) -> Themes:
@@ -48,33 +54,73 @@ def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes
     fits_known = themes.nearest_to(statements, vectors, vague).typicality
 
     rows, centres = [], [known.centres]
-    for group in _groups(usable, centred):
+    for group in _groups(usable, centred, vocabulary):
         index, (question, kind) = group["index"].to_numpy(), group["question", "list"].row(0)
-        is_suspect = (group["kind"] == kind) | group["is_suspect"]
-        if is_suspect.to_numpy().mean() < _LEAST_SUSPECT or np.median(fits_known[index]) >= NEAR:
+        is_suspect = ((group["kind"] == kind) | group["is_suspect"]).to_numpy()
+        if is_suspect.mean() < _LEAST_SUSPECT or np.median(fits_known[index]) >= TYPICAL:
             continue
-        centre, is_vague = unit_length(centred[index].sum(axis=0)), vague[index].mean() > VAGUE
-        typical_first = group[np.argsort(-centred[index] @ centre, kind="stable")]
-        name, keywords = None, list[str]()
-        if not is_vague:
-            name, keywords = name_theme(typical_first, vocabulary, themes, centre)
-        rows.append((name, kind, question, None, bool(is_vague), keywords))
+        centre, is_vague = (
+            unit_length(centred[index].sum(axis=0)),
+            vague[index].mean() > _VAGUE_GROUP,
+        )
+        name = Name(None, []) if is_vague else name_theme(group, vocabulary, themes, centre)
+        rows.append((name.text, kind, question, None, bool(is_vague), name.keywords))
         centres.append(centre[None].astype(np.float32))
     if not rows:
         return replace(known, reads_foreign=themes.reads_foreign)
     table = pl.concat([known.table, pl.DataFrame(rows, COLUMNS, orient="row")])
-    return replace(themes, table=table, centres=np.concatenate(centres))
+    themes = replace(themes, table=table, centres=np.concatenate(centres))
+    return _without_synonyms(themes, len(known.table), vocabulary)
 
 
-def _groups(usable: pl.DataFrame, vectors: Floats) -> Iterator[pl.DataFrame]:
-    """The statements of each group, the largest of each list first."""
+def _without_synonyms(themes: Themes, first_new: int, vocabulary: Vocabulary) -> Themes:
+    """A new theme takes the name of an earlier, nearby one that has its word for the problem.
+
+    "Card declined" joins "Payment declined", while "Card lost" shares only a thing with it.
+    """
+    rows, likeness = themes.table.to_dicts(), themes.centres @ themes.centres.T
+    said = []
+    for row in rows:
+        words = [*row["keywords"], *filter(is_specific, (row["theme"] or "").lower().split())]
+        # There are many ways to fault a thing, and few to praise it.
+        things = set() if row["kind"] == PRAISE else vocabulary.things
+        said.append([stem for stem in stems(" ".join(words)) if stem not in things])
+    for new, row in enumerate(rows[first_new:], first_new):
+        twins = [
+            old
+            for old, other in enumerate(rows[:new])
+            if (other["kind"], other["question"]) == (row["kind"], row["question"])
+            and other["theme"]
+            and likeness[old, new] >= _NEARBY
+            and set(said[old]) & set(said[new][: None if likeness[old, new] >= _CLOSE else 1])
+        ]
+        if twins:
+            twin = rows[max(twins, key=lambda old: likeness[old, new])]
+            row.update(theme=twin["theme"], aspect=twin["aspect"])
+    return replace(themes, table=pl.DataFrame(rows, COLUMNS))
+
+
+def _groups(
+    usable: pl.DataFrame, vectors: Floats, vocabulary: Vocabulary
+) -> Iterator[pl.DataFrame]:
+    """The typical statements of each group, the largest group of each list first."""
     lists = usable.sort("question", "list", maintain_order=True).partition_by("question", "list")
     for listed in lists:
         least = max(SEVERAL, round(_LEAST_SHARE * listed["record"].n_unique()))
         labels = cluster(vectors[listed["index"]], listed["record"].to_numpy(), least)
         groups = listed.with_columns(label=labels).filter(labels != NONE).partition_by("label")
-        groups.sort(key=lambda group: -group["record"].n_unique())
-        yield from groups[: _MOST[listed["list"][0]]]
+        cores = [_core(group, vectors[group["index"]], vocabulary) for group in groups]
+        cores = [core for core in cores if core["record"].n_unique() >= least]
+        cores.sort(key=lambda core: -core["record"].n_unique())
+        yield from cores[: _MOST[listed["list"][0]]]
+
+
+def _core(group: pl.DataFrame, vectors: Floats, vocabulary: Vocabulary) -> pl.DataFrame:
+    """The members that would have joined the group from outside, the most typical first."""
+    inside, writers = np.ones((len(group), 1)), group["record"].to_numpy()
+    fits = cosines_with_others(vectors, inside, writers)
+    fits += keyword_bonus(group, [keywords_of(group, vocabulary)])
+    return group[np.argsort(-fits[:, 0], kind="stable")[: (fits >= TYPICAL).sum()]]
 
 
 def with_student(themes: Themes, statements: pl.DataFrame, penalty: float) -> Themes:

@@ -9,7 +9,9 @@ import polars as pl
 from crosstone.arrays import Bools, Floats, Ints, softmax, unit_length
 from crosstone.encoders.topics import WIDTH, Topics
 from crosstone.insights.opinions import COMPLAINT
-from crosstone.insights.themes.clustering import NEAR, NONE
+from crosstone.insights.themes.clustering import NONE
+from crosstone.insights.themes.phrases import is_specific
+from crosstone.insights.themes.words import WORD, holds_stems
 from crosstone.methods.student import Student
 from crosstone.storage import Stored
 
@@ -22,12 +24,17 @@ COLUMNS = pl.Schema(
     }
 )
 #: From the first probability a clause is a bare verdict, and from the second if it fits no theme.
-SURELY_VAGUE, VAGUE = 0.9, 0.5
+SURELY_VAGUE, VAGUE = 0.8, 0.5
 
 # "It never came back" needs the rest of its review.
-_CONTEXT = 0.4
-# A mention must be nearer than this to count as a complaint.
-_NEAR_FOR_A_MENTION = 0.5
+_CONTEXT = 0.5
+# A factor and a power, which lower and raise the chance that a clause is vague.
+_WITH_A_SPECIFIC_WORD, _WITH_NONE = 0.6, 0.15
+#: The cosine that a clause needs with a theme's centre, counting a bonus for one of its keywords.
+TYPICAL = 0.52
+_KEYWORD = 0.14
+# A mention needs this much more to count as a complaint.
+_FOR_A_MENTION = 0.08
 
 
 def placed(statements: pl.DataFrame, reads_foreign: bool) -> tuple[Floats, Floats]:
@@ -37,14 +44,28 @@ def placed(statements: pl.DataFrame, reads_foreign: bool) -> tuple[Floats, Float
     read = clauses.filter(is_read)
     topics = Topics.of(read["about"].to_list(), read["foreign"].to_numpy())
     vectors, vague = np.zeros((len(clauses), WIDTH)), np.zeros(len(clauses))
-    vectors[is_read], vague[is_read] = topics.vectors, topics.vague
+    vectors[is_read], vague[is_read] = topics.vectors, _vagueness(read, topics.vague)
 
     passage = clauses["passage"].rle_id().to_numpy()
     context = np.zeros_like(vectors)
     np.add.at(context, passage, vectors * (1 - vague)[:, None])
-    vectors += _CONTEXT * unit_length(context)[passage] * is_read[:, None]
+    sizes = np.bincount(passage, 1 - vague)[passage] + 1e-6
+    vectors += _CONTEXT * context[passage] * (is_read / sizes)[:, None]
     rows = statements["clause_id"].rle_id().to_numpy()
     return unit_length(vectors)[rows], vague[rows]
+
+
+def _vagueness(clauses: pl.DataFrame, by_vector: Floats) -> Floats:
+    """A vector hears mostly the anger in "you lost my bag, idiots", so the words have a say."""
+    words = clauses["about"].str.to_lowercase().str.extract_all(WORD).to_list()
+    names_something = np.array([any(map(is_specific, said)) for said in words], bool)
+    english = np.where(names_something, _WITH_A_SPECIFIC_WORD * by_vector, by_vector**_WITH_NONE)
+    return np.where(clauses["foreign"], by_vector**2, english)
+
+
+def keyword_bonus(statements: pl.DataFrame, keywords: list[list[str]]) -> Floats:
+    """For each statement and each list of keywords."""
+    return _KEYWORD * holds_stems(statements["about"], keywords)
 
 
 def list_kinds(statements: pl.DataFrame) -> pl.Series:
@@ -88,9 +109,11 @@ class Themes:
     def nearest_to(self, statements: pl.DataFrame, vectors: Floats, vague: Floats) -> Assignment:
         """The same, given what `placed` returned."""
         centred = self.centred(vectors)
-        cosines = centred @ self.centres.T * self._may_join(statements)
-        cosines *= (vague < SURELY_VAGUE)[:, None]
-        needed = np.where(statements["is_open"], _NEAR_FOR_A_MENTION, NEAR)
+        cosines = centred @ self.centres.T + keyword_bonus(
+            statements, self.table["keywords"].to_list()
+        )
+        cosines *= self._may_join(statements) & (vague < SURELY_VAGUE)[:, None]
+        needed = TYPICAL + _FOR_A_MENTION * statements["is_open"].to_numpy()
         rows = np.column_stack([needed, cosines]).argmax(axis=1) - 1
         is_vague = np.where(rows == NONE, vague > VAGUE, self._is_vague(rows))
         return Assignment(rows, cosines.max(axis=1, initial=0), is_vague, centred)
@@ -109,12 +132,13 @@ class Themes:
 
     def _may_join(self, statements: pl.DataFrame) -> Bools:
         """Themes of its kind and its question, or of any question if its own has none."""
-        kinds, questions = (self.table[name].fill_null("") for name in ("kind", "question"))
-        asked = statements["question"].fill_null("")
-        is_new = ~asked.is_in(questions.implode()).to_numpy()
-        same_question = asked.to_numpy()[:, None] == questions.to_numpy()
-        same_kind = list_kinds(statements).to_numpy()[:, None] == kinds.to_numpy()
-        return np.asarray(same_kind & (same_question | is_new[:, None]))
+        lists = pl.DataFrame([list_kinds(statements), statements["question"].fill_null("")])
+        distinct = lists.unique(maintain_order=True).with_row_index()
+        kinds, questions = self.table["kind"], self.table["question"].fill_null("")
+        allowed = np.zeros((len(distinct), len(self.table)), bool)
+        for row, kind, question in distinct.iter_rows():
+            allowed[row] = (kinds == kind) & ((questions == question) | (question not in questions))
+        return allowed[lists.join(distinct, lists.columns, maintain_order="left")["index"]]
 
     def to_stored(self) -> Stored:
         settings = {"table": self.table.to_dicts(), "reads_foreign": self.reads_foreign}

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from crosstone.insights.themes.words import SEVERAL, WORD, capitals
+from crosstone.insights.themes.words import IS_GERMAN, SEVERAL, WORD, capitals
 
 #: Usual names for the very thing that is reviewed.
 WHOLES = {"product", "item", "hotel", "restaurant", "laptop", "phone", "app", "book", "movie"}
 WHOLES |= {"film", "game", "course", "airline", "shop", "store"}
 
-_NO_WORDS = r"@\w+|https?://\S*|#"
+_NO_WORDS = r"@\w+|\bhttps?\b\S*|#"
 _NOT_A_THING = r"^(?:is|was|are|one|time|issue|problem|morning|year|week|has|will|and|but|for)$"
 # The shares of reviews, and of its uses, that must give a word a capital.
 _REVIEWS, _USES, _USES_IN_A_GROUP = 0.03, 0.45, 0.2
@@ -34,7 +34,9 @@ class Subject:
         reviews, share = pl.col("reviews"), pl.col("share")
         is_common = reviews >= max(SEVERAL + 1, _REVIEWS * clauses["record"].n_unique())
         is_group = pl.col("word").is_in(in_groups) & (reviews > 1) & (share >= _USES_IN_A_GROUP)
-        names = capitals(clauses).filter(is_group | is_common & (share >= _USES))["word"]
+        names = capitals(clauses.filter(~IS_GERMAN)).filter(
+            is_group | is_common & (share >= _USES)
+        )["word"]
         return cls(frozenset(map(_checksum, [*names, *things_reviewed(clauses)])))
 
     def left_out(self, clauses: pl.Series) -> pl.Series:

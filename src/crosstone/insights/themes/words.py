@@ -1,10 +1,13 @@
 """The words of a file's clauses, and which of them may go into a name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
+import numpy as np
 import polars as pl
 
+from crosstone.arrays import Bools
 from crosstone.encoders.topics import Topics
 
 #: A word that fewer reviews use could point to one of them.
@@ -16,9 +19,13 @@ WORD = rf"[{_UNSPACED}]+|[^\W\d_]+(?:['-][^\W\d_]+)*"
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 #: Written with a capital, though they name a feature and not its maker.
 CAPITALISED_TERMS = ("bluetooth", "wifi", "wi-fi", "internet", "english", "android", "windows")
+#: German gives every noun a capital.
+IS_GERMAN = pl.col("language") == "de"
 
-_ENDING = re.compile(r"(?<=\w\w\w)(?:ing|ed|e?s|e|ly)$")
-_MOSTLY = 0.5
+# The head that knows proper nouns learned from English, and suspects many foreign words.
+_PROPER, _PROPER_GERMAN = {False: 0.5, True: 0.98}, 0.9
+_ENDING = re.compile(r"(?<=\w\w\w)(?:(?<=([^aeiou]))\1)?(?:ing|ed|(?<!s)s|es|e|l?y|ie[sd])?$")
+_MOSTLY, _AS_TARGET = 0.5, 0.45
 
 
 def stems(text: str) -> list[str]:
@@ -28,17 +35,35 @@ def stems(text: str) -> list[str]:
         if UNSPACED.match(word):
             found += [word[i : i + 2] for i in range(max(1, len(word) - 1))]
         else:
-            found.append(_ENDING.sub("", word.replace("'", "")))
+            found.append(_stem(word))
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    """Six letters at most, which also serves for the endings of other languages."""
+    return _ENDING.sub("", word.replace("'", ""))[:6]
+
+
+def holds_stems(texts: pl.Series, word_lists: Sequence[Sequence[str]]) -> Bools:
+    """Whether each text (row) has a word of each list (column), with any ending."""
+    columns: dict[str, list[int]] = {}
+    for column, words in enumerate(word_lists):
+        for stem in stems(" ".join(words)):
+            columns.setdefault(stem, []).append(column)
+    found = np.zeros((len(texts), len(word_lists)), bool)
+    for row, text in enumerate(texts):
+        found[row, [column for stem in stems(text) for column in columns.get(stem, ())]] = True
     return found
 
 
 def capitals(clauses: pl.DataFrame) -> pl.DataFrame:
-    """Each English `word`, the `reviews` that capitalise it in mid-sentence, and that `share`."""
+    """Each `word`, the `reviews` that capitalise it in mid-sentence, and that `share`."""
     text, word = pl.col("clause").str, pl.col("word")
     # Some people capitalise every word.
     is_plain = text.count_matches(r"\b\p{Lu}") < 0.5 * text.count_matches(r"\b\p{L}")
     words = (
-        clauses.filter(~pl.col("foreign"), is_plain)
+        clauses.filter(is_plain)
         .select("record", word=text.extract_all(WORD).list.slice(1))
         .explode("word")
         .drop_nulls()
@@ -57,12 +82,23 @@ class Vocabulary:
 
     def __init__(self, clauses: pl.DataFrame) -> None:
         users: dict[str, set[int]] = {}
-        for record, clause in clauses.select("record", "clause").iter_rows():
-            for stem in stems(clause):
-                users.setdefault(stem, set()).add(record)
+        judges: dict[str, set[int]] = {}
+        for record, clause, target in clauses.select("record", "clause", "target").iter_rows():
+            for found, text in ((users, clause), (judges, target or "")):
+                for stem in stems(text):
+                    found.setdefault(stem, set()).add(record)
         self.reviews = {stem: len(records) for stem, records in users.items()}
         self.size = clauses["record"].n_unique()
-        self._capitalised = set(capitals(clauses).filter(pl.col("share") > _MOSTLY)["word"])
+        #: The stems of things that are judged, as against those of what is said about them.
+        self.things = {
+            stem
+            for stem, records in judges.items()
+            if len(records) > _AS_TARGET * self.reviews.get(stem, 0)
+        }
+        self._capitalised, self._german_nouns = (
+            set(capitals(clauses.filter(rows)).filter(pl.col("share") > _MOSTLY)["word"])
+            for rows in (~IS_GERMAN, IS_GERMAN)
+        )
 
     def is_shared(self, word: str) -> bool:
         """Whether several reviews use it, and not with a capital."""
@@ -70,9 +106,11 @@ class Vocabulary:
             self.reviews.get(stem, 0) >= SEVERAL for stem in stems(word)
         )
 
-
-def proper_nouns(words: Iterable[str], is_foreign: bool) -> set[str]:
-    """Those that sound like the name of a person, a place or a brand, in any letter case."""
-    listed = sorted(set(words) - set(CAPITALISED_TERMS))
-    chances = Topics.of([word.removesuffix("'s") for word in listed], is_foreign).proper
-    return {word for word, chance in zip(listed, chances, strict=True) if chance > _MOSTLY}
+    def proper_nouns(self, words: Iterable[str], is_foreign: bool) -> set[str]:
+        """Those that sound like the name of a person, a place or a brand, in any letter case."""
+        listed = sorted(set(words) - set(CAPITALISED_TERMS))
+        chances = Topics.of([word.removesuffix("'s") for word in listed], is_foreign).proper
+        needed = [
+            _PROPER_GERMAN if word in self._german_nouns else _PROPER[is_foreign] for word in listed
+        ]
+        return {word for word, is_proper in zip(listed, chances > needed, strict=True) if is_proper}

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from crosstone.insights.themes.subject import WHOLES
@@ -51,6 +51,7 @@ def schemes() -> dict[str, list[str]]:
     return tomllib.loads((files(__name__) / "schemes.toml").read_text(encoding="utf-8"))
 
 
+@lru_cache(maxsize=10_000)
 def name_key(name: str) -> str:
     """A name without what doesn't change its meaning: case, punctuation and plurals."""
     words = re.findall(r"[^\W_]+", name.casefold().replace("&", " and "))
