@@ -193,12 +193,11 @@ def test_a_student_assigns_the_themes_of_a_very_large_file(monkeypatch):
     assert "jackets" in theme.lower()
 
 
-WORDS = "the shower was not never no very hot water , . but it work up of and 3"
+WORDS = "the shower was not never no very hot water it work up of and"
 
 
 @settings(max_examples=200, derandomize=True)
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=8).map(" ".join))
-def test_a_phrase_never_drops_the_negation_before_it(clause):
-    piece = re.sub(r"[,.3]|but", "", clause)
-    for phrase in phrases(f"never {piece}", is_foreign=False):
+def test_a_phrase_never_drops_the_negation_before_it(words):
+    for phrase in phrases(f"never {words}", is_foreign=False):
         assert phrase.text.startswith("never")

@@ -34,7 +34,6 @@ _SIDES = {COMPLAINT: NEGATIVE, PRAISE: POSITIVE}
 _NEAR = 0.35
 
 # For when no phrase will do, as when each reviewer faults the bed in another way.
-_ON_A_THING = {COMPLAINT: "problems with the {}", PRAISE: "praise for the {}"}
 _A_THING, _BARE_KEYWORDS = 0.5, -0.2
 # To say more than that, a name must be this much nearer, or have words that this share uses.
 _NEARER, _IN_USE = 0.03, 0.4
@@ -68,13 +67,13 @@ def name_theme(
         )
         keywords = list(compress(keywords, is_topical))
 
-    broad = None
-    if thing and kind in _ON_A_THING and proper.isdisjoint(thing.split()):
-        finalists.append(broad := _ON_A_THING[kind].format(thing))
-        merits[broad] = _A_THING
-    elif keywords:
+    if keywords:
         finalists.append(", ".join(keywords[:2]))
         merits[finalists[-1]] = _BARE_KEYWORDS
+    is_on_a_thing = thing and proper.isdisjoint(thing.split())
+    if is_on_a_thing:
+        finalists.append(f"problems with the {thing}" if kind == COMPLAINT else str(thing))
+        merits[finalists[-1]] = _A_THING if kind == COMPLAINT else _BARE_KEYWORDS
     if not finalists:
         return Name(None, keywords)
 
@@ -87,7 +86,7 @@ def name_theme(
         head, bias = encoder.sentiment_head
         scores += _VERDICT * softmax(encoder.encode(finalists) @ head + bias)[:, _SIDES[kind]]
     is_fit = nearness >= _NEAR
-    if broad:
+    if is_on_a_thing and kind == COMPLAINT:
         is_fit &= (nearness >= nearness[-1] + _NEARER) | _are_in_use(finalists, spoken, vocabulary)
     best = finalists[np.where(is_fit, scores, -np.inf).argmax()]
     return Name(_spelled(best, spoken) if is_fit.any() else None, keywords)

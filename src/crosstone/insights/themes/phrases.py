@@ -17,6 +17,11 @@ _BREAK = re.compile(
     r"(?i)https?:\S*|[@#]\w+|[^\w\s'-]+|\s-+\s|\S*\d\S*|\b(?:but|because|when(?:ever)?|which|while"
     r"|if|since|so that|although|though|unless|until|then|where(?=\s(?:i|we|you|it)\b))\b"
 )
+_INTENSIFIERS = _listed(
+    "very really so just quite pretty extremely absolutely totally completely super incredibly "
+    "rather somewhat slightly also even actually literally simply please pls plz such definitely "
+    "already finally still way hey hi oh"
+)
 # Curly, or with the spaces that some exports put round it.
 _APOSTROPHE = re.compile(r"(?: (n))? ?['\u2019] ?(?=(?:t|s|ve|m|re|ll|d)\b)")
 _HEDGE = re.compile(r"(?i)\b(?:a (?:little bit|little|bit|tad)|kind of|sort of)\b(?= \w)(?! of)")
