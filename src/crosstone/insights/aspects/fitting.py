@@ -95,7 +95,7 @@ def with_new_themes(model: AspectModel, fields: pl.DataFrame, effort: str) -> As
         statements = with_about(statements, subject)
         themes = discover_themes(statements, model.matcher.foreign is not None, known)
         if len(themes.table) == len(known.table):
-            return model
+            return replace(model, themes=themes, subject=subject)
         existing = Offer(model.names, model.matcher.chances(statements) > 0.5)
         themes, _ = place_themes(themes, statements, existing, None, 0)
         if model.reader.hasty:

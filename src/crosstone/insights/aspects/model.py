@@ -164,7 +164,9 @@ class AspectModel:
         parts = {"matcher": self.matcher.to_stored(), "sentiment": sentiment}
         subject = sorted(self.subject.checksums)
         settings = {"aspects": aspects, "hasty": self.reader.hasty, "subject": subject}
-        return Stored(settings, parts=parts | {"themes": self.themes.to_stored()})
+        if self.themes.is_fitted:
+            parts["themes"] = self.themes.to_stored()
+        return Stored(settings, parts=parts)
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "AspectModel":
@@ -174,7 +176,6 @@ class AspectModel:
         ]
         sentiment = AdaptedModel.from_stored(stored.parts["sentiment"])
         reader = OpinionReader(sentiment, stored.settings.get("hasty", False))
-        # Format 1 has no themes.
         themes = (
             Themes.from_stored(stored.parts["themes"]) if "themes" in stored.parts else Themes()
         )

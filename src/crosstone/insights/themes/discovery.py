@@ -46,7 +46,7 @@ def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes
     usable = usable.unique(["clause_id", "list"], keep="first", maintain_order=True).sort(
         pl.col("about").hash(), "index"
     )
-    themes = replace(known, reads_foreign=reads_foreign or known.reads_foreign, student=None)
+    themes = replace(known, reads_foreign=reads_foreign or known.reads_foreign, is_fitted=True)
     if known.table.is_empty():
         origin = _CENTRING * vectors[usable["index"]].sum(axis=0) / (len(usable) + _FEW)
         themes = replace(themes, origin=origin.astype(np.float32))
@@ -59,17 +59,15 @@ def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes
         is_suspect = ((group["kind"] == kind) | group["is_suspect"]).to_numpy()
         if is_suspect.mean() < _LEAST_SUSPECT or np.median(fits_known[index]) >= TYPICAL:
             continue
-        centre, is_vague = (
-            unit_length(centred[index].sum(axis=0)),
-            vague[index].mean() > _VAGUE_GROUP,
-        )
+        centre = unit_length(centred[index].sum(axis=0))
+        is_vague = bool(vague[index].mean() > _VAGUE_GROUP)
         name = Name(None, []) if is_vague else name_theme(group, vocabulary, themes, centre)
-        rows.append((name.text, kind, question, None, bool(is_vague), name.keywords))
+        rows.append((name.text, kind, question, None, is_vague, name.keywords))
         centres.append(centre[None].astype(np.float32))
     if not rows:
-        return replace(known, reads_foreign=themes.reads_foreign)
+        return themes
     table = pl.concat([known.table, pl.DataFrame(rows, COLUMNS, orient="row")])
-    themes = replace(themes, table=table, centres=np.concatenate(centres))
+    themes = replace(themes, table=table, centres=np.concatenate(centres), student=None)
     return _without_synonyms(themes, len(known.table), vocabulary)
 
 

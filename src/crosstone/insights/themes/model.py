@@ -95,6 +95,8 @@ class Themes:
     #: What all of the file's clauses have in common, which tells no theme from another.
     origin: Floats = field(default_factory=lambda: np.zeros(WIDTH, np.float32))
     reads_foreign: bool = False
+    #: A model of format 1 has no themes, and must not need their encoder.
+    is_fitted: bool = False
     #: On a large file, it stands in for the encoder. Its last classes are no theme, and vague.
     student: Student | None = None
 
@@ -102,6 +104,9 @@ class Themes:
         return unit_length(vectors - self.origin * vectors.any(axis=1, keepdims=True))
 
     def nearest(self, statements: pl.DataFrame) -> Assignment:
+        if not self.is_fitted:
+            zeros = np.zeros((len(statements), WIDTH))
+            return Assignment(np.full(len(zeros), NONE), zeros[:, 0], zeros.any(axis=1), zeros)
         if self.student:
             return self._by_student(self.student, statements)
         return self.nearest_to(statements, *placed(statements, self.reads_foreign))
@@ -151,6 +156,7 @@ class Themes:
         return cls(
             pl.DataFrame(stored.settings["table"], COLUMNS),
             reads_foreign=stored.settings["reads_foreign"],
+            is_fitted=True,
             student=Student.from_stored(student) if student else None,
             **stored.arrays,
         )
