@@ -30,7 +30,7 @@ from crosstone.methods.fitted import Model
 SAVED = Path(__file__).parents[1] / "model" / "format-1"
 MODEL = SAVED / "analysis"
 FILES = ["summary.json", "report.html", "reviews.xlsx", "reviews.csv", "aspects.csv"]
-FILES += ["aspects.toml", "to-check.csv", "model/model.json"]
+FILES += ["aspects.toml", "to-check.csv", "model/model.json", "state/state.json"]
 NAMES = {name.partition("/")[0] for name in FILES}
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's files")

@@ -1,10 +1,8 @@
 """The main job: from review exports to sentiment, aspects, findings and how far to trust them."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,36 +19,35 @@ from crosstone.insights.aspects import (
     Spec,
     check_spec,
     fit_aspects,
-    review_columns,
     with_new_themes,
 )
 from crosstone.insights.audit import audit
-from crosstone.insights.checks import rows_to_check
-from crosstone.insights.findings import Evidence, find, repeated
-from crosstone.insights.trust import POLAR, assess
+from crosstone.insights.corrections import LABEL, Kept
+from crosstone.insights.trust import POLAR
 from crosstone.jobs.adaptation import Choices, adapt_default, read_labels
-from crosstone.jobs.checking import checked_rows, corrected, hold_out
+from crosstone.jobs.baseline import SNAPSHOT, Baseline
+from crosstone.jobs.checking import checked_rows, hold_out
+from crosstone.jobs.correcting import Corrections, Standing
 from crosstone.jobs.inputs import read_target, several
+from crosstone.jobs.labelling import label_rows, labels_for
 from crosstone.jobs.outputs import plan_outputs
-from crosstone.jobs.result import Analysis
-from crosstone.jobs.scorer import STAGE, Scorer
+from crosstone.jobs.result import Analysis, Origin
+from crosstone.jobs.scorer import Scorer
 from crosstone.jobs.verification import verify_ratings
 from crosstone.methods.fitted import Model
 from crosstone.model.loading import load
 from crosstone.progress import progress
-from crosstone.report.privacy import mask_columns
 from crosstone.reviews import Overrides, ReviewSource, read_labelled
-from crosstone.storage import Stored
 
 if TYPE_CHECKING:
     from crosstone.methods.estimator import Estimator
 
 _CHUNK_ROWS = 20_000
-# The counts that a model keeps, so that the next analysis with it can say what changed.
-_SNAPSHOT = "snapshot"
 _IS_NOT_HELD_OUT = pl.col("held_out_stars").is_null()
 # Up to here, what adaptation computed is kept in memory for scoring.
 _CACHED_CHARS = 15_000_000
+# Up to here, opinions keep their vectors for corrections: about 50 MB.
+_CHARS_WITH_VECTORS = 5_000_000
 
 
 def analyze(
@@ -61,6 +58,7 @@ def analyze(
     labels: ReviewSource | Sequence[ReviewSource] | None = None,
     aspects: Spec = None,
     model: "PathLike | Model | Estimator | None" = None,
+    corrections: Corrections = None,
     effort: str = "balanced",
     encoder: str | None = None,
     teacher: str | None = None,
@@ -97,6 +95,9 @@ def analyze(
         Names, a built-in scheme or a file. By default they are discovered.
     model : str, Path, model or fitted estimator, optional
         A model to use, with its aspects, in place of adapting a new one.
+    corrections : path or list of Correction, optional
+        A corrections.json, an analysis's folder or its edited aspects.csv. Those kept in `out`
+        and with `model` hold without being named.
     effort : {"fast", "balanced", "best"}
         How much time to spend on each review.
     encoder, teacher, multilingual_encoder : str, optional
@@ -140,9 +141,12 @@ def analyze(
         raise CrosstoneError(
             "A saved model has finished learning: give --source or --model, not both."
         )
-    inputs, reused = [*files, *source_files], [*label_files, aspects, model]
-    if out is not None:
-        plan_outputs(Path(out).expanduser(), inputs, reused)
+    folder = None if out is None else Path(out).expanduser()
+    origin = Origin(
+        [*files, *source_files, *label_files, aspects, model, corrections], index_of(files)
+    )
+    if folder:
+        plan_outputs(folder, origin.inputs)
     columns = [text] if isinstance(text, str | int) else text
     roles = columns, title, rating, scale, date, group, label
     overrides = Overrides(
@@ -150,19 +154,29 @@ def analyze(
     )
     target = read_target(files, overrides)
     saved = None if model is None else _own_copy(model)
+    standing = Standing.of(corrections, folder, model, saved)
+    learned = [each for each in standing.corrections() if each.action == LABEL]
+    chars = target.fields["text"].str.len_bytes().cast(pl.Int64).sum()
 
     with ExitStack() as stack:
-        if target.fields["text"].str.len_bytes().cast(pl.Int64).sum() <= _CACHED_CHARS:
+        if chars <= _CACHED_CHARS:
             stack.enter_context(caching())
         if saved:
             answers = [read_labelled(given).named_for(saved.classes) for given in label_files]
+            classes = set(saved.classes)
         else:
             labelled, answers = read_labels(source_files, label_files, recipe)
+            classes = {label for file in (*labelled.values(), *answers) for label in file.labels}
 
         def score(fields: pl.DataFrame) -> tuple[Model, pl.DataFrame, pl.DataFrame]:
-            fields, checked = hold_out(fields, checked_rows(answers, fields), seed, saved)
+            corrected = label_rows(learned, fields, labels_for(classes))
+            fields, checked = hold_out(
+                fields, checked_rows(answers, fields, corrected), seed, saved
+            )
             seen = fields.with_columns(stars=pl.when(_IS_NOT_HELD_OUT).then("stars"))
             fitted = saved or adapt_default(recipe, seen, labelled, checked.filter(held_out=False))
+            # The corrections' labels are shown with the other corrections, and can be undone.
+            checked = checked.join(corrected, "text", how="anti")
             return fitted, fields.drop("note").hstack(_score(fitted, fields)), checked
 
         fitted, fields, checked = score(target.fields)
@@ -173,32 +187,19 @@ def analyze(
                 fitted, fields, checked = score(target.fields)
         signs = audit(fitted, fields)
         aspect_model = _aspects(fitted, fields, aspects, choices)
-        opinions = aspect_model.opinions(_readable(fields)) if aspect_model else NO_OPINIONS
+        opinions = NO_OPINIONS
+        if aspect_model:
+            opinions = aspect_model.opinions(_readable(fields), chars <= _CHARS_WITH_VECTORS)
 
     given = checked.select("text", given="label", held_out_label=pl.when("held_out").then("label"))
     fields = fields.join(given, "text", how="left", maintain_order="left")
-    counted = fields.filter(~repeated(fields))
-    trust = assess(counted, fitted.classes, fitted.prior, signs)
-    trust["stages"] = dict(Counter(fields[STAGE].drop_nulls()))
-    fields = corrected(fields.hstack(review_columns(opinions, fields.height)), fitted.classes)
-    to_check = rows_to_check(fields, fitted.classes, seed)
-    discovered = aspect_model.discovered if aspect_model else []
-    evidence = Evidence(
-        target.readings,
-        fields,
-        target.records,
-        opinions,
-        discovered,
-        to_check,
-        trust,
-        fitted.attachments[_SNAPSHOT].settings if _SNAPSHOT in fitted.attachments else None,
-    )
-    evidence = replace(evidence, to_check=mask_columns(to_check, evidence, "text"))
-    findings = find(evidence)
-    fitted.attachments[_SNAPSHOT] = Stored(findings.snapshot())
-    analysis = Analysis(fitted, aspect_model, evidence, findings, inputs, reused, index_of(files))
-    if out is not None:
-        analysis.save(out)
+    tables = target.readings, target.records, fields, opinions
+    baseline = Baseline(fitted, aspect_model, *tables, signs, seed, standing.inherited, learned)
+    # Read again, since the folder's corrections may have changed while the models ran.
+    wanted = standing.corrections()
+    analysis = Analysis._of(baseline, baseline.corrected(wanted), origin, wanted)
+    if folder:
+        analysis.save(folder)
     return analysis
 
 
@@ -250,7 +251,8 @@ def _aspects(
         return None
     else:
         # Counts of other themes can't be compared with these.
-        model.attachments.pop(_SNAPSHOT, None)
+        model.attachments.pop(SNAPSHOT, None)
+        Kept().attach_to(model)
         aspects = fit_aspects(
             _readable(fields),
             spec,

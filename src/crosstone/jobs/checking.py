@@ -13,21 +13,25 @@ from crosstone.reviews import Labelled
 from crosstone.reviews.cells import as_text
 from crosstone.reviews.labels import SENTIMENT_LABELS
 
+#: The columns of checked rows. `record` is null for a text that the target lacks.
+CHECKED = {"record": pl.Int64, "text": pl.String, "label": pl.String, "reason": pl.String}
+
 _OPENING = 40
 # One in this many of the rows with stars or labels is kept from learning, to measure accuracy.
 _HELD_OUT_EVERY = 3
 
 
-def checked_rows(files: Sequence[Labelled], fields: pl.DataFrame) -> pl.DataFrame:
-    """record (null for a text that the target lacks), text, label, and reason from to-check.csv."""
-    schema = {"record": pl.Int64, "text": pl.String, "label": pl.String, "reason": pl.String}
-    tables = [_matched(file, fields) for file in files]
-    checked = pl.concat([pl.DataFrame(schema=schema), *tables], how="vertical_relaxed")
+def checked_rows(
+    files: Sequence[Labelled], fields: pl.DataFrame, *more: pl.DataFrame
+) -> pl.DataFrame:
+    """The files' rows, with `reason` from to-check.csv, and then any `more` that are `matched`."""
+    tables = [matched(_rows(file), fields) for file in files]
+    checked = pl.concat([pl.DataFrame(schema=CHECKED), *tables, *more], how="vertical_relaxed")
     # A later answer replaces an earlier one.
     return checked.unique("text", keep="last", maintain_order=True)
 
 
-def _matched(labelled: Labelled, fields: pl.DataFrame) -> pl.DataFrame:
+def _rows(labelled: Labelled) -> pl.DataFrame:
     def own(name: str) -> pl.Series:
         found = [column for column in labelled.records.columns if column.strip().lower() == name]
         return (
@@ -44,16 +48,20 @@ def _matched(labelled: Labelled, fields: pl.DataFrame) -> pl.DataFrame:
             f"{labelled.name} has the labels {strays[:5]}. In `label`, write positive, negative, "
             "neutral or mixed."
         )
-    rows = pl.DataFrame({"text": labelled.texts, "label": labelled.labels}).with_columns(
-        claimed=own("record").cast(pl.Float64, strict=False).cast(pl.Int64),
+    return pl.DataFrame({"text": labelled.texts, "label": labelled.labels}).with_columns(
+        record=own("record").cast(pl.Float64, strict=False).cast(pl.Int64),
         reason=own("reason").str.to_lowercase(),
     )
+
+
+def matched(rows: pl.DataFrame, fields: pl.DataFrame) -> pl.DataFrame:
+    """The rows with the target's own `record` and `text`, in place of those that they claim."""
     known = fields.select("record", "text").drop_nulls()
     same_text = known.filter(pl.col("text").is_in(rows["text"].implode()))
     records = dict(same_text.unique("text", keep="first").select("text", "record").iter_rows())
-    claimed = dict(known.filter(pl.col("record").is_in(rows["claimed"].implode())).iter_rows())
+    claimed = dict(known.filter(pl.col("record").is_in(rows["record"].implode())).iter_rows())
     found = []
-    for text, record in rows.select("text", "claimed").iter_rows():
+    for text, record in rows.select("text", "record").iter_rows():
         if text in records:
             found.append((records[text], text))
         elif record in claimed and _opens_alike(text, claimed[record]):
@@ -100,8 +108,7 @@ def hold_out(
     """
     reason = pl.col("reason")
     if model:
-        is_new = _is_new_to(model, checked["text"], reason.eq_missing(RANDOM))
-        checked = checked.with_columns(held_out=is_new & reason.ne_missing(UNSURE))
+        checked = measurable(checked, model)
         rated = fields.select(pl.when(pl.col("stars").is_not_null()).then("text")).to_series()
         is_new = _is_new_to(model, rated, pl.lit(False))
         return fields.with_columns(held_out_stars=pl.when(is_new).then("stars")), checked
@@ -114,6 +121,13 @@ def hold_out(
     spared, learnt = (checked.filter(held_out=x)["text"].implode() for x in (True, False))
     unseen = (drawn | pl.col("text").is_in(spared)) & ~pl.col("text").is_in(learnt)
     return fields.with_columns(held_out_stars=pl.when(unseen).then("stars")), checked
+
+
+def measurable(checked: pl.DataFrame, model: Model) -> pl.DataFrame:
+    """Add `held_out`: whether a row can measure a model that has finished learning."""
+    reason = pl.col("reason")
+    is_new = _is_new_to(model, checked["text"], reason.eq_missing(RANDOM))
+    return checked.with_columns(held_out=is_new & reason.ne_missing(UNSURE))
 
 
 def _is_new_to(model: Model, texts: pl.Series, if_unrecorded: pl.Expr) -> pl.Expr:

@@ -2,8 +2,11 @@
 
 import html
 import json
+import logging
+import os
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,17 +15,32 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from xlsxwriter.exceptions import FileCreateError
 
+from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.indexed import with_index
 from crosstone.insights.aspects import OPINION_COLUMNS, AspectModel
-from crosstone.insights.findings import Evidence, Findings
-from crosstone.jobs.outputs import plan_outputs
+from crosstone.insights.corrections import FILE_NAME, Correction, Kept, Outcome, write_corrections
+from crosstone.insights.findings import Evidence, Findings, find
+from crosstone.jobs.baseline import SNAPSHOT, Baseline, Corrected
+from crosstone.jobs.outputs import STATE, plan_outputs
+from crosstone.jobs.state import write_state
 from crosstone.methods.fitted import Model, probability_column
 from crosstone.report import render_page, write_workbook
 from crosstone.reviews import join_columns, write_table
+from crosstone.storage import Stored
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_LOG = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where an analysis came from: `inputs` that it never replaces, and their pandas `index`."""
+
+    inputs: Sequence[object]
+    index: "pd.Index | None" = None
 
 
 @dataclass(repr=False)
@@ -48,8 +66,12 @@ class Analysis:
         The rankings, trends, comparisons and quotes behind the report.
     model : Model
         The model that scored the reviews.
+    corrections : list of Correction
+        What a person has corrected, in order.
+    outcomes : list of Outcome
+        For each correction, how much it `changed`, or the `problem` if it matched nothing.
     folder : pathlib.Path or None
-        The folder that `save` last wrote to.
+        The folder that it was opened from, or that `save` last wrote to.
     paths : dict of str to pathlib.Path
         Where `save` last wrote each output, by its usual name, such as "report.html".
     """
@@ -58,11 +80,80 @@ class Analysis:
     aspect_model: AspectModel | None
     evidence: Evidence
     findings: Findings
-    _inputs: Sequence[object]
-    _reused: Sequence[object]
-    _index: "pd.Index | None" = None
+    _baseline: Baseline
+    _done: Corrected
+    _origin: Origin
+    #: Every correction that it has or has undone. No other may be dropped from a file.
+    _known: frozenset[Correction]
     folder: Path | None = None
     paths: dict[str, Path] = field(default_factory=dict)
+
+    @classmethod
+    def _of(
+        cls,
+        baseline: Baseline,
+        done: Corrected,
+        origin: Origin,
+        known: Iterable[Correction],
+        folder: Path | None = None,
+    ) -> "Analysis":
+        evidence = baseline.evidence(done)
+        findings, model = find(evidence), copy(baseline.model)
+        model.attachments = model.attachments | {SNAPSHOT: Stored(findings.snapshot())}
+        checksums = [correction.checksum for correction in done.corrections]
+        Kept(done.ledger.steps if done.ledger else (), checksums).attach_to(model)
+        known = frozenset([*known, *done.corrections])
+        aspects = baseline.aspect_model
+        return cls(model, aspects, evidence, findings, baseline, done, origin, known, folder)
+
+    @property
+    def corrections(self) -> list[Correction]:
+        return self._done.corrections
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return list(self._done.outcomes)
+
+    def correct(self, *corrections: Correction) -> "Analysis":
+        """Apply more corrections, without scoring any review again.
+
+        Parameters
+        ----------
+        *corrections : Correction
+            They are applied in order. One that matches nothing is kept, and a warning is logged.
+
+        Returns
+        -------
+        Analysis
+            A new analysis. This one stays as it is, and so does its folder until `save`.
+        """
+        if not all(isinstance(each, Correction) for each in corrections):
+            raise CrosstoneError('Give corrections such as Correction("remove", "noise").')
+        done = self._baseline.corrected(corrections, self._done)
+        for outcome in done.outcomes[len(self.outcomes) :]:
+            if outcome.problem:
+                _LOG.warning("Nothing matches %s: %s.", outcome.correction, outcome.problem)
+        return self._of(self._baseline, done, self._origin, self._known, self.folder)
+
+    def undo(self, position: int = -1) -> "Analysis":
+        """Take back one correction.
+
+        Parameters
+        ----------
+        position : int, default -1
+            Its position in `corrections`. By default, the last.
+
+        Returns
+        -------
+        Analysis
+            A new analysis, as it would be without that correction.
+        """
+        left = self.corrections
+        if not -len(left) <= position < len(left):
+            raise CrosstoneError(f"There is no such correction to undo: it has {len(left)}.")
+        del left[position]
+        done = self._baseline.corrected(left)
+        return self._of(self._baseline, done, self._origin, self._known, self.folder)
 
     @cached_property
     def reviews(self) -> pl.DataFrame:
@@ -71,7 +162,7 @@ class Analysis:
         ours = ["sentiment", "confidence", *probabilities, "mixed", "aspects", "language", "note"]
         ours += [*["file"] * (len(self.evidence.readings) > 1), "themes"]
         table = join_columns(self.evidence.records, self.evidence.reviews.select(ours))
-        return with_index(table, self._index)
+        return with_index(table, self._origin.index)
 
     @property
     def opinions(self) -> pl.DataFrame:
@@ -108,6 +199,7 @@ class Analysis:
             **self.evidence.trust,
             **self.findings.to_json(),
             "unmentioned": [name for name in names if name not in self.aspects["aspect"]],
+            "corrections": self.evidence.corrections,
             "model": {"kind": self.model.kind, **self.model.about},
         }
 
@@ -116,16 +208,44 @@ class Analysis:
         """report.html."""
         return render_page(self.evidence, self.findings)
 
-    def save(self, folder: PathLike) -> dict[str, Path]:
-        """Write the report, the tables and the model: all of them, or none if one fails.
-
-        A file is replaced only if an earlier analysis wrote it, nobody has changed it and it is
-        not an input. Otherwise the new one gets a number, as in reviews-2.xlsx.
+    def save_corrections(self, folder: PathLike | None = None) -> Path:
+        """Write corrections.json alone, which is all that `open_analysis` and a rerun need.
 
         Parameters
         ----------
-        folder : str or path-like
-            The folder to write to. It is created if need be.
+        folder : str or path-like, optional
+            By default, the analysis's own `folder`.
+
+        Returns
+        -------
+        pathlib.Path
+            The file. It is not created while there are no corrections.
+
+        Raises
+        ------
+        CrosstoneError
+            If the file has corrections that this analysis has never had, which would be lost.
+        """
+        path = self._chosen(folder) / FILE_NAME
+        write_corrections(path, self.corrections, self._known)
+        return path
+
+    def _chosen(self, folder: PathLike | None) -> Path:
+        if (folder := self.folder if folder is None else folder) is None:
+            raise CrosstoneError("This analysis has not been saved yet, so give a folder.")
+        return Path(folder).expanduser()
+
+    def save(self, folder: PathLike | None = None) -> dict[str, Path]:
+        """Write the report, the tables and the model: all of them, or none if one fails.
+
+        A file is replaced only if an earlier analysis wrote it, nobody has changed it and it is
+        not an input. Otherwise the new one gets a number, as in reviews-2.xlsx. The corrections
+        are saved first, as by `save_corrections`, and stay saved whatever fails afterwards.
+
+        Parameters
+        ----------
+        folder : str or path-like, optional
+            The folder to write to, which is created if need be. By default, its own `folder`.
 
         Returns
         -------
@@ -137,6 +257,7 @@ class Analysis:
         CrosstoneError
             If a file can't be written or replaced. The folder is then as it was.
         """
+        folder, inputs = self._chosen(folder), self._origin.inputs
         writers: dict[str, Callable[[Path], object]] = {
             "reviews.csv": partial(write_table, self.reviews),
             "aspects.csv": partial(write_table, self.opinions),
@@ -145,17 +266,21 @@ class Analysis:
             "report.html": lambda path: path.write_text(self.page, encoding="utf-8"),
             **({"aspects.toml": self.aspect_model.write_file} if self.aspect_model else {}),
             "model": self.model.save,
+            STATE: partial(write_state, self._baseline, _names_in(folder, inputs)),
             # A program that waits for the summary finds everything else in place.
             "summary.json": lambda path: path.write_text(
                 json.dumps(self.summary, indent=2), encoding="utf-8"
             ),
         }
-        outputs = plan_outputs(folder, self._inputs, self._reused)
+        outputs = plan_outputs(folder, inputs)
+        corrections = self.save_corrections(folder)
         with outputs.writing():
             for name, write in writers.items():
                 with outputs.draft(name) as draft:
                     write(draft)
         self.folder, self.paths = outputs.folder, outputs.paths
+        if corrections.exists():
+            self.paths[FILE_NAME] = corrections
         return self.paths
 
     def _write_workbook(self, path: Path) -> None:
@@ -174,3 +299,11 @@ class Analysis:
         page = html.escape(self.page)
         style = "width:100%;height:720px;border:0"
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+
+def _names_in(folder: Path, inputs: Sequence[object]) -> list[str]:
+    """Those of the inputs that lie in the folder, as paths from there."""
+    paths = (os.path.expanduser(each) for each in inputs if isinstance(each, str | os.PathLike))  # noqa: PTH111
+    real = [Path(path).resolve() for path in paths if os.path.exists(path)]  # noqa: PTH110
+    root = folder.resolve()
+    return [path.relative_to(root).as_posix() for path in real if root in path.parents]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import polars as pl
@@ -29,7 +30,7 @@ class Scorer:
         self.model = model if isinstance(model, Model) else load(model)
         #: The columns of the reader's `fields` that a result depends on.
         self.fields = ["text", "note", *(_PARTS * opinions)]
-        self._aspects = None
+        self._opinions = None
         if opinions:
             if "aspects" not in self.model.attachments:
                 raise CrosstoneError(
@@ -37,8 +38,10 @@ class Scorer:
                     "writes, or don't ask for aspects and opinions."
                 )
             from crosstone.insights.aspects import AspectModel
+            from crosstone.insights.corrections import Kept
 
-            self._aspects = AspectModel.from_stored(self.model.attachments["aspects"])
+            aspects = AspectModel.from_stored(self.model.attachments["aspects"])
+            self._opinions = partial(Kept.of(self.model).opinions, aspects)
 
     def __call__(self, texts: Iterable[object]) -> pl.DataFrame:
         """A row for each text, which is read as a cell of a file would be."""
@@ -69,10 +72,10 @@ class Scorer:
             pl.Series(STAGE, scores.stages.tolist(), pl.String),
         ]
         columns = columns.drop("language", "note")
-        if self._aspects:
+        if self._opinions:
             from crosstone.insights.aspects import OPINION_COLUMNS, review_columns
 
-            opinions = self._aspects.opinions(fields.with_columns(language, columns["sentiment"]))
+            opinions = self._opinions(fields.with_columns(language, columns["sentiment"]))
             opinions = opinions.select(OPINION_COLUMNS.names())
             columns = columns.hstack(review_columns(opinions, fields.height)).with_columns(
                 mixed=pl.when(pl.col("sentiment").is_not_null()).then("mixed")

@@ -1,0 +1,21 @@
+"""What a person changes in an analysis: a layer over its opinions that can be applied again."""
+
+from crosstone.insights.corrections.actions import Outcome, apply
+from crosstone.insights.corrections.correction import LABEL, Correction
+from crosstone.insights.corrections.file import FILE_NAME, read_corrections, write_corrections
+from crosstone.insights.corrections.kept import Kept
+from crosstone.insights.corrections.last_time import renamed_counts
+from crosstone.insights.corrections.ledger import Ledger
+
+__all__ = [
+    "FILE_NAME",
+    "LABEL",
+    "Correction",
+    "Kept",
+    "Ledger",
+    "Outcome",
+    "apply",
+    "read_corrections",
+    "renamed_counts",
+    "write_corrections",
+]

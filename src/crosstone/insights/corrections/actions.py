@@ -1,0 +1,106 @@
+"""Carrying out one correction, and filling in what it needs to hold in another analysis."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from crosstone.insights.corrections import quote_actions, theme_actions
+from crosstone.insights.corrections.correction import ADD, MERGE, MOVE, TONE, Correction
+from crosstone.insights.corrections.finding import (
+    UnmatchedError,
+    named,
+    opinions_meant,
+    typical_quotes,
+)
+from crosstone.insights.corrections.ledger import Ledger
+
+#: From a table of `record` and `quote` to the quotes without personal data.
+Mask = Callable[[pl.DataFrame], list[str]]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a correction did.
+
+    Attributes
+    ----------
+    correction : Correction
+        The correction as it is kept, with its kind and examples filled in.
+    changed : int
+        How many opinions it changed, or how many reviews it labelled.
+    problem : str or None
+        Why it matched nothing. None if it was applied.
+    """
+
+    correction: Correction
+    changed: int = 0
+    problem: str | None = None
+
+
+def apply(
+    ledger: Ledger, wanted: Correction, mask: Mask, taken: Collection[str], is_new: bool
+) -> tuple[Ledger, Outcome]:
+    """Carry out any correction but a label.
+
+    Parameters
+    ----------
+    ledger : Ledger
+        The opinions and themes so far.
+    wanted : Correction
+        What to do.
+    mask : callable
+        What takes personal data out of the quotes that are kept with it.
+    taken : collection of str
+        The themes that other corrections name, which this one's examples can't stand for.
+    is_new : bool
+        Whether it was made on this very analysis, so that a part of a quote is enough.
+    """
+    try:
+        if is_new and wanted.quote:
+            wanted = _with_whole_quote(ledger, wanted, mask)
+        wanted = _with_examples(ledger, wanted, mask)
+        if wanted.action == ADD:
+            after = theme_actions.add(ledger, wanted)
+        elif wanted.action == MOVE:
+            after = quote_actions.move(ledger, wanted, taken)
+        elif wanted.action == TONE:
+            after = quote_actions.tone(ledger, wanted)
+        else:
+            after = theme_actions.rename_or_remove(ledger, wanted, taken)
+    except UnmatchedError as error:
+        return ledger, Outcome(wanted, problem=str(error))
+    themes, kinds = (ledger.opinions[c].ne_missing(after.opinions[c]) for c in ("theme", "kind"))
+    is_empty = wanted.action == ADD and after.opinions is ledger.opinions
+    problem = "no opinion is near it, so it needs example quotes" if is_empty else None
+    return after, Outcome(wanted, int((themes | kinds).sum()), problem)
+
+
+def _with_whole_quote(ledger: Ledger, wanted: Correction, mask: Mask) -> Correction:
+    found = ledger.opinions[opinions_meant(ledger, wanted, in_part=True)]
+    if found.is_empty():
+        return wanted
+    if (count := found["plain"].n_unique()) > 1:
+        raise UnmatchedError(f"{count:,} quotes have these words: give more of it, or its record")
+    if wanted.action == TONE and (found["kind"] != wanted.to).any():
+        found = found.filter(pl.col("kind") != wanted.to)
+    if wanted.action == MOVE:
+        of_kind = [each.kind for each in named(ledger, wanted.to or "", None, wanted.question)]
+        found = found.sort(~pl.col("kind").is_in(of_kind), maintain_order=True)
+    quote = mask(found.head(1).select("record", "quote"))[0]
+    return replace(wanted, quote=quote, kind=found["kind"][0])
+
+
+def _with_examples(ledger: Ledger, wanted: Correction, mask: Mask) -> Correction:
+    if wanted.action in (ADD, TONE):
+        return wanted
+    if wanted.action != MOVE and not wanted.examples:
+        found = named(ledger, wanted.theme or "", wanted.kind, wanted.question)
+        if len(found) == 1:
+            examples = mask(typical_quotes(ledger, found[0]))
+            wanted = replace(wanted, kind=found[0].kind, examples=examples)
+    if wanted.action in (MERGE, MOVE) and wanted.to and not wanted.to_examples:
+        found = named(ledger, wanted.to, wanted.kind, wanted.question)
+        if len(found) == 1:
+            wanted = replace(wanted, to_examples=mask(typical_quotes(ledger, found[0])))
+    return wanted

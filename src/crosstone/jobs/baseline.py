@@ -1,0 +1,157 @@
+"""What the models made of the reviews, and the evidence that it gives under any corrections."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import polars as pl
+
+from crosstone.insights.aspects import AspectModel, review_columns
+from crosstone.insights.audit import Audit
+from crosstone.insights.checks import rows_to_check
+from crosstone.insights.corrections import (
+    LABEL,
+    Correction,
+    Kept,
+    Ledger,
+    Outcome,
+    apply,
+    renamed_counts,
+)
+from crosstone.insights.findings import Evidence, repeated
+from crosstone.insights.trust import assess
+from crosstone.jobs.checking import corrected
+from crosstone.jobs.labelling import NO_LABELS, answered, label_review, with_labels
+from crosstone.jobs.scorer import STAGE
+from crosstone.methods.fitted import Model
+from crosstone.report.privacy import mask_columns
+from crosstone.reviews import Reading
+
+#: The counts that a model keeps, so that the next analysis with it can say what changed.
+SNAPSHOT = "snapshot"
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """The work so far, from which one more correction takes one more step."""
+
+    outcomes: Sequence[Outcome] = ()
+    #: None until a correction needs it.
+    ledger: Ledger | None = None
+    labels: pl.DataFrame = field(default_factory=NO_LABELS.clone)
+
+    @property
+    def corrections(self) -> list[Correction]:
+        return [outcome.correction for outcome in self.outcomes]
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """An analysis before its corrections, which never change it.
+
+    Attributes:
+        model: It still has last time's counts, and what it kept of last time's corrections.
+        reviews: The fields and scores, with `given` and `held_out_label` from files of labels.
+        opinions: With `vector`, unless the file is too large to keep them.
+        inherited: The corrections that came with the model.
+        learned: The labels among the corrections that were known before the models ran.
+    """
+
+    model: Model
+    aspect_model: AspectModel | None
+    readings: Sequence[Reading]
+    records: pl.DataFrame
+    reviews: pl.DataFrame
+    opinions: pl.DataFrame
+    signs: Audit
+    seed: int
+    inherited: Sequence[Correction] = ()
+    learned: Sequence[Correction] = ()
+
+    def corrected(
+        self, corrections: Sequence[Correction], so_far: Corrected | None = None
+    ) -> Corrected:
+        """Corrections that follow those `so_far` are taken to be made on this very analysis."""
+        is_new, so_far = so_far is not None, so_far or Corrected()
+        outcomes, ledger, labels = list(so_far.outcomes), so_far.ledger, so_far.labels
+        of_themes = [each for each in (*so_far.corrections, *corrections) if each.action != LABEL]
+        names = {name for each in of_themes for name in (each.theme, each.to) if name}
+        for wanted in corrections:
+            if wanted.action == LABEL:
+                evidence = self._plain if is_new or not wanted.quote else None
+                labelled, outcome = label_review(wanted, self.reviews, self.model, evidence)
+                labels = pl.concat([labels, labelled])
+            else:
+                taken = names - {wanted.to}
+                ledger, outcome = apply(ledger or self._ledger, wanted, self._mask, taken, is_new)
+            outcomes.append(outcome)
+        return Corrected(outcomes, ledger, labels)
+
+    def evidence(self, done: Corrected) -> Evidence:
+        classes = self.model.classes
+        opinions = (
+            done.ledger.table() if done.ledger else self.opinions.drop("vector", strict=False)
+        )
+        fields = with_labels(self.reviews, done.labels)
+        trust = assess(fields.filter(~self._repeats), classes, self.model.prior, self.signs)
+        trust["stages"] = dict(Counter(fields[STAGE].drop_nulls()))
+        unmatched = [
+            {"number": number, "correction": str(outcome.correction), "why": outcome.problem}
+            for number, outcome in enumerate(done.outcomes, 1)
+            if outcome.problem
+        ]
+        return replace(
+            self._plain,
+            reviews=corrected(fields.hstack(review_columns(opinions, fields.height)), classes),
+            opinions=opinions,
+            to_check=answered(self._plain.to_check, done.labels),
+            trust=trust,
+            previous=self._last_time(done),
+            corrections={
+                "applied": len(done.outcomes) - len(unmatched),
+                "unmatched": len(unmatched),
+                "matched_nothing": unmatched,
+            },
+        )
+
+    @cached_property
+    def _plain(self) -> Evidence:
+        """The part of the evidence that no correction changes."""
+        labels = [label_review(each, self.reviews, self.model)[0] for each in self.learned]
+        fields = with_labels(self.reviews, pl.concat([NO_LABELS, *labels]))
+        fields = fields.with_columns(checked=pl.col("given").is_not_null())
+        to_check = rows_to_check(fields, self.model.classes, self.seed)
+        discovered = self.aspect_model.discovered if self.aspect_model else []
+        evidence = Evidence(
+            self.readings, self.reviews, self.records, self.opinions, discovered, to_check, {}
+        )
+        return replace(evidence, to_check=mask_columns(to_check, evidence, "text"))
+
+    @cached_property
+    def _repeats(self) -> pl.Series:
+        return repeated(self.reviews)
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        return Ledger.of(self.opinions, self.aspect_model, Kept.of(self.model).steps)
+
+    def _mask(self, quotes: pl.DataFrame) -> list[str]:
+        """Corrections travel further than the reviews that they quote."""
+        return mask_columns(quotes, self._plain, "quote")["quote"].to_list()
+
+    def _last_time(self, done: Corrected) -> dict[str, object] | None:
+        if not (stored := self.model.attachments.get(SNAPSHOT)):
+            return None
+        if not done.ledger and not Kept.of(self.model).checksums:
+            return stored.settings
+        return renamed_counts(stored.settings, self._as_last_time, done.ledger or self._ledger)
+
+    @cached_property
+    def _as_last_time(self) -> Ledger:
+        """These opinions under the corrections that the model's counts were made with."""
+        kept, by_checksum = Kept.of(self.model), {each.checksum: each for each in self.inherited}
+        corrections = kept.corrections
+        if by_checksum.keys() >= set(kept.checksums):
+            corrections = [by_checksum[checksum] for checksum in kept.checksums]
+        return self.corrected([c for c in corrections if c.action != LABEL]).ledger or self._ledger
