@@ -1,6 +1,6 @@
 """The reviews beside those of last time: an earlier analysis, or the file of an earlier period."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -54,6 +54,12 @@ def compare_with_last_time(tally: Tally, evidence: Evidence) -> Comparison | Non
         last = before.period.last_date
         overlaps = last and (tally.records["date"] <= last).any()
         after = Snapshot.of(tally, evidence, after=last if overlaps else None)
+        # Last time's counts say nothing of a theme that a person has since added or reshaped.
+        unknown = set(map(tuple, evidence.previous.get("uncompared", ())))
+        counts = {
+            s: n for s, n in after.counts.items() if (s.question, s.kind, s.theme) not in unknown
+        }
+        after = replace(after, counts=counts)
     else:
         return None
     if min(before.period.reviews, after.period.reviews) < FEWEST_PER_SIDE:
