@@ -140,7 +140,7 @@ def test_a_survey_is_corrected_one_question_at_a_time(example_model, names):
             "Is there anything else you would like to tell us?": [DIRT, BED, WIFI] * 4,
         }
     )
-    before = crosstone.analyze(survey, model=example_model)
+    before = crosstone.analyze(survey, model=example_model, text=survey.columns)
     asked, other = survey.columns
     name = theme_of(before, WIFI)
     after = before.correct(

@@ -81,7 +81,7 @@ def test_they_hold_on_the_next_file_unless_undone_there(corrected, february, tmp
     )
     assert_themes_hold(later)
     assert set(later.opinions.filter(quote=TOAST)["kind"]) == {"request"}
-    assert later.reviews["note"].arg_max() == february.height + 2
+    assert later.reviews["note"][february.height + 2] == "checked by you"
     assert later.corrections == corrected.corrections
     later.undo(0).save_corrections()
     assert crosstone.analyze([WIFI], **arguments).corrections == corrected.corrections[1:]
