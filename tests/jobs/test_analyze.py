@@ -33,7 +33,7 @@ def test_the_example_gives_every_output(example_analysis, example):
     folder, given = example_analysis.folder, read(example)
     assert {path.name for path in folder.glob("[!.]*")} == {
         *("reviews.csv", "aspects.csv", "aspects.toml", "to-check.csv"),
-        *("summary.json", "report.html", "reviews.xlsx", "model"),
+        *("summary.json", "report.html", "reviews.xlsx", "model", "state"),
     }
     reviews = read(folder / "reviews.csv")
     assert reviews.columns == given.columns + OURS.split()

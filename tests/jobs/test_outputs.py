@@ -278,7 +278,7 @@ def hold(monkeypatch):
 @pytest.mark.parametrize("name", sorted(NAMES))
 def test_a_file_that_is_held_open_leaves_the_folder_whole(out, february, hold, name):
     before = contents(out)
-    hold(out / name, grace=0 if name == "model" else 2)
+    hold(out / name, grace=0 if name in ("model", "state") else 2)
     with pytest.raises(CrosstoneError, match="close it") as error:
         february.save(out)
     assert str(error.value).startswith(f"Can't write {out / name}: ")
