@@ -69,7 +69,7 @@ def analysis(result: "Analysis") -> None:
     for name, reviews in story.tones.items():
         low, high = summary["share_intervals"][name]
         share = reviews / findings.counted
-        row(name, f"{reviews:,} ({share:.0%}; the true share is likely {low:.0%} to {high:.0%})")
+        row(name, f"{reviews:,} ({share:.0%}); allowing for mistakes, {low:.0%} to {high:.0%}")
     expected = summary["expected_accuracy"]
     if expected["polarity"] is None:
         row("expected accuracy", "none: no opinions were found. Is --text the right column?")

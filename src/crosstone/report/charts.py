@@ -18,7 +18,7 @@ from crosstone.report.links import Filters, between_dates, filters_of
 _UNITS = {"1d": "day", "1w": "week", "1mo": "month", "1q": "quarter", "1y": "year"}
 # Any more would leave no room on a phone for each bar's own figure.
 _MOST_BARS = 24
-_MOST_TICKS, _MOST_CHARTS, _FEWEST_DRAWN = 6, 7, 5
+_MOST_TICKS, _MOST_CHARTS, _LEADING_CHARTS = 6, 7, 4
 _FEWEST_BARS = 3
 _STRAY_YEARS = 10
 # A share of fewer reviews than this is drawn pale, and doesn't set the scale.
@@ -110,14 +110,12 @@ class Timeline:
         steps = findings.changes.select(*Subject._fields, "group").rows()
         changed = [(Subject(*key), group) for *key, group in steps]
         faults = findings.themes.filter(kind="complaint").with_columns(sentiment=pl.lit("negative"))
-        classes, leading = (
-            [(key, None) for key in keys if len(measures[key].rows) >= _FEWEST_DRAWN]
-            for keys in (
-                [key for key in measures if key.is_class],
-                [Subject(*key) for key in faults.select(Subject._fields).rows()],
-            )
-        )
-        wanted = list(dict.fromkeys([*classes[:_MOST_CHARTS], *changed, *leading]))
+        # With fewer reviews than bars, a chart would show nothing but chance.
+        common = {key for key, measure in measures.items() if len(measure.rows) >= len(self.edges)}
+        classes = [(key, None) for key in measures if key.is_class and key in common]
+        leading = (Subject(*key) for key in faults.select(Subject._fields).rows())
+        steady = [(key, None) for key in leading if key in common][:_LEADING_CHARTS]
+        wanted = list(dict.fromkeys([*classes, *changed, *steady]))
         return [self._chart(measures[key], group) for key, group in wanted[:_MOST_CHARTS]]
 
     def _chart(self, measure: Measure, group: str | None) -> Chart:

@@ -12,13 +12,14 @@ from crosstone.insights.findings.comparisons import FEWEST_COMPARED
 from crosstone.insights.findings.measures import Subject
 from crosstone.insights.findings.score import points
 from crosstone.report.links import Row
-from crosstone.report.phrases import shortened
+from crosstone.report.phrases import capital, shortened
 from crosstone.reviews.vocabulary import words_of
 
 _LONGEST_NAME = 60
 _TABLE_ROWS, _TABLE_COLUMNS = 15, 5
 _FEWEST_LISTED = 5
 _ENDING = re.compile(r"\.[A-Za-z]{2,7}(?:\.gz)?$")
+_SLUG, _JOINED = re.compile(r"[a-z0-9_-]+"), re.compile(r"(?<=[a-z])[-_](?=[a-z])")
 # In order of precedence: "app version" names versions, and "app store" no shop.
 _NOUNS = {
     "versions": {"version", "build", "release"},
@@ -47,7 +48,8 @@ class Grouping:
         else:
             words = words_of(" ".join(reading.group or "" for reading in evidence.readings))
             noun = next((noun for noun, cues in _NOUNS.items() if words & cues), "groups")
-            names = map(_value_name, values)
+            slugs = all(map(_SLUG.fullmatch, values)) and any(map(_JOINED.search, values))
+            names = map(_file_name if slugs else _value_name, values)
         labels = dict(zip(values, names, strict=True))
         taken = Counter(labels.values())
         return cls(by, noun, {k: name if taken[name] == 1 else k for k, name in labels.items()})
@@ -112,7 +114,9 @@ def _worst_first(cell: Row) -> tuple[bool, float]:
 
 
 def _file_name(name: str) -> str:
-    return shortened(_ENDING.sub("", name).replace("_", " "), _LONGEST_NAME) or name
+    """Turn "Quay_House.csv", or a shop's "rose-bush", into words."""
+    words = _JOINED.sub(" ", _ENDING.sub("", name)).replace("_", " ")
+    return capital(shortened(words, _LONGEST_NAME)) or name
 
 
 def _value_name(value: str) -> str:

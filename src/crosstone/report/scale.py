@@ -79,7 +79,7 @@ def rating_bands(evidence: Evidence, findings: Findings) -> list[Row]:
     elif rated["rating"].n_unique() <= _MOST_SINGLE_RATINGS:
         band = rating
     else:
-        band = (rating / findings.score.best * _BANDS).ceil().clip(1, _BANDS)
+        band = (rating / findings.score.best * _BANDS).round(6).ceil().clip(1, _BANDS)
     table = rated.group_by(band=band).agg(
         low=rating.min(),
         high=rating.max(),

@@ -136,12 +136,9 @@ class Story:
             reviews = Link(count(row["reviews_with_unthemed"], "review"), filters)
             says = f"{others:,} say{'s' * (others == 1)} something else (in "
             rest.append(Sentence(says, reviews, ")"))
-        return Sentence(
-            f"Of {count(total, 'complaint')}, {themed:,} ({percent(themed / total)}) ",
-            f"fit{'s' * (themed == 1)} a theme; ",
-            joined(", and ", rest),
-            ".",
-        )
+        fitting = f"{themed:,} ({percent(themed / total)})" if themed else "none"
+        start = f"Of {count(total, 'complaint')}, {fitting} fit{'s' * (themed < 2)} a theme; "
+        return Sentence(start, joined(", and ", rest), ".")
 
     def _score(self) -> Sentence:
         if not self.scale:
@@ -183,7 +180,7 @@ class Story:
         if not self.evidence.polar and self.findings.themes.is_empty():
             return Sentence()
         if self.findings.fix_first.is_empty():
-            return Sentence("No specific complaint comes up in more than one review.")
+            return Sentence("No complaint comes up often enough to form a theme.")
         first, *others = self.findings.fix_first.to_dicts()
         worth = ""
         if self.scale and first["impact"] and "<" not in self.scale.gain(first["impact"]):

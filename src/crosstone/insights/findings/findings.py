@@ -38,7 +38,7 @@ class Findings:
     themes, aspects : polars.DataFrame
         The themes in Fix-first order, and the aspects ranked by complaints.
     ranked_by : {"impact", "reviews"}
-        What decides the order of the themes.
+        What decides the order of the complaints.
     coverage : polars.DataFrame
         How many complaints fit no theme, overall and for each question.
     theme_quotes, unthemed_quotes : polars.DataFrame

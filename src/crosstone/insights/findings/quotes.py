@@ -12,7 +12,7 @@ from crosstone.insights.findings.coverage import unthemed
 from crosstone.insights.findings.measures import THEME
 from crosstone.insights.findings.tally import Tally
 
-_QUOTES, _UNTHEMED_QUOTES = 3, 5
+_QUOTES, _UNTHEMED_QUOTES = 3, 6
 _CANDIDATES = 80
 _SHORTEST, _LONGEST = 45, 130
 _OPPOSITE = {"positive": "negative", "negative": "positive"}

@@ -38,9 +38,9 @@ def rank_aspects(tally: Tally, evidence: Evidence) -> pl.DataFrame:
 
 
 def rank_themes(tally: Tally, impacts: pl.DataFrame) -> tuple[pl.DataFrame, str]:
-    """Complaints, then requests, then praise, each with the weightiest first, and by what.
+    """Complaints, then requests, then praise, and what the complaints are ranked by.
 
-    Impact says little about a file that is mostly unrated.
+    That is their impact, unless the file is mostly unrated. The others are ranked by reviews.
     """
     ratings = tally.reviews["rating"]
     table = pl.DataFrame(
@@ -55,7 +55,8 @@ def rank_themes(tally: Tally, impacts: pl.DataFrame) -> tuple[pl.DataFrame, str]
         {**SUBJECT, "reviews": pl.Int64, "rating": pl.Float64},
     ).hstack(impacts)
     by_impact = table["impact"].count() > 0 and 2 * ratings.count() >= len(ratings)
-    weights = [pl.col("impact").abs()] * by_impact + [pl.col("reviews")]
+    cost = pl.when(kind="complaint").then("impact")
+    weights = [cost] * by_impact + [pl.col("reviews")]
     order = [pl.col("kind").cast(_KINDS), *(-weight for weight in weights), "theme", "question"]
     table = table.sort(order, nulls_last=True)
     table = table.select(
