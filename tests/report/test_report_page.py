@@ -4,6 +4,7 @@ import dataclasses
 import re
 from datetime import date
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -19,6 +20,7 @@ from made_up import (
     notes_app,
     own_classes,
     reviews_of,
+    themed,
 )
 from pages import html_of, listed, texts
 
@@ -96,6 +98,13 @@ def test_corrections_are_accounted_for(applied, unmatched, said):
     counts = {"applied": applied, "unmatched": unmatched}
     html = html_of(dataclasses.replace(hotel(60), corrections=counts))
     assert re.findall(r'id="corrections"[^>]*>([^<]*)', html) == said
+
+
+def test_a_scale_of_ten_is_shown_in_five_even_bands():
+    ratings = list(range(1, 11))
+    evidence = themed({"Slow": np.ones(10, bool)}, rating=ratings, reading={"scale": (1, 10)})
+    bands = re.findall(r'<th scope="row">([\d–]+)</th>', html_of(evidence))
+    assert bands == ["9–10", "7–8", "5–6", "3–4", "1–2"]
 
 
 def test_a_serving_program_finds_its_hooks(browser):

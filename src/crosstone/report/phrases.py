@@ -43,7 +43,9 @@ def day(date: datetime.date, short: bool = False) -> str:
 
 def span(first: datetime.date, last: datetime.date) -> str:
     spell = day if (last - first).days < 90 and {first.day, last.day} != {1} else month
-    return spell(first) if first == last else f"{spell(first)} to {spell(last)}"
+    if first == last:
+        return spell(first)
+    return f"{spell(first).removesuffix(f' {last.year}')} to {spell(last)}"
 
 
 def shortened(text: str, limit: int) -> str:

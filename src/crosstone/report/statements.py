@@ -15,6 +15,7 @@ from crosstone.report.links import Filters, Link, Row, Sentence, between_dates, 
 from crosstone.report.phrases import capital, percent
 
 FEW_REVIEWS = 50
+NO_VERSION_CHANGE = "No theme came or went with a version by more than chance would explain."
 _ENOUGH_FOR_TRENDS = 500
 _DAY = datetime.timedelta(days=1)
 _SUBJECTS = {"complaint": "Complaints of", "request": "Requests for", "praise": "Compliments on"}

@@ -190,27 +190,33 @@ class Story:
         return Sentence("Start with ", _theme(first), raised, worth, then, ".")
 
     def _changed(self) -> Sentence:
-        """The plainest news: about a theme rather than the tone, and bad rather than good."""
-        last_time = self.findings.last_time
-        for told in (self.since_last_time, self.version_changes + self.changes):
-            news = [statement for statement in told if statement.current and not statement.doubt]
-            news.sort(key=lambda item: (item.style != "negative", item.row["theme"] is None))
-            moved = self.score_since_last_time if last_time and last_time.score_direction else ""
-            if news:
-                row, claim = news[0].row, news[0].claim
-                figures = f", from {percent(row['before'])} of reviews to {percent(row['after'])}."
-                if row["direction"] == "new":
-                    figures = f", and come up in {percent(row['after'])} of reviews from then on."
-                told_briefly = Sentence(Link(claim.label[:-1], claim.filters), figures)
-                return joined(" ", [moved, told_briefly])
-            if moved:
-                return Sentence(moved)
+        """What moved since last time, or else within the reviews, or else why nothing shows."""
+        findings, last_time = self.findings, self.findings.last_time
+        score = self.score_since_last_time if last_time and last_time.score_direction else ""
+        if since_last_time := joined(" ", [score, _plainest(self.since_last_time)]):
+            return since_last_time
+        if within := _plainest(self.version_changes + self.changes):
+            return within
         if doubted := [statement for statement in self.changes if statement.current]:
             return joined(" ", [doubted[0].claim, doubted[0].doubt])
         if last_time:
             since = statements.last_time_name(last_time, self.groupings)
             return Sentence(f"Nothing has moved since {since} by more than chance would explain.")
-        return Sentence(statements.no_change(self.findings))
+        if findings.versions.height > 1 and not findings.tally.reviews["date"].count():
+            return Sentence(statements.NO_VERSION_CHANGE)
+        return Sentence(statements.no_change(findings))
+
+
+def _plainest(told: list[Statement]) -> Sentence:
+    """One sure piece of news: bad rather than good, and about a theme rather than the tone."""
+    news = [statement for statement in told if statement.current and not statement.doubt]
+    if not news:
+        return Sentence()
+    first = min(news, key=lambda item: (item.style != "negative", item.row["theme"] is None))
+    before, after = (percent(first.row[side]) for side in ("before", "after"))
+    is_new = first.row["direction"] == "new"
+    figures = f", at {after} of reviews." if is_new else f", from {before} of reviews to {after}."
+    return Sentence(Link(first.claim.label.removesuffix("."), first.filters), figures)
 
 
 def _theme(row: Row) -> Link:

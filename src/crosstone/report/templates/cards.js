@@ -53,7 +53,8 @@ function distinct(opinions) {
 // `chosen` are the opinions that the filters ask for, if they ask for any. The tone of the whole
 // review then loses its badge, which would seem to be theirs.
 function card(review, chosen, patterns, question) {
-  const quotes = (chosen ?? []).map(({ quote }) => literal(quote)).filter(Boolean);
+  // A title is quoted with a full stop that it lacks.
+  const quotes = (chosen ?? []).map(({ quote }) => literal(quote.replace(/\.$/, ""))).filter(Boolean);
   const marks = patterns.length ? patterns.map((pattern) => pattern.source) : quotes;
   const facts = [
     review.rating !== null && `Rated ${review.rating}${review.top ? ` out of ${review.top}` : ""}`,
