@@ -1,4 +1,4 @@
-"""Print the figures in the docs: `python tests/report/measure.py noise | impact | size N`."""
+"""Print the docs' figures: `python tests/report/measure.py noise | impact | size N | busy`."""
 
 import sys
 import tempfile
@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import polars as pl
-from made_up import costly, crowd, hotel, shuffled
+from made_up import busy, costly, crowd, hotel, shuffled
 
 from crosstone.insights.findings import find
 from crosstone.report import render_page, write_workbook
@@ -46,16 +46,17 @@ def impact(size, themes, nps, runs=40):
     print(f"  the planted costs, the costliest first in {first} of {runs}")
 
 
-def timings(size):
-    evidence = crowd(size)
+def timings(evidence):
+    """CPU time, once a small report has loaded the templates."""
+    render_page(small := hotel(50), find(small))
     with tempfile.TemporaryDirectory() as folder:
-        times = [time.perf_counter()]
+        times = [time.process_time()]
         findings = find(evidence)
-        times.append(time.perf_counter())
+        times.append(time.process_time())
         page = render_page(evidence, findings)
-        times.append(time.perf_counter())
+        times.append(time.process_time())
         write_workbook(evidence, findings, Path(folder) / "reviews.xlsx")
-        times.append(time.perf_counter())
+        times.append(time.process_time())
     seconds = pl.Series(times).diff().drop_nulls()
     print("findings {:.2f} s, page {:.2f} s, workbook {:.2f} s".format(*seconds))
     print(f"page {len(page.encode()) / 1e6:.1f} MB")
@@ -63,7 +64,9 @@ def timings(size):
 
 if __name__ == "__main__":
     if sys.argv[1] == "size":
-        timings(int(sys.argv[2]))
+        timings(crowd(int(sys.argv[2])))
+    elif sys.argv[1] == "busy":
+        timings(busy())
     elif sys.argv[1] == "impact":
         for size, themes in ((100, 30), (500, 20), (5000, 40)):
             for nps in (False, True):
