@@ -174,6 +174,15 @@ def test_an_upper_header_that_is_mostly_blank_still_names_its_columns(tmp_path):
     assert records["Warum?"].to_list() == PROSE
 
 
+@pytest.mark.parametrize("title", [["Guest survey"], ["sep=,"], ["Exported", "today"]])
+def test_a_title_above_two_header_rows_changes_nothing(title, tmp_path):
+    rows = [["When", "How likely?", WHY, "Topic"], ["", "Response", "Response", "Response"]]
+    _, plain = table_of(saved(tmp_path, as_csv(rows + ANSWERS)))
+    _, titled = table_of(saved(tmp_path, as_csv([title, *rows, *ANSWERS])))
+    assert titled.equals(plain)
+    assert titled.columns == rows[0]
+
+
 def test_numbered_boxes_ask_the_question_above_them(tmp_path):
     asked = "Name two things that we should improve"
     rows = ["1,the wait at the till,a door that sticks", "2,more vegan dishes,longer opening hours"]

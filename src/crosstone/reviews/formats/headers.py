@@ -89,6 +89,10 @@ def _header_row(rows: list[list[str]]) -> int | None:
         return _lone_header([max(row) for row in rows])
     top = rows[:_MAX_TITLE_ROWS]
     wide = [i for i, row in enumerate(top) if _filled(row) >= max(2, used / 2)]
+    # "Exported, today" is only a note where a full row of names follows it.
+    full = next((i for i in wide if _filled(top[i]) > 2), 0)
+    if full and all(top[full]) and _stands_apart(top[full], rows[full + 1 :]):
+        wide = wide[wide.index(full) :]
     first = wide[0] if wide else 0
     # Cells that each span many columns leave the upper of two header rows mostly blank.
     for upper in range(max(first - _MAX_HEADER_ROWS + 1, 0), first):
@@ -100,7 +104,7 @@ def _header_row(rows: list[list[str]]) -> int | None:
     scores = {
         i: (_known(row), _filled(row))
         for i, row in enumerate(top)
-        if _known(row) and _has_names(row) and sum(at < i for at in wide) <= _metadata_rows(top, i)
+        if _known(row) and _has_names(row) and _may_follow([top[j] for j in wide if j < i], row)
     }
     if scores:
         best = max(scores, key=scores.__getitem__)
@@ -109,10 +113,9 @@ def _header_row(rows: list[list[str]]) -> int | None:
     return first if _stands_apart(rows[first], rows[first + 1 :]) else None
 
 
-def _metadata_rows(rows: list[list[str]], header: int) -> int:
-    """How many wide rows above a header may be notes: those that are only a key and a value."""
-    is_certain = _known(rows[header]) >= 2
-    return sum(_filled(row) <= 2 for row in rows[:header]) if is_certain else 0
+def _may_follow(wide_rows: list[list[str]], header: Row) -> bool:
+    """Wide rows may stand above a certain header, if each is only a key and a value."""
+    return all(_known(header) >= 2 and _filled(row) <= 2 for row in wide_rows)
 
 
 def _lone_header(cells: list[str]) -> int | None:
