@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from crosstone.app.opened import Opened
 from crosstone.app.runner import Runner
 from crosstone.app.store import Store
 from crosstone.jobs.adaptation import Choices
@@ -13,6 +14,7 @@ from crosstone.jobs.adaptation import Choices
 @dataclass(frozen=True)
 class Desk:
     store: Store
+    opened: Opened
     runner: Runner
     choices: Choices
 

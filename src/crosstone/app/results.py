@@ -1,12 +1,21 @@
-"""A finished analysis: its report and its downloads."""
+"""A finished analysis: its report with the controls that correct it, and its downloads."""
 
-from fastapi import APIRouter, Request
+import shutil
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Request
 from fastapi.responses import FileResponse, HTMLResponse
 
 from crosstone.app.desk import AtDesk, Desk
 from crosstone.app.guard import content_policy
+from crosstone.app.rendering import markup
 from crosstone.app.store import MissingError
-from crosstone.report.page import script_hash
+from crosstone.errors import CrosstoneError
+from crosstone.insights.corrections import LABEL, Correction, Outcome
+from crosstone.jobs.labelling import labels_for
+from crosstone.jobs.result import Analysis
+from crosstone.report.page import render_page, script_hash
+from crosstone.report.phrases import capital, count
 
 router = APIRouter()
 
@@ -15,17 +24,81 @@ _DOWNLOADS = {
     "reviews.xlsx": "The workbook, for Excel",
     "reviews.csv": "Every review with its tone",
     "aspects.csv": "Every opinion with its theme",
-    "to-check.csv": "The rows most worth checking",
+    "to-check.csv": "The reviews most worth checking",
 }
 
 
 def report_page(request: Request, desk: Desk, key: str) -> HTMLResponse:
-    report = (desk.store.results(key) / "report.html").read_bytes()
-    return HTMLResponse(report, headers=content_policy(script_hash()))
+    analysis = desk.opened.get(key)
+    classes = analysis.evidence.classes
+    values = {
+        "entry": desk.store.read(key),
+        "downloads": _DOWNLOADS,
+        "steps": [(outcome, _described(outcome)) for outcome in analysis.outcomes],
+        "themes": analysis.themes.select("theme", "kind", "question").to_dicts(),
+        "can_add": analysis.aspect_model is not None,
+        "questions": analysis.opinions["question"].drop_nulls().unique(maintain_order=True).to_list(),
+        "labels": [*classes, *sorted(labels_for(classes) - set(classes))],
+        "answers": analysis.to_check.select("record", "label").rows(),
+    }
+    parts = {
+        name: markup(request, f"report_{name}.html", **values) for name in ("head", "top", "body")
+    }
+    page = render_page(analysis.evidence, analysis.findings, **parts)
+    return HTMLResponse(page, headers=content_policy(script_hash()))
+
+
+@router.post("/analyses/{key}/corrections")
+def correct(desk: AtDesk, key: str, fields: Annotated[dict[str, Any], Body()]) -> dict[str, str]:
+    """One that matches nothing is refused, since the person is here to put it right."""
+
+    def corrected(analysis: Analysis) -> Analysis:
+        changed = analysis.correct(Correction.from_dict(fields))
+        if problem := changed.outcomes[-1].problem:
+            raise CrosstoneError(f"Nothing was changed: {problem}.")
+        return changed
+
+    return {"message": _described(desk.opened.change(key, corrected).outcomes[-1])}
+
+
+@router.delete("/analyses/{key}/corrections/{position}")
+def undo(desk: AtDesk, key: str, position: int, checksum: int) -> dict[str, str]:
+    """The checksum keeps a page that is out of date from undoing some other correction."""
+
+    def undone(analysis: Analysis) -> Analysis:
+        if [each.checksum for each in analysis.corrections[position:][:1]] != [checksum]:
+            raise CrosstoneError("The corrections have changed elsewhere. Reload the page.")
+        return analysis.undo(position)
+
+    desk.opened.change(key, undone)
+    return {"message": "The correction is undone."}
 
 
 @router.get("/analyses/{key}/downloads/{name}")
 def download(desk: AtDesk, key: str, name: str) -> FileResponse:
-    if name not in _DOWNLOADS or not desk.store.is_finished(key):
+    if name not in _DOWNLOADS or not (path := desk.opened.output(key, name)).is_file():
         raise MissingError("This analysis has no such file.")
-    return FileResponse(desk.store.results(key) / name, filename=name)
+    return FileResponse(path, filename=name)
+
+
+@router.post("/analyses/{key}/copy")
+def copy(desk: AtDesk, key: str) -> dict[str, str]:
+    """The same files, choices and corrections, ready to be analysed again."""
+    store, old = desk.store, desk.store.read(key)
+    new = store.create_from([store.path(key, file) for file in old.files])
+    with store.deleting_on_failure(new), store.changing(new) as entry:
+        entry.earlier = old.earlier
+        for file, original in zip(entry.files, old.files, strict=True):
+            file.choices = original.choices
+        # To `analyze` it is then a rerun in the same folder, and to the app it is unfinished.
+        unfinished = shutil.ignore_patterns("summary.json", "*.partial")
+        shutil.copytree(store.results(key), store.results(new), ignore=unfinished)
+    return {"key": new}
+
+
+def _described(outcome: Outcome) -> str:
+    step = capital(str(outcome.correction))
+    if outcome.problem:
+        return f"{step}. It matched nothing: {outcome.problem}."
+    noun = "review" if outcome.correction.action == LABEL else "opinion"
+    return f"{step}: {count(outcome.changed, noun)}."

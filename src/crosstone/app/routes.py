@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 from crosstone.app import drafts, results, running, shelf
 from crosstone.app.desk import AtDesk, Desk
 from crosstone.app.guard import Guard
+from crosstone.app.opened import Opened
 from crosstone.app.rendering import page
 from crosstone.app.runner import Runner
 from crosstone.app.store import MissingError, Store
@@ -25,11 +26,12 @@ def web_app(store: Store, secret: str, choices: Choices) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Desk]]:
-        desk = Desk(store, Runner(), choices)
+        desk = Desk(store, Opened(store), Runner(), choices)
         try:
             yield {"desk": desk}
         finally:
             desk.runner.close()
+            desk.opened.close()
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.add_middleware(Guard, secret=secret)
@@ -60,7 +62,7 @@ def analysis(request: Request, desk: AtDesk, key: str) -> HTMLResponse:
 @router.delete("/analyses/{key}/")
 def delete(desk: AtDesk, key: str) -> None:
     desk.runner.cancel(key)
-    desk.store.delete(key)
+    desk.opened.delete(key)
 
 
 def _problem(request: Request, error: Exception) -> Response:

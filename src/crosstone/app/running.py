@@ -22,7 +22,7 @@ def start(desk: AtDesk, key: str) -> None:
     arguments = {"reviews": reviews, "out": store.results(key), **vars(desk.choices)}
     if entry.earlier:
         try:
-            arguments["model"] = store.results(entry.earlier) / "model"
+            arguments["model"] = desk.opened.output(entry.earlier, "model")
         except MissingError:
             with store.changing(key) as entry:
                 entry.earlier = None

@@ -29,7 +29,7 @@ def _listed(desk: Desk, key: str) -> Listed:
         entry = desk.store.read(key)
         created = entry.created.astimezone()
         if desk.store.is_finished(key):
-            return Listed(key, entry.name, created, desk.store.summary(key))
+            return Listed(key, entry.name, created, desk.opened.summary(key))
     except CrosstoneError as error:
         return Listed(key, key, state=str(error))
     state = "Being analysed" if desk.runner.is_busy(key) else "Not analysed yet"

@@ -1,5 +1,4 @@
 // What every page of the app needs: requests, messages, dialogs and redrawing.
-export const root = new URL("..", import.meta.url).pathname;
 export const byId = (id) => document.getElementById(id);
 
 export function tell(message) {
@@ -8,8 +7,8 @@ export function tell(message) {
 }
 
 export function warn(message) {
-  byId("app-status").textContent = "";
-  byId("app-alert").textContent = message;
+  tell("");
+  (document.querySelector("dialog[open] [role=alert]") ?? byId("app-alert")).textContent = message;
 }
 
 /** A file is sent as it is, and any other body as JSON. A refusal throws its message. */
@@ -27,6 +26,8 @@ export async function request(method, address, body) {
 let turn = Promise.resolve();
 let waiting = 0;
 
+export const isLastInTurn = () => waiting === 1;
+
 /** Run `work` after everything asked for before it, and show its error if it has one. */
 export function inTurn(work) {
   waiting++;
@@ -39,7 +40,7 @@ export function inTurn(work) {
 /** Take the page's content from the server again, keeping what is open and the focus. */
 export async function redraw(otherwiseFocus) {
   const html = await (await request("GET", location.pathname)).text();
-  if (waiting > 1) return; // A later change would be drawn over, and will redraw anyway.
+  if (!isLastInTurn()) return; // A later change would be drawn over, and will redraw anyway.
   const focused = document.activeElement.id;
   const main = new DOMParser().parseFromString(html, "text/html").querySelector("main");
   const open = Array.from(document.querySelectorAll("details[open]"), (details) => details.id);
@@ -59,6 +60,7 @@ export function onClick(selector, act) {
   });
 }
 
+onClick("#app-dismiss", () => tell(""));
 onClick("[data-close]", (button) => button.closest("dialog").close());
 // A page that the browser kept for Back may show an analysis as it no longer is.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
