@@ -25,16 +25,18 @@ _OWN_COLOURS = 8
 _SCRIPTS = ("search.js", "cards.js", "list.js", "place.js")
 
 
-def render_page(evidence: Evidence, findings: Findings, *, head: str = "", body: str = "") -> str:
+def render_page(
+    evidence: Evidence, findings: Findings, *, head: str = "", top: str = "", body: str = ""
+) -> str:
     """The report as HTML.
 
     Parameters
     ----------
     evidence, findings : Evidence, Findings
         What was read, and what it shows.
-    head, body : str, optional
-        Trusted markup for the end of the head and of the body, from a program that serves the
-        page. With either, the page may load scripts, styles and data from its own origin.
+    head, top, body : str, optional
+        Trusted markup for the end of the head, and for the start and the end of the body, from a
+        program that serves the page. It may then load scripts, styles and data from its origin.
     """
     story, timeline = Story(evidence, findings), Timeline.of(findings)
     versions = VersionTable.of(story)
@@ -67,10 +69,11 @@ def render_page(evidence: Evidence, findings: Findings, *, head: str = "", body:
             disagreements=shown_reviews(disagreeing, evidence).to_dicts(),
             to_check=mask_columns(evidence.to_check, evidence, "text").to_dicts(),
             listing=list_reviews(story),
-            policy=_content_policy(served=bool(head or body)),
+            policy=_content_policy(served=bool(head or top or body)),
             styles=base_styles() + _source("page.css"),
             script=_script(),
             head=head,
+            top=top,
             body=body,
         )
     )
