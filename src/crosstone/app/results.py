@@ -37,7 +37,10 @@ def report_page(request: Request, desk: Desk, key: str) -> HTMLResponse:
         "steps": [(outcome, _described(outcome)) for outcome in analysis.outcomes],
         "themes": analysis.themes.select("theme", "kind", "question").to_dicts(),
         "can_add": analysis.aspect_model is not None,
-        "questions": analysis.opinions["question"].drop_nulls().unique(maintain_order=True).to_list(),
+        "questions": analysis.opinions["question"]
+        .drop_nulls()
+        .unique(maintain_order=True)
+        .to_list(),
         "labels": [*classes, *sorted(labels_for(classes) - set(classes))],
         "answers": analysis.to_check.select("record", "label").rows(),
     }
