@@ -1,6 +1,9 @@
 """In a browser: dropping files, and settling how they are read."""
 
 import io
+import json
+import shutil
+from pathlib import Path
 
 import openpyxl
 from app_pages import check_accessible, choose, drop, focused, press, settled
@@ -98,3 +101,20 @@ def test_names_and_cells_stay_text_and_a_bad_file_is_explained(page, served):
     press(page, "Delete for good")
     assert MARKUP not in page.inner_text("main")
     assert not list(served.folder.rglob("*onerror*"))
+
+
+def test_a_comparison_takes_the_answers_stored_in_format_1(page, served):
+    earlier = served.folder / "20270104-153027-2aacece7"
+    shutil.copytree(Path(__file__).with_name("format-1"), earlier)
+    page.goto(f"analyses/{earlier.name}/")
+    assert cells(page, "date") == ["2 Jan 2026", "4 Mar 2026"]
+    assert cells(page, "rating") == ["5 out of 10", "1 out of 10"]
+
+    (earlier / "results").mkdir()
+    summary = {"reading": {"with_text": 2}, "shares": {}}
+    (earlier / "results" / "summary.json").write_text(json.dumps(summary))
+    page.goto(served.address)
+    drop(page, {"next.csv": AMBIGUOUS.encode()})
+    choose(page, "Compare with", earlier.name)
+    assert cells(page, "date") == ["2 Jan 2026", "4 Mar 2026"]
+    assert "“Branch”" in page.inner_text(".notes")

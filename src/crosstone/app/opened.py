@@ -51,7 +51,7 @@ class Opened:
                 analysis.save()
                 self._keep(key, analysis)
                 self._has_old_outputs = False
-            return analysis.paths[name]
+            return analysis.paths.get(name, results / name)
 
     def summary(self, key: str) -> dict[str, Any]:
         with self._lock:

@@ -11,7 +11,7 @@ from crosstone.app.guard import content_policy
 from crosstone.app.rendering import markup
 from crosstone.app.store import MissingError
 from crosstone.errors import CrosstoneError
-from crosstone.insights.corrections import LABEL, Correction, Outcome
+from crosstone.insights.corrections import FILE_NAME, LABEL, Correction, Outcome
 from crosstone.jobs.labelling import labels_for
 from crosstone.jobs.result import Analysis
 from crosstone.report.page import render_page, script_hash
@@ -25,6 +25,7 @@ _DOWNLOADS = {
     "reviews.csv": "Every review with its tone",
     "aspects.csv": "Every opinion with its theme",
     "to-check.csv": "The reviews most worth checking",
+    FILE_NAME: "Your corrections, for the command",
 }
 
 
@@ -33,7 +34,9 @@ def report_page(request: Request, desk: Desk, key: str) -> HTMLResponse:
     classes = analysis.evidence.classes
     values = {
         "entry": desk.store.read(key),
-        "downloads": _DOWNLOADS,
+        "downloads": [
+            one for one in _DOWNLOADS.items() if one[0] != FILE_NAME or analysis.outcomes
+        ],
         "steps": [(outcome, _described(outcome)) for outcome in analysis.outcomes],
         "themes": analysis.themes.select("theme", "kind", "question").to_dicts(),
         "can_add": analysis.aspect_model is not None,
@@ -103,5 +106,6 @@ def _described(outcome: Outcome) -> str:
     step = capital(str(outcome.correction))
     if outcome.problem:
         return f"{step}. It matched nothing: {outcome.problem}."
-    noun = "review" if outcome.correction.action == LABEL else "opinion"
-    return f"{step}: {count(outcome.changed, noun)}."
+    if outcome.correction.action == LABEL:
+        return f"{step}."
+    return f"{step}: {count(outcome.changed, 'opinion')} changed."

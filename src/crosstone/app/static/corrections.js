@@ -16,7 +16,7 @@ function send(method, address, fields, focus) {
   inTurn(async () => {
     const { message } = await (await request(method, address, fields)).json();
     followTheme(fields ?? {});
-    sessionStorage.setItem(NOTE, JSON.stringify({ message, focus, canUndo: method === "POST" }));
+    sessionStorage.setItem(NOTE, JSON.stringify({ message, focus, action: fields?.action }));
     if (isLastInTurn()) await new Promise(() => location.reload());
   });
 }
@@ -37,11 +37,13 @@ export function resume() {
   if (!note) return;
   sessionStorage.removeItem(NOTE);
   tell(note.message);
-  if (note.canUndo) {
+  if (note.action) {
     const button = Object.assign(document.createElement("button"), { id: "undo-last", textContent: "Undo" });
     button.dataset.undo = document.querySelector(".app-steps [data-undo]").dataset.undo;
     byId("app-status").append(button);
   }
   const candidates = [...note.focus, "#undo-last"].flatMap((selector) => [...document.querySelectorAll(selector)]);
-  candidates.find((one) => one.checkVisibility())?.focus({ preventScroll: true });
+  const isNew = note.action === "add";
+  if (isNew) candidates[0].closest("details")?.setAttribute("open", "");
+  candidates.find((one) => one.checkVisibility())?.focus({ preventScroll: !isNew });
 }

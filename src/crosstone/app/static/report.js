@@ -1,5 +1,5 @@
 // The controls that the app lays over the report. They find their places by its data attributes.
-import { byId, inTurn, onClick, request } from "./common.js";
+import { byId, inTurn, onClick, request, tell } from "./common.js";
 import { correct, resume, undo } from "./corrections.js";
 
 const { name, themes, labels, answers } = JSON.parse(byId("app-facts").textContent);
@@ -45,6 +45,7 @@ function offerThemes(menu, blank, isOffered) {
 }
 
 function show(id) {
+  tell("");
   document.querySelector("dialog[open]")?.close();
   byId(id).querySelector("[role=alert]").textContent = "";
   byId(id).showModal();
@@ -106,6 +107,7 @@ onClick(".app-label:not([aria-pressed=true])", (choice) => {
   correct({ action: "label", record, to: choice.value }, [`${row} + * .app-label`, `${row} .app-label`]);
 });
 onClick("[data-undo]", ({ dataset }) => document.body.hasAttribute("aria-busy") || undo(dataset.undo));
+onClick("main a", () => tell(""));
 onClick("#add-theme", () => addTheme({}));
 onClick("#theme-from-quote", () => addTheme(subject));
 onClick("#show-steps", () => show("steps-dialog"));
