@@ -16,7 +16,7 @@ import crosstone
 from crosstone import ASM, CrosstoneError
 from crosstone.methods.asm import METHODS, readers
 
-LIGHT = ["asm", "asm-mean", "asm-random", "bo", "moe"]
+LIGHT = ["asm-separate", "asm-mean", "asm-random", "asm", "asm-paper", "bo", "moe"]
 PRIVATE = "the room was great said Zephyrine Quillfeather"
 
 
@@ -163,6 +163,7 @@ def test_a_seed_fixes_the_model_and_leaves_global_generators_alone(make, name):
     ("name", "settings", "message"),
     [
         ("asm", {"selection": "best"}, "Choose topics, random"),
+        ("asm", {"preset": "best"}, "Choose joint, separate, paper"),
         ("asm", {"groups": 0}, "`groups` must be a whole number of 1 or more"),
         ("asm", {"top": 2.5}, "`top` must be a whole number"),
         ("asm", {"vectors": "trained"}, "needs at least 10 words"),

@@ -74,7 +74,7 @@ def test_scoring_in_numpy_agrees_with_training_in_torch(network):
     random, raw = np.random.default_rng(3), tokens(1)
     centre, projection = random.normal(size=WIDTH), random.normal(size=(WIDTH, WIDTH))
     seen = Tokens(raw.counts, ((raw.vectors - centre) @ projection).astype(np.float32))
-    logits = network(seen)[0] @ network.sentiment_decoder.mT + network.sentiment_bias[:, None]
+    logits = network(seen)
     scored = network.fitted(centre, projection).probabilities(raw)
     for group, expected in enumerate(logits.softmax(dim=-1).detach()):
         own = scored[group * REVIEWS : (group + 1) * REVIEWS, group]

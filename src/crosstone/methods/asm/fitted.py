@@ -57,6 +57,21 @@ class ASMModel(Model):
         """
         return self._network_weights(as_texts(texts))
 
+    def network_probabilities(self, texts: Texts) -> Floats:
+        """What each group's network says by itself.
+
+        Parameters
+        ----------
+        texts : list, array or series of str
+            The reviews.
+
+        Returns
+        -------
+        numpy.ndarray of shape (texts, groups, classes)
+            `predict_proba` is its mean over the groups, weighted by `network_weights`.
+        """
+        return self._network_probabilities(as_texts(texts))
+
     def attention(self, texts: Texts) -> list[list[Attended]]:
         """The words that decided each text's class.
 
@@ -87,10 +102,14 @@ class ASMModel(Model):
     def _probabilities(self, texts: list[str]) -> Floats:
         return np.concatenate(
             [
-                mixed(self.networks.probabilities(read(self.reader, c)), self._network_weights(c))
-                for c in self._chunks(texts)
+                mixed(self._network_probabilities(chunk), self._network_weights(chunk))
+                for chunk in self._chunks(texts)
             ]
         )
+
+    def _network_probabilities(self, texts: list[str]) -> Floats:
+        parts = (self.networks.probabilities(read(self.reader, c)) for c in self._chunks(texts))
+        return np.concatenate([np.empty((0, *self.networks.decoder_bias.shape)), *parts])
 
     def _network_weights(self, texts: list[str]) -> Floats:
         if self.topics is None or self.groups is None:

@@ -7,8 +7,6 @@ import numpy as np
 from crosstone.arrays import Floats, Ints
 from crosstone.methods.asm.corpus import Corpus
 from crosstone.methods.asm.tokens import Reader, Tokens, read
-from crosstone.methods.asm.topics import TopicModel
-from crosstone.methods.asm.words import count_words
 
 
 @dataclass(frozen=True)
@@ -18,10 +16,6 @@ class Selection:
     tokens: Tokens
     domains: Ints
     members: Ints
-
-
-def shared_alpha(topics: TopicModel, corpus: Corpus) -> Floats:
-    return topics.alpha(count_words(corpus.reviews, topics.words))[:, : topics.shared_count]
 
 
 def group_topics(target_alpha: Floats, groups: int) -> Ints:

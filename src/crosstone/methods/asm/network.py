@@ -2,12 +2,15 @@
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
 from crosstone.arrays import Floats, Ints
 from crosstone.methods.asm.attention import Networks
+from crosstone.methods.asm.pooling import pooled
 from crosstone.methods.asm.tokens import Tokens
+from crosstone.methods.asm.words import Counts
 
 HIDDEN = 32
 
@@ -34,28 +37,12 @@ class TopicAttention(nn.Module):
         self.domain_decoder = parameter(domains, HIDDEN, spread=1)
         self.domain_bias = parameter(domains)
 
-    def forward(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
-        """The sentiment and domain features. Each group reads an equal run of the reviews."""
-        counts = tokens.counts
-        reviews = np.repeat(np.arange(len(tokens)), np.diff(counts.indptr))
-        cells = counts.indices * self.groups + reviews // (len(tokens) // self.groups)
-        cells, owners, starts = (torch.tensor(a).long() for a in (cells, reviews, counts.indptr))
-        hidden = functional.linear(
-            torch.from_numpy(tokens.vectors), self.encoder.flatten(0, 1), self.encoder_bias.ravel()
-        )
-        hidden = hidden.tanh().view(-1, self.groups, HIDDEN)
-
-        def attend(query: Tensor) -> Tensor:
-            scores = (hidden * query).sum(dim=-1).ravel().index_select(0, cells)
-            weights = torch.from_numpy(counts.data) * scores.double().exp()
-            totals = weights.new_zeros(len(tokens)).index_add(0, owners, weights)
-            attention = (weights / totals.index_select(0, owners)).float()
-            features = functional.embedding_bag(
-                cells, hidden.flatten(0, 1), starts[:-1], mode="sum", per_sample_weights=attention
-            )
-            return features.view(self.groups, -1, HIDDEN)
-
-        return attend(self.sentiment_query), attend(self.domain_query)
+    def forward(self, tokens: Tokens) -> Tensor:
+        """Sentiment logits by group, review and class. Each group reads an equal run of reviews."""
+        counts, hidden = self._encode(tokens)
+        readout = torch.cat([self.sentiment_query[:, None], self.sentiment_decoder], dim=1)
+        outputs = _by_group(hidden, readout)
+        return _attend(counts, outputs[:, :1], outputs[:, 1:], self.sentiment_bias)
 
     def losses(
         self, labelled: Tokens, labels: Ints, unlabelled: Tokens, domains: Ints
@@ -64,12 +51,13 @@ class TopicAttention(nn.Module):
 
         `labels` and `domains` have a row for each group.
         """
-        on_topic, off_topic = self(labelled)
-        sentiment = _task_losses(
-            on_topic, off_topic, self.sentiment_decoder, self.sentiment_bias, labels
+        queries = torch.stack([self.sentiment_query, self.domain_query], dim=1)
+        sentiment = self._task_losses(
+            labelled, labels, queries, self.sentiment_decoder, self.sentiment_bias
         )
-        off_topic, on_topic = self(unlabelled)
-        domain = _task_losses(on_topic, off_topic, self.domain_decoder, self.domain_bias, domains)
+        domain = self._task_losses(
+            unlabelled, domains, queries.flip(1), self.domain_decoder, self.domain_bias
+        )
         return {
             f"{task} {name}": loss
             for task, losses in (("sentiment", sentiment), ("domain", domain))
@@ -88,19 +76,50 @@ class TopicAttention(nn.Module):
             weights["sentiment_bias"],
         )
 
+    def _encode(self, tokens: Tokens) -> tuple[Counts, list[Tensor]]:
+        """Each group's hidden vectors for the words that it reads, and counts of those rows."""
+        counts, size = tokens.counts, len(tokens.vectors)
+        edges = counts.indptr[:: len(tokens) // self.groups]
+        cells = counts.indices + size * np.repeat(np.arange(self.groups), np.diff(edges))
+        is_read = np.bincount(cells, minlength=self.groups * size) > 0
+        columns = (is_read.cumsum() - 1)[cells]
+        hidden = [
+            functional.linear(torch.from_numpy(tokens.vectors[words]), encoder, bias).tanh()
+            for words, encoder, bias in zip(
+                is_read.reshape(self.groups, size), self.encoder, self.encoder_bias, strict=True
+            )
+        ]
+        shape = len(tokens), is_read.sum()
+        return sparse.csr_array((counts.data, columns, counts.indptr), shape), hidden
 
-def _task_losses(
-    on_topic: Tensor, off_topic: Tensor, decoder: Tensor, bias: Tensor, answers: Ints
-) -> dict[str, Tensor]:
-    """One decoder's losses, on the features of its own query and on those of the other."""
+    def _task_losses(
+        self, tokens: Tokens, answers: Ints, queries: Tensor, decoder: Tensor, bias: Tensor
+    ) -> dict[str, Tensor]:
+        """One decoder's losses. Of the two `queries`, its own comes first."""
 
-    def cross_entropy(features: Tensor) -> Tensor:
-        logits = features @ decoder.mT + bias[:, None]
-        return functional.cross_entropy(logits.flatten(0, 1), torch.tensor(answers).long().ravel())
+        def cross_entropy(logits: Tensor) -> Tensor:
+            return functional.cross_entropy(logits.mT, torch.tensor(answers).long())
 
-    guesses = (off_topic @ decoder.detach().mT + bias.detach()[:, None]).softmax(dim=-1)
-    return {
-        "matching": cross_entropy(on_topic),
-        "crossed": cross_entropy(off_topic.detach()),
-        "adversarial": (guesses - 1 / guesses.shape[-1]).square().sum(dim=-1).mean(),
-    }
+        counts, hidden = self._encode(tokens)
+        classes = decoder.shape[1]
+        outputs = _by_group(hidden, torch.cat([queries, decoder, decoder.detach()], dim=1))
+        own, other, votes, of_fixed_decoder = torch.split(outputs, [1, 1, classes, classes], dim=1)
+        of_fixed_words = _by_group([words.detach() for words in hidden], decoder)
+        guesses = _attend(counts, other, of_fixed_decoder, bias.detach()).softmax(dim=-1)
+        return {
+            "matching": cross_entropy(_attend(counts, own, votes, bias)),
+            "crossed": cross_entropy(_attend(counts, other.detach(), of_fixed_words, bias)),
+            "adversarial": (guesses - 1 / classes).square().sum(dim=-1).mean(),
+        }
+
+
+def _by_group(hidden: list[Tensor], weights: Tensor) -> Tensor:
+    return torch.cat([words @ own.T for words, own in zip(hidden, weights, strict=True)])
+
+
+def _attend(counts: Counts, scores: Tensor, votes: Tensor, bias: Tensor) -> Tensor:
+    """Logits by group and review. A decoder is linear, so its few outputs are pooled after it."""
+    salience = scores.double().exp()
+    sums = pooled(counts, torch.cat([salience, salience * votes], dim=1))
+    means = sums[:, 1:] / sums[:, :1].clamp(min=torch.finfo(sums.dtype).tiny)
+    return means.float().view(len(bias), -1, bias.shape[1]) + bias[:, None]

@@ -21,9 +21,13 @@ _LEAST_VOCABULARY = 10
 _FILE_SUFFIXES = (".txt", ".vec", ".bin", ".gz")
 
 
-def make_reader(vectors: PathLike, encoder: PathLike, corpus: Corpus, seed: int) -> Reader:
+def make_reader(vectors: PathLike, encoder: PathLike, corpus: Corpus) -> Reader:
     """`vectors` and `encoder` are the parameters of `ASM`."""
-    choice, model = os.fspath(vectors), os.fspath(encoder)
+    names = os.fspath(vectors), os.fspath(encoder)
+    return corpus.cached(names, lambda: _new_reader(*names, corpus))
+
+
+def _new_reader(choice: str, model: str, corpus: Corpus) -> Reader:
     if choice == "contextual":
         return ContextualReader(FrozenEncoder(model))
     if Path(choice).suffix in _FILE_SUFFIXES and not Path(choice).exists():
@@ -43,7 +47,7 @@ def make_reader(vectors: PathLike, encoder: PathLike, corpus: Corpus, seed: int)
     if choice != "trained":
         tables.append(WordVectors.load(model if choice == "auto" else choice))
     if trains:
-        tables.append(train_vectors(corpus.reviews, list(corpus.common), seed))
+        tables.append(train_vectors(corpus.reviews, list(corpus.common), corpus.seed))
     return StaticReader([_standardised(table) for table in tables])
 
 

@@ -51,11 +51,14 @@ class StaticReader:
     def __init__(self, tables: Sequence[WordVectors]) -> None:
         self.tables = tables
 
+    def lookup(self, words: Sequence[str]) -> Floats:
+        return np.hstack([table.lookup(words) for table in self.tables])
+
     def spell(self, texts: Sequence[str]) -> tuple[list[list[str]], list[list[int]], Floats]:
         reviews = documents(texts)
         # Sorted, so that a review's words are summed in the same order in any batch.
         words = sorted(set(chain.from_iterable(reviews)))
-        vectors = np.hstack([table.lookup(words) for table in self.tables])
+        vectors = self.lookup(words)
         row_of = {words[row]: row for row in np.flatnonzero(vectors.any(axis=1)).tolist()}
         known = [[word for word in review if word in row_of] for review in reviews]
         return known, [[row_of[word] for word in review] for review in known], vectors

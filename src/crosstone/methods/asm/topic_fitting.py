@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 from crosstone.errors import CrosstoneError
 from crosstone.extras import needs_extra
-from crosstone.methods.asm.corpus import Corpus
+from crosstone.methods.asm.corpus import read_corpus
+from crosstone.methods.asm.presets import TopicSettings
 from crosstone.methods.asm.topics import STEPS, TopicModel
-from crosstone.methods.estimator import RandomState, seed_of
-from crosstone.methods.task import Texts, as_texts
+from crosstone.methods.estimator import RandomState
+from crosstone.methods.task import Texts
 
 
 def fit_topics(
@@ -43,8 +44,7 @@ def fit_topics(
     with needs_extra("train", "Fitting a topic model"):
         from crosstone.methods.asm.topic_training import train_topics
 
-    if not isinstance(texts, Mapping):
-        raise CrosstoneError('`texts` maps each domain to its reviews: pass {"hotels": reviews}.')
-    seed = seed_of(random_state, drawn=True)
-    by_domain = {name: as_texts(own, f"texts[{name!r}]") for name, own in texts.items()}
-    return train_topics(Corpus(by_domain, seed), shared, specific, steps, seed)
+    if shared < 1 or specific < 0 or steps < 1:
+        raise CrosstoneError("A topic model needs at least one shared topic and one step.")
+    corpus = read_corpus(texts, random_state=random_state)
+    return train_topics(corpus, TopicSettings(shared, specific, steps)).model

@@ -1,8 +1,11 @@
-"""Training the domain-aware topic model, a Dirichlet variational autoencoder."""
+"""Training the domain-aware topic model."""
 
+import itertools
+import math
 import warnings
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -10,21 +13,18 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfTransformer
-from torch import Tensor, nn
-from torch.distributions import Dirichlet, kl_divergence
-from torch.nn import functional
+from torch import Tensor
 from torch.optim import Adam
 
 from crosstone.arrays import Floats, Ints, normalised, unit_length
-from crosstone.errors import CrosstoneError
+from crosstone.methods.asm.autoencoder import Autoencoder
 from crosstone.methods.asm.corpus import Corpus
-from crosstone.methods.asm.topics import LEAST_ALPHA, TooLittleTextError, TopicModel
-from crosstone.methods.asm.words import LEAST_REVIEWS, Counts, count_words
+from crosstone.methods.asm.presets import TopicSettings
+from crosstone.methods.asm.topics import TooLittleTextError, TopicModel
+from crosstone.methods.asm.words import LEAST_REVIEWS, Counts
 from crosstone.progress import progress
 
-PRIOR, DIVERGENCE_WEIGHT = 0.01, 0.3
-HIDDEN, DROPOUT, BATCH = 100, 0.25, 200
-LEARNING_RATE = 0.01
+BATCH = 200
 WARM_UP_EPOCHS, PATIENCE = 100, 10
 MOST_WORDS = 2000
 #: Reviews and words that each topic needs. With fewer, the model has fewer topics.
@@ -39,24 +39,47 @@ _WARM_UP_SHARE = 0.75
 _STARTING_REVIEWS, _STARTING_ROUNDS, _STARTING_LENGTH = 5000, 30, 8
 
 
-def train_topics(corpus: Corpus, shared: int, specific: int, steps: int, seed: int) -> TopicModel:
-    """`fit_topics` for a corpus that is already read."""
-    if shared < 1 or specific < 0 or steps < 1:
-        raise CrosstoneError("A topic model needs at least one shared topic and one step.")
+@dataclass(frozen=True)
+class TrainedTopics:
+    """A topic model in both its forms, with the word `counts` and `alpha` of its corpus."""
+
+    model: TopicModel
+    autoencoder: Autoencoder
+    counts: Counts
+    alpha: Floats
+
+
+def train_topics(corpus: Corpus, settings: TopicSettings) -> TrainedTopics:
     words, names = topic_words(corpus.common), corpus.names
-    counts = count_words(corpus.reviews, words)
-    telling = np.diff(counts.indptr) > 0
-    counts, domains = counts[telling], corpus.domains[telling]
-    shared, specific = _affordable(shared, specific, domains, len(names), len(words))
-    generator = np.random.default_rng(seed)
-    start = _starting_topics(counts, domains, len(names), shared, specific, generator)
+    every = corpus.counts(words)
+    telling = np.diff(every.indptr) > 0
+    counts, domains = every[telling], corpus.domains[telling]
+    shared, specific = _affordable(
+        settings.shared, settings.specific, domains, len(names), len(words)
+    )
+    settings = replace(settings, shared=shared, specific=specific)
+    generator = np.random.default_rng(corpus.seed)
+    start = None
+    if settings.nmf_start:
+        start = _starting_topics(counts, domains, len(names), shared, specific, generator)
+    with seeded_training(generator):
+        network = Autoencoder(len(words), len(names), settings)
+        if start is not None:
+            network.decoder.weight.data = torch.from_numpy(start.T.copy())
+        epochs = _optimise(network, counts, domains, generator)
+    owners = [None] * shared + [name for name in names for _ in range(specific)]
+    model = TopicModel(
+        words, owners, **network.folded(), log_counts=settings.log_counts, epochs=epochs
+    )
+    return TrainedTopics(model, network, every, model.alpha(every))
+
+
+@contextmanager
+def seeded_training(generator: np.random.Generator) -> Iterator[None]:
+    """Gradients are on, and torch draws from `generator`. The caller's torch is left as it was."""
     with torch.random.fork_rng(devices=[]), torch.set_grad_enabled(True):
         torch.default_generator.manual_seed(int(generator.integers(2**63)))
-        network = _Autoencoder(len(words), len(names), shared, specific)
-        network.decoder.weight.data = torch.from_numpy(start.T.copy())
-        _optimise(network, counts, domains, steps, generator)
-    owners = [None] * shared + [name for name in names for _ in range(specific)]
-    return TopicModel(words, owners, **network.folded())
+        yield
 
 
 def topic_words(common: Mapping[str, float]) -> list[str]:
@@ -92,10 +115,7 @@ def _starting_topics(
     specific: int,
     generator: np.random.Generator,
 ) -> Floats:
-    """Word weights from a matrix factorisation, each given to the domain that uses it most.
-
-    From a random start the autoencoder settles on blends of topics, often in the wrong group.
-    """
+    """Word weights from a matrix factorisation, each given to the domain that uses it most."""
     rows = generator.permutation(len(domains))[:_STARTING_REVIEWS]
     factors = NMF(
         shared + domain_count * specific,
@@ -117,75 +137,39 @@ def _starting_topics(
     return (_STARTING_LENGTH * unit_length(weights ** (2 / 3))).astype(np.float32)
 
 
-class _Autoencoder(nn.Module):
-    """A review's latent vector has the shared topics, then those of its own domain."""
-
-    def __init__(self, words: int, domains: int, shared: int, specific: int) -> None:
-        super().__init__()
-        topics = shared + domains * specific
-        self.hidden = nn.Linear(words, HIDDEN)
-        # The domain-aware layers are rows and columns of these two, picked by `visible`.
-        self.encoder = nn.Linear(HIDDEN, topics)
-        self.decoder = nn.Linear(topics, words, bias=False)
-        own = shared + torch.arange(domains * specific).view(domains, specific)
-        self.visible = torch.cat([torch.arange(shared).expand(domains, -1), own], dim=1)
-        self.alpha_norm = nn.BatchNorm1d(shared + specific)
-        self.word_norm = nn.BatchNorm1d(words)
-        # With a learned scale here, the shared topics dissolve into unrelated words.
-        self.word_norm.weight.requires_grad = False
-
-    def forward(self, counts: Tensor, domains: Tensor) -> tuple[Tensor, Tensor]:
-        """The mean reconstruction loss and divergence from the prior."""
-        visible = self.visible[domains]
-        hidden = functional.dropout(self.hidden(counts.log1p()).relu(), DROPOUT)
-        every = self.encoder(hidden)
-        alpha = functional.softplus(self.alpha_norm(every.gather(1, visible)))
-        posterior = Dirichlet(alpha.clamp(min=LEAST_ALPHA), validate_args=False)
-        sample = torch.zeros_like(every).scatter(1, visible, posterior.rsample())
-        log_words = self.word_norm(self.decoder(sample)).log_softmax(dim=1)
-        prior = Dirichlet(torch.full(alpha.shape[1:], PRIOR), validate_args=False)
-        return -(counts * log_words).sum() / len(counts), kl_divergence(posterior, prior).mean()
-
-    @torch.no_grad()
-    def folded(self) -> dict[str, Floats]:
-        """The arrays of a `TopicModel`."""
-        place = torch.empty(self.encoder.out_features, dtype=torch.long)
-        place[self.visible] = torch.arange(self.visible.shape[1])
-        norm: Any = self.alpha_norm
-        word_norm: Any = self.word_norm
-        scale = (norm.weight * (norm.running_var + norm.eps).rsqrt())[place]
-        centred = self.encoder.bias - norm.running_mean[place]
-        tensors = {
-            "hidden": self.hidden.weight.T,
-            "hidden_bias": self.hidden.bias,
-            "encoder": self.encoder.weight * scale[:, None],
-            "encoder_bias": centred * scale + norm.bias[place],
-            "decoder": self.decoder.weight.T - word_norm.running_mean,
-        }
-        return {name: tensor.detach().contiguous().numpy() for name, tensor in tensors.items()}
-
-
 def _optimise(
-    network: _Autoencoder, counts: Counts, domains: Ints, steps: int, generator: np.random.Generator
-) -> None:
-    """Warm up, then stop when the loss no longer falls or the steps are spent."""
-    optimiser = Adam(network.parameters(), LEARNING_RATE, fused=True)
-    batches = -(-len(domains) // BATCH)
-    warm_up = min(WARM_UP_EPOCHS * batches, _WARM_UP_SHARE * steps)
-    best, stale, total = np.inf, 0, 0.0
-    for step in progress("Finding topics", range(steps), unit="steps"):
+    network: Autoencoder, counts: Counts, domains: Ints, generator: np.random.Generator
+) -> float:
+    """Warm up, then stop when the loss no longer falls or the steps are spent. Gives the epochs."""
+
+    def loss_of(rows: Ints, warmth: float = 1) -> Tensor:
+        return network.loss(network.encode(counts[rows], domains[rows]), warmth)
+
+    settings = network.settings
+    held_out, training = np.arange(0), np.arange(len(domains))
+    if settings.held_out:
+        cut = math.ceil(settings.held_out * len(domains))
+        held_out, training = np.split(generator.permutation(training), [cut])
+    optimiser = Adam(network.parameters(), settings.learning_rate, fused=True)
+    batches = math.ceil(len(training) / BATCH)
+    warm_up = min(WARM_UP_EPOCHS * batches, _WARM_UP_SHARE * (settings.steps or math.inf))
+    best, stale, total = math.inf, 0, 0.0
+    steps = range(settings.steps) if settings.steps else itertools.count()
+    for step in progress("Finding topics", steps, unit="steps"):
         if step % batches == 0:
-            epoch = np.array_split(generator.permutation(len(domains)), batches)
+            epoch = np.array_split(generator.permutation(training), batches)
             if step >= warm_up + batches:
+                if len(held_out):
+                    network.eval()
+                    total = loss_of(held_out).item()
+                    network.train()
                 best, stale = min(best, total), 0 if total < best else stale + 1
             if stale >= PATIENCE:
-                return
+                return float(step / batches)
             total = 0.0
-        rows = epoch[step % batches]
-        batch = torch.from_numpy(counts[rows].toarray())
-        reconstruction, divergence = network(batch, torch.from_numpy(domains[rows]))
-        loss = reconstruction + DIVERGENCE_WEIGHT * min(1, step / warm_up) * divergence
-        loss.backward()
+        loss = loss_of(epoch[step % batches], min(1, step / warm_up))
+        torch.autograd.backward(loss)
         optimiser.step()
         optimiser.zero_grad()
         total += loss.item()
+    return float((step + 1) / batches)

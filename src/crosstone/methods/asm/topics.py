@@ -1,6 +1,7 @@
 """A fitted domain-aware topic model. Nothing here imports a training library."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,9 @@ class TopicModel:
     encoder: Floats
     encoder_bias: Floats
     decoder: Floats
+    log_counts: bool = True
+    #: The passes over the reviews that the model made by itself. None if it kept no count.
+    epochs: float | None = None
 
     @property
     def shared_count(self) -> int:
@@ -91,19 +95,22 @@ class TopicModel:
 
     def alpha(self, counts: Counts) -> Floats:
         """The Dirichlet parameter of every topic, for counts of `words`."""
-        hidden = np.maximum(counts.log1p() @ self.hidden + self.hidden_bias, 0)
+        inputs = counts.log1p() if self.log_counts else counts
+        hidden = np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
         # Unlike a matrix product, einsum rounds a row the same way in any batch.
         raw = np.einsum("nh,th->nt", hidden, self.encoder) + self.encoder_bias
         alpha: Floats = np.maximum(np.logaddexp(raw, 0, dtype=np.float64), LEAST_ALPHA)
         return alpha
 
     def to_stored(self) -> Stored:
-        arrays = {name: getattr(self, name) for name in _ARRAYS}
-        return Stored({"words": self.words, "owners": self.owners}, arrays)
+        settings = dict(vars(self))
+        arrays = {name: settings.pop(name) for name in _ARRAYS}
+        return Stored(settings, arrays)
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "TopicModel":
-        return cls(stored.settings["words"], stored.settings["owners"], **stored.arrays)
+        fields: dict[str, Any] = {**stored.settings, **stored.arrays}
+        return cls(**fields)
 
 
 def group_scores(alpha: Floats, groups: Ints) -> Floats:

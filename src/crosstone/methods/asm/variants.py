@@ -9,13 +9,15 @@ from crosstone.methods.asm.estimator import ASM
 from crosstone.methods.estimator import Estimator
 from crosstone.methods.symasym import SymAsym
 
-_RANDOM_DATA = partial(ASM, selection="random", weighting="equal")
+_RANDOM_DATA = partial(ASM, preset="separate", selection="random", weighting="equal")
 
 #: Each takes `random_state`.
 METHODS: dict[str, Callable[..., Estimator]] = {
     "asm": ASM,
+    "asm-separate": partial(ASM, preset="separate"),
+    "asm-paper": partial(ASM, preset="paper"),
     "asm-contextual": partial(ASM, vectors="contextual"),
-    "asm-mean": partial(ASM, weighting="equal"),
+    "asm-mean": partial(ASM, preset="separate", weighting="equal"),
     "asm-random": _RANDOM_DATA,
     "bo": BO,
     "moe": MoE,

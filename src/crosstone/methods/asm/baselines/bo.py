@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from crosstone.arrays import Floats, Ints, normalised
 from crosstone.methods.asm.baselines.fitted import BOModel, Terms
-from crosstone.methods.asm.corpus import corpus_of
+from crosstone.methods.asm.corpus import Corpus, corpus_of
 from crosstone.methods.asm.words import Counts
 from crosstone.methods.estimator import Estimator, RandomState, seed_of
 from crosstone.methods.task import Task
@@ -29,21 +29,23 @@ class BO(Estimator):
     ----------
     random_state : int, numpy.random.Generator or None
         A seed, a generator, or None for another result each time.
+    corpus : Corpus, optional
+        Unlabelled text that `read_corpus` has read already.
     """
 
     learns_from = ("unlabelled",)
 
-    def __init__(self, random_state: RandomState = 0) -> None:
+    def __init__(self, random_state: RandomState = 0, *, corpus: Corpus | None = None) -> None:
         self.random_state = random_state
+        self.corpus = corpus
 
     def _fit(self, task: Task) -> BOModel:
         seed = seed_of(self.random_state, drawn=True)
-        corpus, _ = corpus_of(task, seed)
-        terms = Terms.of(corpus)
-        return fit_bo(task, terms, terms.count(task.target or task.texts), seed)
+        terms = Terms.of(corpus_of(task, self.corpus, seed).common)
+        return _fit_bo(task, terms, terms.count(task.target or task.texts), seed)
 
 
-def fit_bo(task: Task, terms: Terms, target: Counts, seed: int) -> BOModel:
+def _fit_bo(task: Task, terms: Terms, target: Counts, seed: int) -> BOModel:
     """The ranking is judged on held-out source rows, which stand in for labels of the target."""
     generator = np.random.default_rng(seed)
     counts, labels = terms.count(task.texts), task.labels

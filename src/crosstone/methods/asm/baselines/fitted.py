@@ -1,7 +1,6 @@
 """Fitted BO and MoE models. Nothing here imports a training library."""
 
-from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from crosstone.arrays import Floats, softmax
 from crosstone.errors import CrosstoneError
-from crosstone.methods.asm.corpus import Corpus
 from crosstone.methods.asm.fitted import mixed
 from crosstone.methods.asm.words import LEAST_REVIEWS, Counts, count_words, documents
 from crosstone.methods.fitted import Model
@@ -26,14 +24,14 @@ class Terms:
     idf: Floats
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Terms":
-        words = list(corpus.common)[:MOST_TERMS]
+    def of(cls, common: Mapping[str, float]) -> "Terms":
+        words = list(common)[:MOST_TERMS]
         if not words:
             raise CrosstoneError(
                 f"This method needs words that at least {LEAST_REVIEWS} different reviews use, "
                 "and there are none. Give more text, labelled or not."
             )
-        return cls(words, 1 - np.log([corpus.common[word] for word in words], dtype=np.float32))
+        return cls(words, 1 - np.log([common[word] for word in words], dtype=np.float32))
 
     def count(self, texts: Sequence[str]) -> Counts:
         return count_words(documents(texts), self.words)
@@ -52,15 +50,9 @@ class TermModel(Model):
         self.terms = terms
         self.weights = weights
 
-    @abstractmethod
-    def from_counts(self, counts: Counts) -> Floats:
-        """Class probabilities for counts of the `terms`."""
-
-    def _probabilities(self, texts: list[str]) -> Floats:
-        return self.from_counts(self.terms.count(texts))
-
-    def _first_layer(self, counts: Counts) -> Floats:
-        output: Floats = self.terms.weigh(counts) @ self.weights["layer"] + self.weights["bias"]
+    def _first_layer(self, texts: list[str]) -> Floats:
+        rows = self.terms.weigh(self.terms.count(texts))
+        output: Floats = rows @ self.weights["layer"] + self.weights["bias"]
         return output.astype(np.float64)
 
     def _to_stored(self) -> Stored:
@@ -77,16 +69,16 @@ class TermModel(Model):
 class BOModel(TermModel):
     kind = "bo"
 
-    def from_counts(self, counts: Counts) -> Floats:
-        return softmax(self._first_layer(counts))
+    def _probabilities(self, texts: list[str]) -> Floats:
+        return softmax(self._first_layer(texts))
 
 
 class MoEModel(TermModel):
     kind = "moe"
 
-    def from_counts(self, counts: Counts) -> Floats:
+    def _probabilities(self, texts: list[str]) -> Floats:
         weights = self.weights
-        hidden = np.maximum(self._first_layer(counts), 0)
+        hidden = np.maximum(self._first_layer(texts), 0)
         experts = np.einsum("nh,shc->nsc", hidden, weights["experts"]) + weights["expert_bias"]
         placed = np.einsum("nh,shr->nsr", hidden, weights["metrics"])
         distances = np.sort(np.linalg.norm(placed[:, :, None] - weights["centres"], axis=-1))
