@@ -45,6 +45,8 @@ class Bench:
     data: Path | None
     out: Path
     quick: bool = False
+    #: The one preset of ASM to run, in place of all methods.
+    preset: str | None = None
 
     def load(self, name: str) -> list[Row]:
         """The records of a data set such as "memd/hotel", in their published order."""
@@ -97,16 +99,21 @@ class Table:
 
 
 def run_benchmark(
-    name: str, data: PathLike | None, out: PathLike, quick: bool = False
+    name: str, data: PathLike | None, out: PathLike, quick: bool = False, preset: str | None = None
 ) -> list[Table]:
-    """Run or resume a benchmark, and write its tables to NAME.md and NAME.json in `out`."""
+    """Run or resume a benchmark, and write its tables to NAME.md and NAME.json in `out`.
+
+    With a `preset`, they are NAME-PRESET.md and NAME-PRESET.json.
+    """
     if name not in BENCHMARKS:
         raise CrosstoneError(f"There is no benchmark {name!r}. Choose {', '.join(BENCHMARKS)}.")
     what = f"The benchmark {name}"
+    if preset is not None and name != "asm":
+        raise CrosstoneError(f"{what} takes no --preset. The benchmark asm does.")
     extra = "train" if name in ("symasym", "adaptation", "aspects", "encoder") else "bench,train"
     check_extra(extra, what, _PACKAGES.get(name, ()))
-    bench = Bench(None if data is None else Path(data), Path(out), quick)
-    stem = f"{name}-quick" if quick else name
+    bench = Bench(None if data is None else Path(data), Path(out), quick, preset)
+    stem = "-".join(filter(None, [name, preset, "quick" if quick else None]))
     outputs = Outputs(out, stem, [f"{stem}.md", f"{stem}.json"])
     outputs.check()
     cache = nullcontext() if name in _TIMED else caching(cache_folder("bench") / "vectors.sqlite")

@@ -202,12 +202,15 @@ def bench(
     data: Annotated[Path | None, Option(help="Prepared data sets, in place of downloads.")] = None,
     out: Annotated[Path, Option(help="Where results go, and resume from.")] = Path("bench-results"),
     quick: Annotated[bool, Option("--quick", help="A small run of a few minutes.")] = False,
+    preset: Annotated[
+        str | None, Option(help="For asm: run only joint, separate or paper, with its ablations.")
+    ] = None,
     models: Pretrained = None,
 ) -> None:
     """Regenerate the papers' tables and the project's figures."""
     from crosstone.bench.harness import run_benchmark
 
-    for table in run_benchmark(name, data, out, quick):
+    for table in run_benchmark(name, data, out, quick, preset):
         print(table.to_markdown())
 
 

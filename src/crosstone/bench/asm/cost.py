@@ -8,7 +8,7 @@ from multiprocessing import get_context
 import numpy as np
 import psutil
 
-from crosstone.bench.asm.protocol import DOMAINS, Data
+from crosstone.bench.asm.protocol import DOMAINS, Data, Fold
 from crosstone.bench.harness import Bench, Table
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.methods.asm import ASM
@@ -24,13 +24,14 @@ def cost_table(bench: Bench, reviews: int | None) -> Table:
 
     columns = ["Reviews", "Fit, s", "Peak memory, MB", "Scored a second", "Encoding them all, s"]
     count, *figures = bench.cell(f"asm cost {reviews}", in_a_fresh_process)
-    note = f"The encoder's time is scaled up from {_ENCODED} of the reviews."
+    note = f"Seconds are of CPU time. The encoder's are scaled up from {_ENCODED} of the reviews."
     return Table("Cost of one fit", columns, [[f"{x:,.0f}" for x in (count, *figures)]], note)
 
 
 def _measure(bench: Bench, reviews: int | None) -> list[float]:
     data, target = Data(bench, reviews), DOMAINS[-1]
-    task, tests = data.sources(target, 50, 0), data.tests[target]
+    fold = Fold(data, target, label_count=50, run=0)
+    tests = fold.tests
     unlabelled = {name: data.unlabelled[name] for name in DOMAINS[:-1]}
     sizes, done = [], threading.Event()
 
@@ -39,18 +40,18 @@ def _measure(bench: Bench, reviews: int | None) -> list[float]:
             sizes.append(psutil.Process().memory_info().rss / 1e6)
 
     threading.Thread(target=watch, daemon=True).start()
-    start = time.perf_counter()
-    model = ASM().fit(task.texts, task.labels, task.domains, tests, unlabelled=unlabelled)
-    fitted = time.perf_counter()
+    start = time.process_time()
+    model = ASM().fit(*fold.sources(), tests, unlabelled=unlabelled)
+    fitted = time.process_time()
     model.predict(tests)
-    rate = len(tests) / (time.perf_counter() - fitted)
+    rate = len(tests) / (time.process_time() - fitted)
     done.set()
 
     texts = [text for own in data.unlabelled.values() for text in own]
     sample = [texts[row] for row in np.random.default_rng(0).permutation(len(texts))[:_ENCODED]]
     encoder = FrozenEncoder()
     encoder.encode(["Loading is not timed."])
-    began = time.perf_counter()
+    began = time.process_time()
     encoder.encode(sample)
-    encoding = (time.perf_counter() - began) * len(texts) / len(sample)
+    encoding = (time.process_time() - began) * len(texts) / len(sample)
     return [len(texts), fitted - start, max(sizes), rate, encoding]

@@ -1,68 +1,94 @@
-"""Accuracies over runs, as the paper's tables."""
+"""Accuracies as the paper's tables, with every row named for what was run."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from crosstone.bench.asm.networks import CONTEXTUAL, FULL, ONE_TABLE, PLAIN_MEAN, RANDOM_DATA
-from crosstone.bench.asm.protocol import DOMAINS, LABEL_COUNTS, Accuracies, Budget, Plan, key
+from crosstone.bench.asm.oracles import CANDIDATES
+from crosstone.bench.asm.protocol import DOMAINS
+from crosstone.bench.asm.results import Results
+from crosstone.bench.asm.trials import LABEL_COUNTS, ORACLE_SELECTION, REVEALED, Budget, asm_name
 from crosstone.bench.harness import Table
-
-BERT, SETFIT, ADAPTER = "BERT", "SetFit", "SentimentAdapter"
-EM = "EM"
-COMPARED = (BERT, "BO", "MoE", EM, FULL, CONTEXTUAL, SETFIT, ADAPTER)
 
 # Lai, Ho and Lam 2021, Tables 1 and 2.
 _PUBLISHED = {
-    BERT: (51.07, 54.69, 56.11, 67.07, 77.08),
+    "BERT-Large": (51.07, 54.69, 56.11, 67.07, 77.08),
     "BO": (61.66, 63.32, 64.38, 66.30, 66.60),
     "MoE": (56.69, 60.68, 63.14, 66.84, 70.01),
-    EM: (67.08, 71.63, 74.34, 75.27, 75.33),
-    RANDOM_DATA: (70.98, 76.47, 78.03, 79.25, 79.63),
-    PLAIN_MEAN: (71.91, 78.18, 79.75, 80.72, 81.08),
-    FULL: (71.73, 78.75, 80.49, 81.43, 82.02),
+    "EM": (67.08, 71.63, 74.34, 75.27, 75.33),
+    "ASM, random data, plain mean": (70.98, 76.47, 78.03, 79.25, 79.63),
+    "ASM, plain mean": (71.91, 78.18, 79.75, 80.72, 81.08),
+    "ASM": (71.73, 78.75, 80.49, 81.43, 82.02),
 }
 
 
-class Results:
-    def __init__(self, runs: Sequence[Accuracies]) -> None:
-        self.runs = runs
-
-    def of(self, method: str, label_count: int, targets: Sequence[str] = DOMAINS) -> list[float]:
-        """Each run's mean accuracy over those of the `targets` that it has."""
-        name = RANDOM_DATA if method == EM else method
-        keys = [key(target, label_count) for target in targets]
-        found = ([run[name][k] for k in keys if k in run.get(name, ())] for run in self.runs)
-        return [float(np.mean(accuracies)) for accuracies in found if accuracies]
+def accuracy_tables(results: Results, presets: Sequence[str]) -> list[Table]:
+    return [_means(results), _by_target(results), _ablations(results, presets), _published()]
 
 
-def accuracy_tables(results: Results, plan: Plan) -> list[Table]:
-    by_target = [
-        [count, method, *(_spread(results.of(method, count, [t])) for t in DOMAINS), _spread(mean)]
-        for count in LABEL_COUNTS
-        for method in COMPARED
-        if (mean := results.of(method, count))
+def _means(results: Results) -> Table:
+    rows = [
+        [
+            trial.name,
+            trial.budget.runs,
+            _tested_on(trial.budget),
+            *(_spread(results.of(trial.name, count)) for count in results.label_counts),
+        ]
+        for trial in results.trials
+        if trial.compared
     ]
-    first_run = Results(results.runs[:1])
-    return [
-        _by_count("Mean accuracy (Table 1)", results, COMPARED, _what_ran(plan)),
-        Table("Accuracy by target (Table 1)", ["Labels", "Method", *DOMAINS, "Mean"], by_target),
-        _by_count("Ablations (Table 2)", results, (RANDOM_DATA, PLAIN_MEAN, FULL)),
-        _by_count("Word vectors, in the first run", first_run, (*ONE_TABLE, FULL), cite=False),
+    columns = ["Method", "Runs", "Tested on", *(f"{n} labels" for n in results.label_counts)]
+    note = "± is the standard deviation over runs. The runs have the seeds 0, 1, 2 and so on."
+    return Table("Mean accuracy (Table 1)", columns, rows, note)
+
+
+def _by_target(results: Results) -> Table:
+    rows = [
+        [count, trial.name, *(_spread(results.of(trial.name, count, among=[t])) for t in DOMAINS)]
+        for count in results.label_counts
+        for trial in results.trials
+        if trial.compared and count in trial.budget.label_counts
     ]
+    return Table("Accuracy by target (Table 1)", ["Labels", "Method", *DOMAINS], rows)
 
 
-def _by_count(
-    title: str, results: Results, methods: Sequence[str], note: str = "", cite: bool = True
-) -> Table:
-    rows = []
-    for method in methods:
-        row = [_spread(results.of(method, count)) for count in LABEL_COUNTS]
-        if cite and method in _PUBLISHED:
-            published = zip(row, _PUBLISHED[method], strict=True)
-            row = [f"{ours or '–'} ({theirs:.1f})" for ours, theirs in published]
-        rows.append([method, *row])
-    return Table(title, ["Labels per source", *map(str, LABEL_COUNTS)], rows, note)
+def _ablations(results: Results, presets: Sequence[str]) -> Table:
+    budget = next(trial.budget for trial in results.trials if not trial.compared)
+    runs, counts = budget.runs, budget.label_counts
+
+    def row(title: str, names: Sequence[str], figure: str = "accuracy") -> list[str | None]:
+        cells = (results.of(name, n, figure) for name in names for n in counts)
+        return [title, *(_spread(figures[:runs]) for figures in cells)]
+
+    def of_separate(name: str) -> list[str]:
+        return [name if preset == "separate" else "" for preset in presets]
+
+    full = [asm_name(preset) for preset in presets]
+    rows = [
+        row(
+            "No topic model: random data, plain mean",
+            [asm_name(preset, at_random=True) for preset in presets],
+        ),
+        row("Data chosen by topic, plain mean", full, "plain mean"),
+        row("Data chosen and networks weighted by topic", full),
+        row("One network: that of the review's own group", full, "own network"),
+        row("One network: any", full, "any network"),
+        row("Oracle: the best networks for each group's reviews", full, "oracle weights"),
+        row(f"Oracle: the best of {CANDIDATES} random selections", of_separate(ORACLE_SELECTION)),
+        row("Oracle: true labels for the selected target reviews", of_separate(REVEALED)),
+    ]
+    columns = ["", *(f"{preset}, {n}" for preset in presets for n in counts)]
+    note = (
+        f"A column is a preset and a number of labels, over the first {runs} of the runs. An "
+        "oracle reads some of the target's labels, and is scored on the others."
+    )
+    measured = [row for row in rows if any(row[1:])]
+    return Table("Ablations (Table 2) and oracles", columns, measured, note)
+
+
+def _published() -> Table:
+    rows = [[name, *figures] for name, figures in _PUBLISHED.items()]
+    return Table("The paper's own figures", ["Labels per source", *map(str, LABEL_COUNTS)], rows)
 
 
 def _spread(accuracies: Sequence[float]) -> str | None:
@@ -71,17 +97,6 @@ def _spread(accuracies: Sequence[float]) -> str | None:
     return f"{np.mean(accuracies):.1f} ± {np.std(accuracies, ddof=1):.1f}"
 
 
-def _what_ran(plan: Plan) -> str:
-    def described(budget: Budget) -> str:
-        tests = f"{budget.reviews} reviews a target" if budget.reviews else "whole test sets"
-        targets = "every target" if budget.targets == DOMAINS else " and ".join(budget.targets)
-        return f"{budget.runs} run{'s' * (budget.runs > 1)} on {targets}, {tests}"
-
-    return (
-        "± is the standard deviation over runs, and the paper's figure is in brackets. "
-        f"ASM, BO, MoE and EM: {described(plan.static)}. "
-        f"Contextual vectors: {described(plan.contextual)}. "
-        f"BERT ({plan.bert_model}, {plan.bert_epochs} epochs): {described(plan.bert)}. "
-        f"SetFit ({plan.setfit_steps} steps): {described(plan.setfit)}. "
-        f"SentimentAdapter: {described(plan.adapter)}."
-    )
+def _tested_on(budget: Budget) -> str:
+    targets = "each target" if budget.targets == DOMAINS else " and ".join(budget.targets)
+    return f"{budget.reviews or 'all'} reviews of {targets}"
