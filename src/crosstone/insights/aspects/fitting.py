@@ -8,7 +8,7 @@ import polars as pl
 from crosstone.encoders.cache import caching
 from crosstone.encoders.hub import ENCODER
 from crosstone.insights.aspects import lexicon
-from crosstone.insights.aspects.discovery import Offer, place_themes
+from crosstone.insights.aspects.discovery import OTHER, Offer, place_themes
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import Meanings, interpret
 from crosstone.insights.aspects.model import AspectModel, with_about
@@ -19,7 +19,7 @@ from crosstone.insights.aspects.sample import (
     early_clauses,
     encode_clauses,
 )
-from crosstone.insights.aspects.spec import Aspect, Spec, read_spec
+from crosstone.insights.aspects.spec import Aspect, Spec, deleted_names, read_spec
 from crosstone.insights.opinions import OpinionReader
 from crosstone.insights.themes import Subject, Themes, discover_themes
 from crosstone.insights.themes.discovery import with_student
@@ -63,7 +63,7 @@ def fit_aspects(
     AspectModel
         Its `opinions` method finds the opinions in any reviews.
     """
-    given, reviews = read_spec(spec), draw_reviews(fields)
+    given, deleted, reviews = read_spec(spec), deleted_names(spec), draw_reviews(fields)
     settings, chars = settings_for(effort), fields["text"].cast(pl.String).str.len_chars()
     hasty = chars.cast(pl.Int64).sum() > settings.opinion_chars
     with caching():
@@ -74,14 +74,14 @@ def fit_aspects(
         statements = with_about(statements, subject)
         groups = encode_clauses(statements)
         themes = discover_themes(statements, len(groups) > 1, Themes())
-        aspects, matcher, themes = _under_aspects(themes, statements, groups, given)
+        aspects, matcher, themes = _under_aspects(themes, statements, groups, given, deleted)
         if hasty:
             distinct = groups[0].clauses.unique("about", maintain_order=True)
             texts, soft_labels = distinct["about"].to_list(), matcher.shares(distinct)
             student = Student.fit(texts, soft_labels, settings.student_penalty)
             matcher = replace(matcher, student=student)
             themes = with_student(themes, statements, settings.student_penalty)
-    return AspectModel(aspects, matcher, reader, themes, subject)
+    return AspectModel(aspects, matcher, reader, themes, subject, deleted)
 
 
 def with_new_themes(model: AspectModel, fields: pl.DataFrame, effort: str) -> AspectModel:
@@ -131,7 +131,11 @@ def _clause_model(
 
 
 def _under_aspects(
-    themes: Themes, statements: pl.DataFrame, groups: list[Encoded], given: list[Aspect]
+    themes: Themes,
+    statements: pl.DataFrame,
+    groups: list[Encoded],
+    given: list[Aspect],
+    deleted: list[str],
 ) -> tuple[list[Aspect], Matcher, Themes]:
     """The `given` aspects followed by those that the themes call for, and what matches them."""
     names = [aspect.name for aspect in given]
@@ -150,6 +154,7 @@ def _under_aspects(
     topics = Offer([aspect.name for aspect in free], matches[:, len(given) :])
     most = _MOST_EXTRA if given else _MOST_DISCOVERED
     themes, found = place_themes(themes, statements, existing, topics, most)
+    themes, found = _without(deleted, themes, found)
     if not given and (
         not found
         or (len(found) < _LEAST_DISCOVERED and statements["record"].n_unique() < _FEW_REVIEWS)
@@ -161,6 +166,16 @@ def _under_aspects(
         ]
     matcher = _matcher(groups, interpret(given, found, whole, encoder), whole, len(given))
     return [*given, *found], matcher, themes
+
+
+def _without(
+    deleted: list[str], themes: Themes, found: list[Aspect]
+) -> tuple[Themes, list[Aspect]]:
+    """A deleted aspect stays away under any of its names, and its themes go to `OTHER`."""
+    keys = set(map(lexicon.name_key, [*deleted, *lexicon.claim_topics(deleted)]))
+    back = [aspect.name for aspect in found if lexicon.name_key(aspect.name) in keys]
+    table = themes.table.with_columns(pl.col("aspect").replace(dict.fromkeys(back, OTHER)))
+    return replace(themes, table=table), [aspect for aspect in found if aspect.name not in back]
 
 
 def _name_of_whole(names: Sequence[str], statements: pl.DataFrame) -> int | None:

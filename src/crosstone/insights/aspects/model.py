@@ -50,6 +50,8 @@ class AspectModel:
     reader: OpinionReader
     themes: Themes
     subject: Subject
+    #: The aspects that the user took out of the file, which must not be discovered again.
+    deleted: Sequence[str] = ()
 
     @property
     def names(self) -> list[str]:
@@ -155,7 +157,7 @@ class AspectModel:
 
     def write_file(self, path: PathLike) -> None:
         """Write the aspects as TOML, to edit and pass back as `spec`."""
-        write_spec(list(map(spelled_out, self.aspects)), path)
+        write_spec(list(map(spelled_out, self.aspects)), path, self.deleted)
 
     def to_stored(self) -> Stored:
         """Examples are left out, since users copy them from reviews."""
@@ -164,6 +166,7 @@ class AspectModel:
         parts = {"matcher": self.matcher.to_stored(), "sentiment": sentiment}
         subject = sorted(self.subject.checksums)
         settings = {"aspects": aspects, "hasty": self.reader.hasty, "subject": subject}
+        settings["deleted"] = list(self.deleted)
         if self.themes.is_fitted:
             parts["themes"] = self.themes.to_stored()
         return Stored(settings, parts=parts)
@@ -180,4 +183,5 @@ class AspectModel:
             Themes.from_stored(stored.parts["themes"]) if "themes" in stored.parts else Themes()
         )
         subject = Subject(frozenset(stored.settings.get("subject", ())))
-        return cls(aspects, Matcher.from_stored(stored.parts["matcher"]), reader, themes, subject)
+        matcher = Matcher.from_stored(stored.parts["matcher"])
+        return cls(aspects, matcher, reader, themes, subject, stored.settings.get("deleted", ()))

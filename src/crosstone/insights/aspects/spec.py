@@ -32,6 +32,7 @@ _HEADER = """\
 #   keywords = ["words that give it away", "clean*"]    (* stands for any ending)
 #   examples = ["Something that a reviewer might write about it"]
 """
+_WRITTEN = "# An aspect that you delete is not discovered again while this line lists it: "
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,19 @@ def read_spec(spec: Spec) -> list[Aspect]:
     return _checked([Aspect(name.strip()) for name in spec if name.strip()], "The list of aspects")
 
 
-def write_spec(aspects: Sequence[Aspect], path: PathLike) -> None:
-    lines = [_HEADER]
+def deleted_names(spec: Spec) -> list[str]:
+    """The aspects that `write_spec` put in the file, and that it no longer has."""
+    if not isinstance(spec, str | os.PathLike) or (isinstance(spec, str) and not _is_path(spec)):
+        return []
+    line = _text(Path(spec)).partition(_WRITTEN)[2].partition("\n")[0]
+    names = [re.sub(r"\\(.)", r"\1", name) for name in re.findall(r'"((?:[^"\\]|\\.)*)"', line)]
+    present = {name_key(aspect.name) for aspect in read_spec(spec)}
+    return [name for name in names if name.isprintable() and name_key(name) not in present]
+
+
+def write_spec(aspects: Sequence[Aspect], path: PathLike, deleted: Sequence[str] = ()) -> None:
+    names = [*(aspect.name for aspect in aspects), *deleted]
+    lines = [f"{_HEADER}{_WRITTEN}{_toml(names)}\n"]
     for aspect in aspects:
         entries = {key: value for key, value in vars(aspect).items() if value and key != "name"}
         lines += [f"[{_toml(aspect.name)}]", *(f"{k} = {_toml(v)}" for k, v in entries.items()), ""]
@@ -83,7 +95,7 @@ def _is_path(spec: str) -> bool:
     return bool(has_suffix) or os.path.isfile(spec)  # noqa: PTH113 (Path raises on a long list)
 
 
-def _read_file(path: Path) -> list[Aspect]:
+def _text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -92,7 +104,16 @@ def _read_file(path: Path) -> list[Aspect]:
     if len(data) > MAX_FILE_BYTES:
         raise CrosstoneError(f"The aspects file {path} is over the limit of 1 MB.")
     with naming(path):
-        text = text_file(path, Allowance(len(data))).head(MAX_FILE_BYTES)
+        return text_file(path, Allowance(len(data))).head(MAX_FILE_BYTES)
+
+
+def _read_file(path: Path) -> list[Aspect]:
+    if path.suffix.lower() in (".csv", ".xlsx") and path.name.lower().startswith("aspects"):
+        raise CrosstoneError(
+            f"--aspects takes a .toml file. To apply the edited cells of {path.name}, pass it as "
+            "--corrections."
+        )
+    text = _text(path)
     if path.suffix.lower() == ".txt" and "[" not in text:
         lines = (line.partition(":") for line in text.splitlines() if line.strip())
         return [Aspect(name.strip(), description.strip()) for name, _, description in lines]
