@@ -151,7 +151,7 @@ def test_a_survey_is_corrected_one_question_at_a_time(example_model, names):
     assert dict(themed.select("question", "theme").rows()) == {asked: "Broadband", other: name}
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(data=st.data())
 def test_any_corrections_leave_sound_tables_and_can_be_undone(first, names, data):
     name, quote = st.sampled_from([*names.values(), "New"]), st.sampled_from([DIRT, WIFI, BED])

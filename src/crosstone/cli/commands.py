@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from crosstone.cli import browser, inspection, options, printing
+from crosstone.cli import browser, correcting, inspection, options, printing
 from crosstone.cli.options import AsJson, Files, Labels, ModelFolder, Pretrained, Sources, grouped
 from crosstone.cli.terminal import say
 from crosstone.errors import CrosstoneError
@@ -55,6 +55,12 @@ def analyze(
         str | None, Option(help="Names such as staff,cleanliness, a scheme, or a .toml file.")
     ] = None,
     model: Annotated[Path | None, Option(help="Use this saved model and its aspects.")] = None,
+    corrections: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Another analysis's corrections.json, or an edited aspects.csv."
+        ),
+    ] = None,
     models: Pretrained = None,
     choices: "Choices",
     overrides: "Overrides",
@@ -69,6 +75,7 @@ def analyze(
         labels=labels,
         aspects=aspects,
         model=model,
+        corrections=corrections,
         **vars(choices),
         **vars(overrides),
     )
@@ -76,6 +83,9 @@ def analyze(
     for usual, path in result.paths.items():
         if path.name != usual:
             say(f"The new {usual} is {path}")
+
+
+app.command()(correcting.correct)
 
 
 @app.command()

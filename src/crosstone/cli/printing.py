@@ -21,6 +21,7 @@ _BASES = {
 }
 _DISAGREEMENT = 0.8
 _WIDTH = 100
+_UNMATCHED = 10
 
 
 def _counts(counts: Mapping[str, int]) -> str:
@@ -64,6 +65,11 @@ def analysis(result: "Analysis") -> None:
     for sentence in filter(None, [*story.opening.values(), story.corrections]):
         for line in textwrap.wrap(str(sentence), _WIDTH, subsequent_indent="  "):
             say(line)
+    unmatched = summary["corrections"]["matched_nothing"]
+    for each in unmatched[:_UNMATCHED]:
+        say("  {number}. {correction}: {why}".format(**each))
+    if unmatched[_UNMATCHED:]:
+        say("  summary.json lists the others.")
     say()
     say(f"{number(findings.counted, 'review')} scored")
     for name, reviews in story.tones.items():

@@ -1,5 +1,6 @@
 """The main job: from review exports to sentiment, aspects, findings and how far to trust them."""
 
+import logging
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -42,6 +43,7 @@ from crosstone.reviews import Overrides, ReviewSource, read_labelled
 if TYPE_CHECKING:
     from crosstone.methods.estimator import Estimator
 
+_LOG = logging.getLogger(__name__)
 _CHUNK_ROWS = 20_000
 _IS_NOT_HELD_OUT = pl.col("held_out_stars").is_null()
 # Up to here, what adaptation computed is kept in memory for scoring.
@@ -198,8 +200,8 @@ def analyze(
     # Read again, since the folder's corrections may have changed while the models ran.
     wanted = standing.corrections()
     analysis = Analysis._of(baseline, baseline.corrected(wanted), origin, wanted)
-    if folder:
-        analysis.save(folder)
+    if folder and analysis.save(folder)["aspects.csv"].name != "aspects.csv" and not corrections:
+        _LOG.warning("Any edits to aspects.csv count only once it is passed as --corrections.")
     return analysis
 
 

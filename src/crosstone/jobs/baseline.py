@@ -1,7 +1,7 @@
 """What the models made of the reviews, and the evidence that it gives under any corrections."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -70,10 +70,13 @@ class Baseline:
     learned: Sequence[Correction] = ()
 
     def corrected(
-        self, corrections: Sequence[Correction], so_far: Corrected | None = None
+        self,
+        corrections: Sequence[Correction],
+        so_far: Corrected | None = None,
+        is_new: bool = False,
     ) -> Corrected:
-        """Corrections that follow those `so_far` are taken to be made on this very analysis."""
-        is_new, so_far = so_far is not None, so_far or Corrected()
+        """`is_new` corrections were made on this very analysis, so its record numbers hold."""
+        so_far = so_far or Corrected()
         outcomes, ledger, labels = list(so_far.outcomes), so_far.ledger, so_far.labels
         of_themes = [each for each in (*so_far.corrections, *corrections) if each.action != LABEL]
         names = {name for each in of_themes for name in (each.theme, each.to) if name}
@@ -90,9 +93,7 @@ class Baseline:
 
     def evidence(self, done: Corrected) -> Evidence:
         classes = self.model.classes
-        opinions = (
-            done.ledger.table() if done.ledger else self.opinions.drop("vector", strict=False)
-        )
+        opinions = self._opinions(done)
         fields = with_labels(self.reviews, done.labels)
         trust = assess(fields.filter(~self._repeats), classes, self.model.prior, self.signs)
         trust["stages"] = dict(Counter(fields[STAGE].drop_nulls()))
@@ -114,6 +115,16 @@ class Baseline:
                 "matched_nothing": unmatched,
             },
         )
+
+    def versions(self, corrections: Sequence[Correction]) -> Iterator[pl.DataFrame]:
+        """The opinions at first, and after each of the corrections."""
+        yield self._opinions(done := Corrected())
+        for correction in corrections:
+            if correction.action != LABEL:
+                yield self._opinions(done := self.corrected([correction], done))
+
+    def _opinions(self, done: Corrected) -> pl.DataFrame:
+        return done.ledger.table() if done.ledger else self.opinions.drop("vector", strict=False)
 
     @cached_property
     def _plain(self) -> Evidence:

@@ -40,6 +40,11 @@ def _rows(labelled: Labelled) -> pl.DataFrame:
             else pl.Series([None] * len(labelled.texts), dtype=pl.String)
         )
 
+    if {"record", "aspect", "quote"} <= {name.strip().lower() for name in labelled.records.columns}:
+        raise CrosstoneError(
+            f"{labelled.name} lists opinions, and --labels takes whole reviews. To apply its "
+            "edited cells, pass it as --corrections."
+        )
     # One mistyped answer must not turn the sentiments into classes of the user's own.
     asked = set(own("predicted").drop_nulls().str.to_lowercase())
     strays = sorted(set(labelled.labels) - SENTIMENT_LABELS)

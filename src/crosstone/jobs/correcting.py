@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
+from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
-from crosstone.insights.corrections import FILE_NAME, Correction, Kept, read_corrections
+from crosstone.insights.corrections import FILE_NAME, Correction, Kept, read_corrections, read_edits
 from crosstone.jobs.result import Analysis, Origin
-from crosstone.jobs.state import inherited_before, read_state
+from crosstone.jobs.state import find_state, inherited_before, read_state
 from crosstone.methods.fitted import Model
 
 Corrections: TypeAlias = PathLike | Iterable[Correction] | None
 
 _LOG = logging.getLogger(__name__)
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 def open_analysis(folder: PathLike) -> Analysis:
@@ -56,7 +58,7 @@ class Standing:
         cls, given: Corrections, folder: Path | None, model: object, saved: Model | None
     ) -> "Standing":
         """`model` is as the caller gave it, and `saved` is the same once loaded."""
-        listed = given_corrections(given)
+        listed = given_corrections(given, folder)
         return cls(folder, _inherited(model, saved, listed) if saved else [], listed)
 
     def corrections(self) -> list[Correction]:
@@ -68,12 +70,31 @@ class Standing:
         return own + lacking(own, self.given)
 
 
-def given_corrections(given: Corrections) -> list[Correction]:
+def given_corrections(given: Corrections, folder: Path | None) -> list[Correction]:
+    """`folder` may have the analysis that an edited aspects.csv came from."""
     if isinstance(given, str | os.PathLike):
         path = Path(given).expanduser()
-        return read_corrections(path / FILE_NAME if path.is_dir() else path)
+        if path.is_dir():
+            return _kept_in(path) if find_state(path) else read_corrections(path / FILE_NAME)
+        if path.suffix.lower() in _TABLES and path.exists():
+            return _with_edits(path, folder)
+        return read_corrections(path)
     entries = [given] if isinstance(given, Correction) else given or ()
     return [c if isinstance(c, Correction) else Correction.from_dict(c) for c in entries]
+
+
+def _with_edits(path: Path, folder: Path | None) -> list[Correction]:
+    """Its analysis's corrections, and then its own. Only that analysis shows what was edited."""
+    home = next((each for each in (path.parent, folder) if each and find_state(each)), None)
+    if home is None:
+        raise CrosstoneError(
+            f"Can't tell what was edited in {path}. Put it in the folder of the analysis that "
+            "wrote it, and pass it from there."
+        )
+    analysis = open_analysis(home)
+    made = analysis.corrections
+    edits = read_edits(path, analysis._baseline.versions(made), made)
+    return analysis.correct(*edits).corrections
 
 
 def lacking(present: Sequence[Correction], wanted: Sequence[Correction]) -> list[Correction]:

@@ -129,7 +129,7 @@ class Analysis:
         """
         if not all(isinstance(each, Correction) for each in corrections):
             raise CrosstoneError('Give corrections such as Correction("remove", "noise").')
-        done = self._baseline.corrected(corrections, self._done)
+        done = self._baseline.corrected(corrections, self._done, is_new=True)
         for outcome in done.outcomes[len(self.outcomes) :]:
             if outcome.problem:
                 _LOG.warning("Nothing matches %s: %s.", outcome.correction, outcome.problem)

@@ -2,6 +2,7 @@
 
 from crosstone.insights.corrections.actions import Outcome, apply
 from crosstone.insights.corrections.correction import LABEL, Correction
+from crosstone.insights.corrections.edits import read_edits
 from crosstone.insights.corrections.file import FILE_NAME, read_corrections, write_corrections
 from crosstone.insights.corrections.kept import Kept
 from crosstone.insights.corrections.last_time import renamed_counts
@@ -16,6 +17,7 @@ __all__ = [
     "Outcome",
     "apply",
     "read_corrections",
+    "read_edits",
     "renamed_counts",
     "write_corrections",
 ]

@@ -59,6 +59,8 @@ def apply(
     try:
         if is_new and wanted.quote:
             wanted = _with_whole_quote(ledger, wanted, mask)
+        if is_new and wanted.action == ADD:
+            wanted = replace(wanted, examples=[_masked(ledger, e, mask) for e in wanted.examples])
         wanted = _with_examples(ledger, wanted, mask)
         if wanted.action == ADD:
             after = theme_actions.add(ledger, wanted)
@@ -71,7 +73,9 @@ def apply(
     except UnmatchedError as error:
         return ledger, Outcome(wanted, problem=str(error))
     themes, kinds = (ledger.opinions[c].ne_missing(after.opinions[c]) for c in ("theme", "kind"))
-    is_empty = wanted.action == ADD and after.opinions is ledger.opinions
+    is_empty = wanted.action == ADD and not len(
+        after.where(pl.col("theme") == after.steps[-1].correction.theme)
+    )
     problem = "no opinion is near it, so it needs example quotes" if is_empty else None
     return after, Outcome(wanted, int((themes | kinds).sum()), problem)
 
@@ -89,6 +93,11 @@ def _with_whole_quote(ledger: Ledger, wanted: Correction, mask: Mask) -> Correct
         found = found.sort(~pl.col("kind").is_in(of_kind), maintain_order=True)
     quote = mask(found.head(1).select("record", "quote"))[0]
     return replace(wanted, quote=quote, kind=found["kind"][0])
+
+
+def _masked(ledger: Ledger, example: str, mask: Mask) -> str:
+    found = ledger.opinions.filter(quote=example).head(1).select("record", "quote")
+    return mask(found)[0] if len(found) else example
 
 
 def _with_examples(ledger: Ledger, wanted: Correction, mask: Mask) -> Correction:

@@ -13,7 +13,7 @@ from crosstone.insights.corrections.quotes import saying
 
 EXAMPLES = 5
 # The cosine between a theme's examples and the centre of the same theme under another name.
-_SAME_THEME = 0.7
+_SAME_THEME = 0.75
 
 
 class UnmatchedError(CrosstoneError):

@@ -116,6 +116,16 @@ class Ledger:
         """The numbers of the opinions that meet all the conditions."""
         return _positions(self.opinions, pl.all_horizontal(conditions))
 
+    def own_cosines(self, chosen: Ints) -> Floats:
+        """With their own themes, or 0. `typicality` won't do, since it counts keywords too."""
+        cosines = np.zeros(len(chosen))
+        opinions = self.opinions[chosen].with_row_index().drop_nulls("theme")
+        for theme, group in opinions.group_by("theme", "kind", "question"):
+            centres = self.centres[self.rows_of(Theme(*theme))]
+            found = self.space.cosines(group["opinion"].to_numpy(), centres.T)
+            cosines[group["index"]] = found.max(axis=1, initial=0)
+        return cosines
+
     def with_opinions(self, chosen: Ints, **values: object) -> "Ledger":
         """Each value is one for all the `chosen` opinions, or a sequence with one for each."""
         if not len(chosen):

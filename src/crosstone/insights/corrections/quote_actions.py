@@ -17,16 +17,18 @@ from crosstone.insights.corrections.finding import (
 from crosstone.insights.corrections.ledger import Ledger, Theme
 from crosstone.insights.corrections.quotes import gist, plain
 from crosstone.insights.opinions import COMPLAINT, PRAISE
-from crosstone.insights.themes.clustering import NEAR
+from crosstone.insights.themes.model import TYPICAL
 
 _SENTIMENTS = {COMPLAINT: "negative", PRAISE: "positive"}
 _ABSENT = "no opinion has these words, or words like them"
-# The least cosine between a moved quote and one that follows it.
-_SIMILAR = 0.7
+# The cosines with a moved quote from which another may follow it, and from which it does.
+_SIMILAR, _THE_SAME = 0.7, 0.8
+# Clauses of one review share their context, and so seem more alike than they are.
+_IN_ONE_REVIEW = 0.15
 
 
 def move(ledger: Ledger, wanted: Correction, taken: Collection[str]) -> Ledger:
-    """A quote follows if it is nearer to the moved one than to the centre of its own theme."""
+    """A quote follows if it says the same, or is nearer to the moved one than to its own theme."""
     quoted = opinions_meant(ledger, wanted)
     kind = ledger.opinions["kind"][int(quoted[0])] if len(quoted) else wanted.kind
     theme = _destination(ledger, replace(wanted, kind=kind), taken) if wanted.to else None
@@ -68,9 +70,11 @@ def _similar(ledger: Ledger, wanted: Correction, quoted: Ints, kind: str | None)
     point = (space.of_opinions(quoted[:100]) if len(quoted) else space.of_texts([quote])).sum(
         axis=0
     )
-    own = ledger.opinions[rows]
-    to_beat = own["typicality"].to_numpy() * own["theme"].is_not_null().to_numpy()
-    return np.extract(space.cosines(rows, unit_length(point)) > np.maximum(to_beat, _SIMILAR), rows)
+    records = ledger.opinions["record"].to_numpy()
+    cosines = space.cosines(rows, unit_length(point))
+    cosines -= _IN_ONE_REVIEW * np.isin(records[rows], records[quoted])
+    rows, cosines = rows[cosines > _SIMILAR], cosines[cosines > _SIMILAR]
+    return np.extract(cosines > ledger.own_cosines(rows).clip(max=_THE_SAME), rows)
 
 
 def _out_of_their_themes(ledger: Ledger, moved: Ints) -> Ledger:
@@ -86,14 +90,14 @@ def tone(ledger: Ledger, wanted: Correction) -> Ledger:
     if not len(found) and not len(_near_identical(ledger, replace(wanted, kind=kind))):
         raise UnmatchedError(_ABSENT)
     flipped = np.intersect1d(found, ledger.where(pl.col("kind") != kind))
-    ledger = _of_kind(ledger, flipped, kind).with_opinions(flipped, theme=None, aspect=None)
+    ledger = _of_kind(ledger, found, kind).with_opinions(flipped, theme=None, aspect=None)
     specific = ledger.opinions[flipped].filter(~pl.col("vague"))
     for (question,), group in specific.group_by("question"):
         may_join = (pl.col("kind") == kind) & ledger.open_to(question)
         rows = group["opinion"].to_numpy()
         cosines = ledger.space.of_opinions(rows) @ ledger.centres.T
         cosines *= ledger.themes.select(may_join).to_series().to_numpy()
-        if (joins := cosines.max(axis=1, initial=0) >= NEAR).any():
+        if (joins := cosines.max(axis=1, initial=0) >= TYPICAL).any():
             nearest = ledger.themes[cosines[joins].argmax(axis=1)].select("theme", "aspect")
             typicality = cosines[joins].max(axis=1).round(4)
             ledger = ledger.with_opinions(rows[joins], typicality=typicality, **nearest.to_dict())

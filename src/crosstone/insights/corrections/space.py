@@ -51,9 +51,10 @@ class Space:
         vectors[~is_kept] = self.of_texts(self._quotes.gather(rows[~is_kept]).to_list())
         return vectors
 
-    def cosines(self, rows: Ints, point: Floats) -> Floats:
+    def cosines(self, rows: Ints, points: Floats) -> Floats:
+        """With one point, or with each column of several."""
         chunks = np.split(rows, range(_CHUNK, len(rows), _CHUNK))
-        return np.concatenate([self.of_opinions(chunk) @ point for chunk in chunks])
+        return np.concatenate([self.of_opinions(chunk) @ points for chunk in chunks])
 
     def worth_comparing(self, rows: Ints, cue: str) -> Ints:
         """All of `rows`, or in a large file those that may be on the same thing as `cue`."""

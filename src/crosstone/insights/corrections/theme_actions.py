@@ -10,7 +10,7 @@ import polars as pl
 
 from crosstone.arrays import Floats, Ints, unit_length
 from crosstone.insights.aspects.discovery import OTHER
-from crosstone.insights.corrections.correction import ADD, RENAME, Correction
+from crosstone.insights.corrections.correction import ADD, MERGE, RENAME, Correction
 from crosstone.insights.corrections.finding import UnmatchedError, named, themes_meant, vectors_of
 from crosstone.insights.corrections.ledger import Ledger, Step, Theme
 from crosstone.insights.corrections.quotes import saying
@@ -20,6 +20,8 @@ from crosstone.insights.themes.words import SEVERAL
 # The cosines with an added theme: of the opinions that settle its centre, and of any that join.
 _CORE, _NEAR = 0.55, 0.55
 _MOST_IN_CORE = 30
+# From this cosine, a discovered theme is the added one under another name.
+_THE_SAME = 0.85
 
 
 def rename_or_remove(ledger: Ledger, wanted: Correction, taken: Collection[str]) -> Ledger:
@@ -85,9 +87,10 @@ def add(ledger: Ledger, wanted: Correction, thorough: bool = False) -> Ledger:
     else:
         (centre, shareable), aspect = _centres(ledger, theme, wanted, rows), wanted.aspect
 
-    cosines, own = ledger.space.cosines(rows, centre), ledger.opinions[rows]
-    to_beat = own["typicality"].to_numpy() * own["theme"].is_not_null().to_numpy()
-    joins = cosines > np.maximum(to_beat, _NEAR)
+    twins = [] if same_name else _same_themes(ledger, theme, shareable)
+    cosines = ledger.space.cosines(rows, centre)
+    rows, cosines = rows[cosines > _NEAR], cosines[cosines > _NEAR]
+    joins = cosines > ledger.own_cosines(rows)
     is_example = pl.any_horizontal(
         False, *(saying(ledger.opinions["plain"], example) for example in wanted.examples)
     )
@@ -95,6 +98,9 @@ def add(ledger: Ledger, wanted: Correction, thorough: bool = False) -> Ledger:
     gathered = np.union1d(rows[joins], given)
     aspect = ledger.aspect_of(theme) if same_name else aspect or _usual_aspect(ledger, gathered)
 
+    for twin in twins:
+        merged = renamed(ledger, Correction(MERGE, twin, theme.name, *theme[1:]), aspect)
+        ledger = replace(merged, steps=ledger.steps)
     ledger = ledger.with_opinions(rows[joins], typicality=cosines[joins].round(4))
     ledger = ledger.with_opinions(given, pinned=True, vague=False, typicality=1.0)
     ledger = ledger.with_opinions(gathered, theme=theme.name, aspect=aspect)
@@ -102,6 +108,16 @@ def add(ledger: Ledger, wanted: Correction, thorough: bool = False) -> Ledger:
     row = [(theme.question, theme.kind, theme.name, aspect, f"{theme}{number}")]
     table = pl.concat([ledger.themes, pl.DataFrame(row, ledger.themes.schema, orient="row")])
     return ledger.with_step(Step(done, shareable, examples), table)
+
+
+def _same_themes(ledger: Ledger, theme: Theme, centre: Floats) -> list[str]:
+    """Discovery knows nothing of added themes, so on another file it may find one for itself."""
+    table = ledger.themes.with_columns(cosine=ledger.centres @ centre).filter(
+        pl.col("kind") == theme.kind,
+        ledger.open_to(theme.question),
+    )
+    same = table.filter(pl.min("cosine").over("theme") >= _THE_SAME)
+    return same["theme"].drop_nulls().unique(maintain_order=True).to_list()
 
 
 def _adding(theme: Theme, steps: Collection[Step]) -> list[Step]:
