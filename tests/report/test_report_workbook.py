@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import HOSTILE, evidence_of, hostile, hotel, own_classes, reviews_of
+from made_up import HOSTILE, evidence_of, hostile, hotel, notes_app, own_classes, reviews_of
 
 from crosstone.insights.findings import find
 from crosstone.report import render_page, workbook, write_workbook
@@ -62,6 +62,22 @@ def test_the_filled_in_sheet_is_read_back_as_labels(made, label, path):
     assert labelled.texts == evidence.to_check["text"].gather([1, 4]).to_list()
     assert labelled.labels == [label, label]
     assert labelled.records["record"].cast(int).to_list() == [2, 5]
+
+
+def test_themes_last_time_and_versions_have_their_sheets(path):
+    evidence = notes_app(files=["before.csv", "after.csv"])
+    book, themes = written(evidence, path), find(evidence).themes
+    assert [book["Summary"].cell(row, 1).value for row in (5, 6, 7)] == [
+        *("The score", "What to fix", "What changed")
+    ]
+    assert "“Crashes on launch” first appear in version 2.0" in summary(book)
+    for name, values in (("theme", themes["theme"]), ("reviews", themes["reviews"])):
+        assert [cell.value for cell in column(book["Themes"], name)] == values.to_list()
+    assert column(book["Themes"], "gain without it")[0].value == pytest.approx(themes["impact"][0])
+    first = [column(book["Last time"], name)[0].value for name in ("theme", "change", "before")]
+    assert first == ["Crashes on launch", "new", 0]
+    versions = [cell.value for cell in column(book["Versions"], "version")]
+    assert versions[:5] == ["1.8", "1.9", "1.10", "2.0", "2.1"]
 
 
 def test_formulas_and_markup_stay_text(path):

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from made_up import costly, days, evidence_of, reviews_of, themed
 
 from crosstone.insights.findings import find
+from crosstone.report import render_page
 
 OPINION = ("record", "question", "kind", "theme", "aspect", "quote", "vague")
 TYPES = dict.fromkeys(OPINION, pl.String) | {"record": pl.Int64, "vague": pl.Boolean}
@@ -194,7 +196,10 @@ def test_any_evidence_gives_figures_in_range(kinds):
     opinions = [(n, None, *row[5:], row[6], "…", False) for n, row in enumerate(rows, 1)]
     dates = [None if number is None else days([number])[0] for number in day]
     columns = {"rating": ratings, "date": dates, "version": versions, "file": files, "group": files}
-    findings = find(evidence_from(opinions, tones, **columns))
+    evidence = evidence_from(opinions, tones, **columns)
+    findings = find(evidence)
+    page = render_page(evidence, findings).partition('<script id="data"')[0]
+    assert not re.search(r"\b(nan|inf)\b|None[<”\"]", page)
     summary = json.loads(json.dumps(findings.to_json() | findings.snapshot(), allow_nan=False))
     for theme in summary["themes"]:
         assert 0 <= theme["low"] <= theme["share"] <= theme["high"] <= 1

@@ -184,7 +184,8 @@ class Story:
         first, *others = self.findings.fix_first.to_dicts()
         worth = ""
         if self.scale and first["impact"] and "<" not in self.scale.gain(first["impact"]):
-            worth = f" and goes with a loss of {self.scale.size(first['impact'])} {self.scale.unit}"
+            loss = f"{self.scale.size(first['impact'])} {self.scale.unit}"
+            worth = f" and is linked to a loss of {loss}"
         then = Sentence("; then ", joined(" and ", map(_theme, others))) if others else ""
         raised = f", which comes up in {count(first['reviews'], 'review')}"
         return Sentence("Start with ", _theme(first), raised, worth, then, ".")

@@ -42,15 +42,12 @@ _STYLES = {
 
 def write_workbook(evidence: Evidence, findings: Findings, path: PathLike) -> None:
     """Write the workbook. Memory stays flat, because each row goes to disk as it is made."""
-    story = Story(evidence, findings)
     tables = {
         "Themes": _themes(evidence, findings),
         "Topics": _topics(findings),
         "Last time": _last_time(findings),
-        "Versions": _by_subject(
-            findings.version_shares, ["group", "version"], ["count", "reviews", "share"]
-        ),
-        "Groups": _groups(story),
+        "Versions": _versions(findings),
+        "Groups": _groups(findings),
         "Reviews": _reviews(evidence, findings),
         "Opinions": _opinions(evidence, findings),
     }
@@ -63,7 +60,7 @@ def write_workbook(evidence: Evidence, findings: Findings, path: PathLike) -> No
         xlsxwriter.Workbook(packed, options | {"tmpdir": rows}) as book,
     ):
         sheets = Sheets(book)
-        _write_summary(sheets, story)
+        _write_summary(sheets, Story(evidence, findings))
         for name, table in tables.items():
             if table.height:
                 sheets.table(name, table.head(MOST_ROWS), _STYLES)
@@ -93,9 +90,10 @@ def _topics(findings: Findings) -> pl.DataFrame:
 
 
 def _by_subject(table: pl.DataFrame, before: Sequence[str], after: Sequence[str]) -> pl.DataFrame:
-    """A table of the findings, with what each row counts spelt out between these columns."""
-    counted = pl.coalesce("kind", pl.col("sentiment") + " review").alias("counted")
-    return _without_empty(table.select(*before, counted, "theme", "aspect", "question", *after))
+    """A table of the findings, with what each row counts between these columns."""
+    aspect = pl.when(pl.col("kind").is_null()).then(pl.lit("(whole review)")).otherwise("aspect")
+    theme = _without_empty(table.select("theme", "kind", "question"))
+    return table.select(*before, aspect.alias("aspect"), "sentiment", *theme.columns, *after)
 
 
 def _last_time(findings: Findings) -> pl.DataFrame:
@@ -106,10 +104,13 @@ def _last_time(findings: Findings) -> pl.DataFrame:
     return _by_subject(shares, [], ["change", "beyond chance", *FIGURES])
 
 
-def _groups(story: Story) -> pl.DataFrame:
-    table = story.findings.groups.rename({"direction": "beyond chance"})
-    names = [story.groupings[by].label(group) for by, group in table["by", "group"].iter_rows()]
-    table = table.with_columns(group=pl.Series(names, dtype=pl.String))
+def _versions(findings: Findings) -> pl.DataFrame:
+    shares = findings.version_shares
+    return _without_empty(_by_subject(shares, ["group", "version"], ["count", "reviews", "share"]))
+
+
+def _groups(findings: Findings) -> pl.DataFrame:
+    table = findings.groups.rename({"direction": "beyond chance"})
     return _by_subject(table, ["group"], ["count", "reviews", "share", "others", "beyond chance"])
 
 
