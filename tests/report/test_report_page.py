@@ -24,6 +24,7 @@ from made_up import (
 )
 from pages import html_of, listed, texts
 
+from crosstone.cli import printing
 from crosstone.insights.findings import find
 from crosstone.report import render_page
 
@@ -229,6 +230,17 @@ def test_the_example_tells_its_story(opened, example_analysis):
         listed(page)
         page.locator("#fix .theme h3 a").first.click()
         assert page.locator("#list .review:has(mark)").count() == 10
+
+
+def test_the_terminal_says_what_the_page_opens_with(example_analysis, capsys):
+    printing.analysis(example_analysis)
+    printed = " ".join(capsys.readouterr().out.split())
+    sentences = re.findall("<dd>(.*?)</dd></div>", example_analysis.page)
+    assert len(sentences) == 3
+    assert " ".join(re.sub("<.*?>", "", sentence) for sentence in sentences) in printed
+    assert (
+        "fix first {} ({})".format(*example_analysis.themes["theme", "reviews"].row(0)) in printed
+    )
 
 
 @settings(max_examples=30)

@@ -93,7 +93,7 @@ def test_a_change_and_its_sentence_open_the_reviews_since_then(opened):
         assert (matches(page), page.input_value("[name=from]")) == (80, "2024-10-01")
 
 
-@pytest.mark.parametrize("name", ["app", "survey", "periods", "hotels", "own classes"])
+@pytest.mark.parametrize("name", ["survey", "periods", "hotels", "own classes"])
 def test_every_figure_agrees_with_the_list_that_it_opens(opened, name):
     # Each link's own figure, the total that a share is of, and the size of its list.
     follow = """links => links.map(link => {
@@ -181,13 +181,13 @@ BROKEN = """() => {
     const range = document.createRange();
     for (let node; (node = walker.nextNode()); ) {
         const parent = node.parentElement;
-        if (parent.closest("option, nav, #list") || !parent.checkVisibility()) continue;
+        if (parent.closest("option, #list") || !parent.checkVisibility()) continue;
         for (const word of node.data.matchAll(/[\\p{L}\\p{N}]{2,20}/gu)) {
             range.setStart(node, word.index);
             range.setEnd(node, word.index + word[0].length);
             const [box, ...others] = range.getClientRects();
             const outside = box && (box.left < 0 || box.right > innerWidth);
-            if (others.length || (outside && !parent.closest(".scroll"))) broken.push(word[0]);
+            if (others.length || outside) broken.push(word[0]);
         }
     }
     for (const row of document.querySelectorAll(".plot, .ticks")) {

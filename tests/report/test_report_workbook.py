@@ -43,7 +43,7 @@ def test_tables_have_filters_frozen_headers_and_real_dates(path):
     dates = [cell.value.date() for cell in column(book["Reviews"], "date")]
     assert dates == evidence.reviews["date"].to_list()
     assert book["Opinions"].max_row == evidence.opinions.height + 1
-    assert "Complaints of “Noise” have risen since July 2025" in summary(book)
+    assert "Complaints like “Noise” have risen since July 2025" in summary(book)
 
 
 @pytest.mark.parametrize(("made", "label"), [(hotel, "negative"), (own_classes, "bug, crash")])

@@ -86,11 +86,17 @@ class GroupTable:
         columns = _columns(findings, notable)
         scores = dict(tally.records.group_by(by).agg(points(evidence).mean()).iter_rows())
         rows: list[Row] = [
-            {"name": name, "score": scores[name], "cells": [found[name, key] for key in columns]}
+            {
+                "label": grouping.label(name),
+                "filters": {by: name},
+                "reviews": found[name, columns[0]]["reviews"],
+                "score": scores[name],
+                "cells": [found[name, key] for key in columns],
+            }
             for name in names
         ]
         if grouping.noun == "periods":
-            rows.sort(key=lambda row: tally.periods.index(row["name"]))
+            rows.sort(key=lambda row: tally.periods.index(row["filters"][by]))
         else:
             rows.sort(key=lambda row: _worst_first(row["cells"][0]))
         return cls(grouping, rows, len(grouping.labels) - len(rows))

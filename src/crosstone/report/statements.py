@@ -18,7 +18,7 @@ FEW_REVIEWS = 50
 NO_VERSION_CHANGE = "No theme came or went with a version by more than chance would explain."
 _ENOUGH_FOR_TRENDS = 500
 _DAY = datetime.timedelta(days=1)
-_SUBJECTS = {"complaint": "Complaints of", "request": "Requests for", "praise": "Compliments on"}
+_SUBJECTS = {"complaint": "Complaints", "request": "Requests", "praise": "Compliments"}
 _UP = ("rise", "new", "higher")
 _MOVES = {
     "rise": ("Up", "have risen"),
@@ -65,9 +65,9 @@ def style_of(row: Row) -> str:
 
 
 def subject(row: Row, polar: bool) -> str:
-    """What is counted: "Complaints about noise" or "Negative reviews"."""
+    """What is counted. A theme's name may be a whole sentence, so it is given as an example."""
     if row["theme"] is not None:
-        return f"{_SUBJECTS[row['kind']]} “{capital(row['theme'])}”"
+        return f"{_SUBJECTS[row['kind']]} like “{capital(row['theme'])}”"
     if row["kind"] is not None:
         return f"Complaints about {row['aspect']}"
     name = row["sentiment"]
@@ -221,7 +221,7 @@ def no_change(findings: Findings) -> str:
         return "There is too little to go on to tell a change from chance."
     nothing = "Nothing has risen or fallen by more than chance would explain"
     if len(dates) < _ENOUGH_FOR_TRENDS:
-        return f"{nothing}, though only a large change would show in {len(dates)} reviews."
+        return f"{nothing}, though only a large change would show in {len(dates)} dated reviews."
     return f"{nothing}."
 
 

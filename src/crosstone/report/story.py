@@ -134,10 +134,12 @@ class Story:
         if others := row["complaints_unthemed"] - vague:
             filters = {"kind": "unthemed", "question": question}
             reviews = Link(count(row["reviews_with_unthemed"], "review"), filters)
-            says = f"{others:,} say{'s' * (others == 1)} something else (in "
-            rest.append(Sentence(says, reviews, ")"))
-        fitting = f"{themed:,} ({percent(themed / total)})" if themed else "none"
-        start = f"Of {count(total, 'complaint')}, {fitting} fit{'s' * (themed < 2)} a theme; "
+            says = f"say{'s' * (others == 1)} something {'else' if themed else 'specific'}"
+            rest.append(Sentence(f"{others:,} {says} (in ", reviews, ")"))
+        start = f"{count(total, 'complaint')} fit{'s' * (total == 1)} no theme: "
+        if themed:
+            fitting = f"{themed:,} ({percent(themed / total)}) fit{'s' * (themed == 1)}"
+            start = f"Of {count(total, 'complaint')}, {fitting} a theme; "
         return Sentence(start, joined(", and ", rest), ".")
 
     def _score(self) -> Sentence:

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import polars as pl
 
 from crosstone.report.links import Row, filters_of
+from crosstone.report.phrases import shortened
 from crosstone.report.story import Story
 
 _MOST_VERSIONS, _MOST_THEMES = 12, 5
+_LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
 class VersionTable:
-    """`rows` are versions, newest first, with a cell for each subject in `columns`."""
+    """`rows` are versions, newest first, with a cell for each class and leading theme."""
 
-    columns: list[Row]
     rows: list[Row]
     unlisted: int
 
@@ -25,29 +26,26 @@ class VersionTable:
         versions = findings.versions.with_row_index().filter(pl.col("reviews") > 0)
         if versions.height < 2:
             return None
-        steps = {_cell(row): row for row in findings.version_changes.to_dicts()}
+        steps = {_cell(row): row["direction"] for row in findings.version_changes.to_dicts()}
         counts = {_cell(row): row["count"] for row in findings.version_shares.to_dicts()}
         stepped = {key[:2] for key in steps}
         ranked = sorted(
             versions.to_dicts(),
             key=lambda row: ((row["group"], row["version"]) not in stepped, -row["reviews"]),
         )
-        columns = _columns(story)
+        columns, peers = _columns(story), story.groupings[findings.tally.peers]
         rows: list[Row] = []
         for row in sorted(ranked[:_MOST_VERSIONS], key=lambda row: -row["index"]):
-            filters = {findings.tally.peers: row["group"], "version": row["version"]}
-            keys = [_cell({**subject, **row}) for subject in columns]
-            cells = [
-                {
-                    "share": counts.get(key, 0) / row["reviews"],
-                    "filters": filters_of(subject) | filters,
-                    "sentiment": subject["sentiment"],
-                    "direction": steps[key]["direction"] if key in steps else None,
-                }
-                for subject, key in zip(columns, keys, strict=True)
-            ]
-            rows.append(row | {"filters": filters, "cells": cells})
-        return cls(columns, rows, versions.height - len(rows))
+            cells = []
+            for subject in columns:
+                key = _cell({**subject, **row})
+                share = counts.get(key, 0) / row["reviews"]
+                cells.append({**subject, "share": share, "direction": steps.get(key)})
+            product = peers.label(row["group"]) + " " if row["group"] else ""
+            filters = {peers.by: row["group"], "version": row["version"]}
+            label = product + shortened(row["version"], _LONGEST_NAME)
+            rows.append(row | {"label": label, "filters": filters, "cells": cells})
+        return cls(rows, versions.height - len(rows))
 
 
 def _columns(story: Story) -> list[Row]:
