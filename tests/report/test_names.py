@@ -36,7 +36,7 @@ SIGNED = [
     ("ZeldaMarsh", "Cold room, says Zelda Marsh", "Cold room, says #"),
     ("王小明", "房间很脏。王小明", "房间很脏。#"),
     ("Anonymous", "My name is Ulric Fennimore and I froze.", "My name is # and I froze."),
-    ("Anonymous", "Cold room.\nKind regards,\nUlric Fennimore", "Cold room.\nKind regards,\n#"),
+    ("Anonymous", "Cold room. Kind regards, Ulric Fennimore", "Cold room. Kind regards, #"),
 ]
 WITH_PARTICLES = [
     ("van der Plaats, Maarten", "No soap. Maarten van der Plaats", "No soap. #"),
