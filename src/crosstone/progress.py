@@ -1,6 +1,7 @@
 """Progress bars, shown on a terminal once work has lasted long enough to need one."""
 
 import io
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -48,6 +49,9 @@ def watching(watcher: Callable[[Step], None]) -> Iterator[None]:
 
 
 class _WatchedBar(tqdm):  # type: ignore[misc]
+    # tqdm's own is shared between processes, and is reported as leaked if one is killed.
+    _lock = threading.RLock()
+
     def __init__(
         self,
         watcher: Callable[[Step], None],

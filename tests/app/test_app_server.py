@@ -1,9 +1,13 @@
 """The app as a program: who may use it, what it takes, and what it leaves on disk."""
 
 import json
+import re
 import stat
 import subprocess
 import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
@@ -55,6 +59,23 @@ def test_another_site_is_refused_even_with_the_secret(served, headers):
     before = Store(served.folder).keys()
     assert served.client.get("", headers=headers).status_code == 403
     assert served.client.post("example", headers=headers).status_code == 403
+    assert Store(served.folder).keys() == before
+
+
+def test_a_page_on_another_port_can_neither_frame_nor_drive_it(served, browser, tmp_path):
+    (tmp_path / "index.html").write_text(f'<iframe src="{served.address}"></iframe>')
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    before = Store(served.folder).keys()
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as site, browser.new_page() as page:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{site.server_port}/")
+        site.shutdown()
+        assert "reviews" not in page.frames[1].content()
+        attempts = """async app => (await Promise.allSettled([
+            fetch(app).then(answer => answer.text()),
+            fetch(app + "example", {method: "POST", mode: "no-cors"}),
+        ]))[0].status"""
+        assert page.evaluate(attempts, served.address) == "rejected"
     assert Store(served.folder).keys() == before
 
 
@@ -140,6 +161,17 @@ def test_the_secret_and_the_files_are_kept_from_other_users(tmp_path, example):
     assert {stat.S_IMODE(part.stat().st_mode) for part in folder.iterdir()} == {0o700}
     assert app.process.returncode == 0
     wait_until(lambda: not any(map(is_working, workers)), seconds=30)
+
+
+def test_a_failed_analysis_says_why_and_can_be_changed(served):
+    analysis = served.upload("reviews.csv", REVIEWS)
+    change = {"numbers": [1], "choices": {"text": ["Absent"]}}
+    served.client.patch(f"{analysis}files", json=change).raise_for_status()
+    page = served.client.get(served.finish(analysis)).text
+    assert re.search("The analysis failed.* names the column .*Absent", page)
+    assert served.client.get(f"{analysis}downloads/reviews.csv").status_code == 404
+    change["choices"] = {"scale": "wide"}
+    assert served.client.patch(f"{analysis}files", json=change).status_code == 422
 
 
 def test_cancelling_ends_the_process_that_does_the_work(served, example):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from crosstone.app.store import Store
+from crosstone.app.store import MissingError, Store
 from crosstone.errors import CrosstoneError
 from crosstone.insights.corrections import FILE_NAME
 from crosstone.jobs.correcting import open_analysis
@@ -25,6 +25,8 @@ class Opened:
 
     def get(self, key: str) -> Analysis:
         with self._lock:
+            if not self._store.is_finished(key):
+                raise MissingError("This analysis has no results yet.")
             if key != self._key:
                 self.close()
             # A person or the command may have changed the folder since.

@@ -15,7 +15,7 @@ function addPencils(scope) {
     const ariaLabel = `Correct the quote “${quote.dataset.quote.slice(0, 80)}”`;
     const pencil = button({ className: "app app-edit", title: "Correct this quote", ariaLabel });
     if (quote.matches("li")) quote.querySelector("q").before(pencil);
-    else quote.append("\u2060", pencil);
+    else quote.append(pencil);
   }
   for (const heading of scope.querySelectorAll(".theme .name > :first-child")) {
     const ariaLabel = `Correct the theme “${heading.textContent}”`;
