@@ -26,7 +26,7 @@ from pages import html_of, listed, texts
 
 from crosstone.cli import printing
 from crosstone.insights.findings import find
-from crosstone.report import render_page
+from crosstone.report import Story, render_page
 
 
 def test_it_opens_with_the_score_what_to_fix_and_what_changed(opened):
@@ -99,6 +99,13 @@ def test_corrections_are_accounted_for(applied, unmatched, said):
     counts = {"applied": applied, "unmatched": unmatched}
     html = html_of(dataclasses.replace(hotel(60), corrections=counts))
     assert re.findall(r'id="corrections"[^>]*>([^<]*)', html) == said
+
+
+def test_without_themes_the_topic_with_most_complaints_is_named():
+    evidence = themed({"other": np.arange(9) < 5, "noise": np.arange(9) < 3})
+    evidence = dataclasses.replace(evidence, opinions=evidence.opinions.with_columns(theme=None))
+    sentence = str(Story(evidence, find(evidence)).opening["What to fix"])
+    assert sentence.endswith("form a theme, but 3 reviews complain about noise.")
 
 
 def test_a_scale_of_ten_is_shown_in_five_even_bands():

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
+from crosstone.insights.aspects.discovery import OTHER
 from crosstone.insights.findings import Evidence, Findings
 from crosstone.report import phrases, statements
 from crosstone.report.groups import Grouping
@@ -182,7 +183,7 @@ class Story:
         if not self.evidence.polar and self.findings.themes.is_empty():
             return Sentence()
         if self.findings.fix_first.is_empty():
-            return Sentence("No complaint comes up often enough to form a theme.")
+            return self._without_themes()
         first, *others = self.findings.fix_first.to_dicts()
         worth = ""
         if self.scale and first["impact"] and "<" not in self.scale.gain(first["impact"]):
@@ -191,6 +192,16 @@ class Story:
         then = Sentence("; then ", joined(" and ", map(_theme, others))) if others else ""
         raised = f", which comes up in {count(first['reviews'], 'review')}"
         return Sentence("Start with ", _theme(first), raised, worth, then, ".")
+
+    def _without_themes(self) -> Sentence:
+        """A small file may still show which broad topic draws most complaints."""
+        none = "No complaint comes up often enough to form a theme"
+        topics = self.findings.aspects.filter(pl.col("complaints") > 1, pl.col("aspect") != OTHER)
+        if topics.is_empty():
+            return Sentence(f"{none}.")
+        topic, reviews = topics["aspect", "complaints"].row(0)
+        about = Link(f"complain about {topic}", {"kind": "complaint", "aspect": topic})
+        return Sentence(f"{none}, but {reviews:,} reviews ", about, ".")
 
     def _changed(self) -> Sentence:
         """What moved since last time, or else within the reviews, or else why nothing shows."""
