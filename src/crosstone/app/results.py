@@ -31,21 +31,13 @@ _DOWNLOADS = {
 
 def report_page(request: Request, desk: Desk, key: str) -> HTMLResponse:
     analysis = desk.opened.get(key)
-    classes = analysis.evidence.classes
+    questions = analysis.opinions["question"].drop_nulls().unique(maintain_order=True)
     values = {
-        "entry": desk.store.read(key),
-        "downloads": [
-            one for one in _DOWNLOADS.items() if one[0] != FILE_NAME or analysis.outcomes
-        ],
+        "downloads": {k: v for k, v in _DOWNLOADS.items() if k != FILE_NAME or analysis.outcomes},
         "steps": [(outcome, _described(outcome)) for outcome in analysis.outcomes],
-        "themes": analysis.themes.select("theme", "kind", "question").to_dicts(),
         "can_add": analysis.aspect_model is not None,
-        "questions": analysis.opinions["question"]
-        .drop_nulls()
-        .unique(maintain_order=True)
-        .to_list(),
-        "labels": [*classes, *sorted(labels_for(classes) - set(classes))],
-        "answers": analysis.to_check.select("record", "label").rows(),
+        "questions": questions.to_list(),
+        "facts": {"name": desk.store.read(key).name, **_facts(analysis)},
     }
     parts = {
         name: markup(request, f"report_{name}.html", **values) for name in ("head", "top", "body")
@@ -100,6 +92,18 @@ def copy(desk: AtDesk, key: str) -> dict[str, str]:
         unfinished = shutil.ignore_patterns("summary.json", "*.partial")
         shutil.copytree(store.results(key), store.results(new), ignore=unfinished)
     return {"key": new}
+
+
+def _facts(analysis: Analysis) -> dict[str, Any]:
+    """What report.js needs in order to fill in its menus and to offer labels."""
+    classes = analysis.evidence.classes
+    labels = [*classes, *sorted(labels_for(classes) - set(classes))]
+    return {
+        "themes": analysis.themes.select("theme", "kind", "question").to_dicts(),
+        "labels": labels,
+        "answers": analysis.to_check.select("record", "label").rows(),
+        "capitals": [(name, capital(name)) for name in (*analysis.themes["theme"], *labels)],
+    }
 
 
 def _described(outcome: Outcome) -> str:

@@ -1,5 +1,6 @@
 """The app as a whole: its first page, an analysis's page at each stage, and its errors."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -20,6 +21,8 @@ from crosstone.jobs.adaptation import Choices
 
 router = APIRouter()
 
+_STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
 
 def web_app(store: Store, secret: str, choices: Choices) -> FastAPI:
     """The app, which answers only under /`secret`/."""
@@ -37,6 +40,9 @@ def web_app(store: Store, secret: str, choices: Choices) -> FastAPI:
     app.add_middleware(Guard, secret=secret)
     for routes in (router, drafts.router, running.router, results.router):
         app.include_router(routes)
+    # On Windows other programs may have registered wrong types, which a browser would refuse.
+    for suffix, media_type in _STATIC_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(packages=[("crosstone.app", "static")]))
     for kind in (CrosstoneError, OSError, ClientDisconnect):
         app.add_exception_handler(kind, _problem)

@@ -2,9 +2,10 @@
 import { byId, inTurn, onClick, request, tell } from "./common.js";
 import { correct, resume, undo } from "./corrections.js";
 
-const { name, themes, labels, answers } = JSON.parse(byId("app-facts").textContent);
-const capital = (words) => (/^.\p{Lu}/u.test(words) ? words : words.replace(/^./u, (first) => first.toUpperCase()));
+const { name, themes, labels, answers, capitals } = JSON.parse(byId("app-facts").textContent);
+const capital = (words) => new Map(capitals).get(words) ?? words;
 let subject = {}; // The data attributes of the theme or the quote that is being corrected.
+let section = "fix"; // Where it was chosen, since it may be shown in others too.
 
 function button(properties) {
   return Object.assign(document.createElement("button"), properties);
@@ -93,11 +94,12 @@ document.addEventListener("submit", (event) => {
   }
   const { theme, to, kind, record, quote } = fields;
   const pencil = quote ? pencilOf({ record, quote }) : pencilOf({ theme: to ?? theme, kind }, ".name");
-  correct({ action, ...fields }, [pencil]);
+  correct({ action, ...fields }, [`#${section} ${pencil}`, pencil]);
 });
 
 onClick(".app-edit", (pencil) => {
   subject = { ...pencil.closest("[data-kind]").dataset };
+  section = pencil.closest("section").id;
   if ("quote" in subject) correctQuote();
   else correctTheme();
 });
