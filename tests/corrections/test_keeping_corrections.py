@@ -87,10 +87,15 @@ def test_they_hold_on_the_next_file_unless_undone_there(corrected, february, tmp
     assert crosstone.analyze([WIFI], **arguments).corrections == corrected.corrections[1:]
 
 
-def test_a_label_never_goes_to_another_review_of_the_same_number(corrected):
-    later = crosstone.analyze(["Fine.", "Good.", "Awful."], model=corrected.folder / "model")
+def test_a_label_never_goes_to_another_review_of_the_same_number(corrected, folder):
+    labels = [
+        corrected.corrections[-1].to_dict(),
+        {"action": "label", "record": 1, "to": "neutral"},
+    ]
+    (folder / "corrections.json").write_text(json.dumps(labels))
+    later = crosstone.analyze(["Fine.", "Good.", "Awful."], model=folder / "model")
     assert later.reviews["note"].null_count() == 3
-    assert later.outcomes[-1].problem == "there is no such review"
+    assert [outcome.problem for outcome in later.outcomes] == ["there is no such review"] * 2
 
 
 def test_last_times_counts_follow_names(corrected, first, february, names):

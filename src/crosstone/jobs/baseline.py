@@ -82,7 +82,9 @@ class Baseline:
         names = {name for each in of_themes for name in (each.theme, each.to) if name}
         for wanted in corrections:
             if wanted.action == LABEL:
-                evidence = self._plain if is_new or not wanted.quote else None
+                # An inherited record's number is that of another file.
+                by_number = is_new or not (wanted.quote or wanted in self.inherited)
+                evidence = self._plain if by_number else None
                 labelled, outcome = label_review(wanted, self.reviews, self.model, evidence)
                 labels = pl.concat([labels, labelled])
             else:

@@ -3,7 +3,6 @@
 import html
 import json
 import logging
-import os
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
@@ -22,7 +21,7 @@ from crosstone.insights.aspects import OPINION_COLUMNS, AspectModel
 from crosstone.insights.corrections import FILE_NAME, Correction, Kept, Outcome, write_corrections
 from crosstone.insights.findings import Evidence, Findings, find
 from crosstone.jobs.baseline import SNAPSHOT, Baseline, Corrected
-from crosstone.jobs.outputs import STATE, plan_outputs
+from crosstone.jobs.outputs import STATE, names_in, plan_outputs
 from crosstone.jobs.state import write_state
 from crosstone.methods.fitted import Model, probability_column
 from crosstone.report import render_page, write_workbook
@@ -266,7 +265,7 @@ class Analysis:
             "report.html": lambda path: path.write_text(self.page, encoding="utf-8"),
             **({"aspects.toml": self.aspect_model.write_file} if self.aspect_model else {}),
             "model": self.model.save,
-            STATE: partial(write_state, self._baseline, _names_in(folder, inputs)),
+            STATE: partial(write_state, self._baseline, names_in(folder, inputs)),
             # A program that waits for the summary finds everything else in place.
             "summary.json": lambda path: path.write_text(
                 json.dumps(self.summary, indent=2), encoding="utf-8"
@@ -299,11 +298,3 @@ class Analysis:
         page = html.escape(self.page)
         style = "width:100%;height:720px;border:0"
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
-
-
-def _names_in(folder: Path, inputs: Sequence[object]) -> list[str]:
-    """Those of the inputs that lie in the folder, as paths from there."""
-    paths = (os.path.expanduser(each) for each in inputs if isinstance(each, str | os.PathLike))  # noqa: PTH111
-    real = [Path(path).resolve() for path in paths if os.path.exists(path)]  # noqa: PTH110
-    root = folder.resolve()
-    return [path.relative_to(root).as_posix() for path in real if root in path.parents]

@@ -15,7 +15,8 @@ from crosstone.insights.corrections.space import Space
 from crosstone.insights.themes import Subject, Themes
 
 # The rows of one opinion follow each other, and differ only in their aspects.
-_OPINION = pl.struct("record", "quote", "target", "kind", "question", "sentiment").rle_id()
+_SAID = pl.col("record", "quote", "target", "kind", "question", "sentiment")
+_OPINION = pl.any_horizontal(_SAID.ne_missing(_SAID.shift())).cum_sum() - 1
 _CORRECTED = ("kind", "sentiment", "typicality", "vague")
 
 
@@ -66,10 +67,10 @@ class Ledger:
         themes, subject = (model.themes, model.subject) if model else (Themes(), Subject())
         rows = rows.with_columns(opinion=_OPINION)
         # The row with the theme stands for its opinion.
-        rank = pl.col("opinion").cast(pl.Int64) * 2 + pl.col("theme").is_null()
-        opinions = rows.sort(rank, maintain_order=True).unique(
-            "opinion", keep="first", maintain_order=True
-        )
+        numbers, is_themed = rows["opinion"].to_numpy(), rows["theme"].is_not_null().to_numpy()
+        standing = np.unique(numbers, return_index=True)[1]
+        standing[numbers[is_themed]] = np.flatnonzero(is_themed)
+        opinions = rows[standing]
         vectors = opinions["vector"].to_numpy() if "vector" in rows and len(rows) else None
         space = Space(opinions["quote"], vectors, themes, subject)
         opinions = opinions.select(

@@ -20,8 +20,9 @@ from crosstone.insights.themes.words import SEVERAL
 # The cosines with an added theme: of the opinions that settle its centre, and of any that join.
 _CORE, _NEAR = 0.55, 0.55
 _MOST_IN_CORE = 30
-# From this cosine, a discovered theme is the added one under another name.
-_THE_SAME = 0.85
+# From this cosine, a discovered theme is the added one under another name. A narrower theme, as
+# a noisy air conditioner is beside noise, can come to 0.88.
+_THE_SAME = 0.92
 
 
 def rename_or_remove(ledger: Ledger, wanted: Correction, taken: Collection[str]) -> Ledger:
