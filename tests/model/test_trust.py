@@ -76,3 +76,12 @@ def test_measures_against_a_worked_example():
     assert measures["macro_f1"] == pytest.approx((2 / 3 + 4 / 5) / 2)
     assert measures["confusion"]["negative"] == {"negative": 1, "positive": 1}
     assert measures["calibration_error"] == pytest.approx((0.1 + 0.2 + 0.4) / 4)
+
+
+def test_mixed_reviews_do_not_add_up_to_a_large_neutral_share():
+    rows = [(0.02, 0.18, 0.8)] * 135 + [(0.5, 0.3, 0.2)] * 10 + [(0.3, 0.5, 0.2)] * 5
+    nothing = pl.lit(None, pl.String)
+    frame = pl.DataFrame(rows, ["p_negative", "p_neutral", "p_positive"], orient="row")
+    frame = frame.with_columns(held_out_label=nothing, held_out_stars=nothing)
+    low, high = assess(frame, SENTIMENTS, np.array([0.1, 0.1, 0.8]))["share_intervals"]["positive"]
+    assert low < 135 / 150 + 0.02 and high > 0.8

@@ -16,6 +16,7 @@ POLAR = ("negative", "positive")
 NO_OPINIONS = "no opinions"
 _Z = 1.645  # 90% intervals
 _LEAST_EVIDENCE = 5
+_LEAST_PRECISION, _LEAST_RECALL, _UNSEEN = 0.25, 0.7, 0.01
 # A file in which fewer reviews than this share are plainly for or against holds no opinions.
 _LEAST_OPINIONS, _PLAIN = 0.02, 0.8
 
@@ -29,7 +30,7 @@ def assess(
     """
     scored = reviews.drop_nulls(probability_column(classes[0]))
     probabilities = scored.select(map(probability_column, classes)).to_numpy()
-    posterior = _posterior(probabilities, prior)
+    posterior = _posterior(probabilities, prior, classes)
     judged = list(POLAR if set(POLAR) <= set(classes) else classes)
     columns = [list(classes).index(name) for name in judged]
     contest, said = posterior[:, columns] + 1e-9, probabilities[:, columns].argmax(axis=1)
@@ -62,11 +63,16 @@ def assess(
     }
 
 
-def _posterior(probabilities: Floats, prior: Floats | None) -> Floats:
+def _posterior(probabilities: Floats, prior: Floats | None, classes: Sequence[str]) -> Floats:
     """The probabilities under this file's own class prior, in place of the one that they assume."""
-    if prior is None:
+    if prior is None or not len(probabilities):
         return probabilities
-    return with_prior(probabilities, prior, estimate_prior(probabilities, prior, strength=1))
+    # Mixed reviews all look a little neutral, which the estimate would add up to many neutral ones
+    # and no negative one. So it is tied loosely to the counts.
+    counted = np.bincount(probabilities.argmax(axis=1), minlength=len(classes)) / len(probabilities)
+    most = np.where(np.array(classes) == "neutral", counted / _LEAST_RECALL + _UNSEEN, 1)
+    own = estimate_prior(probabilities, prior, strength=1).clip(_LEAST_PRECISION * counted, most)
+    return with_prior(probabilities, prior, normalised(own))
 
 
 def _accuracy(

@@ -6,13 +6,13 @@ from scipy.sparse import csr_array
 from crosstone.arrays import Floats, Ints
 
 NONE = -1
-#: The least cosine between a vector and the others in its group.
-NEAR = 0.36
+# The least cosine between a vector and the others in its group.
+_NEAR = 0.3
 
 # Far more groups than there are themes, so that a small, sharp one is not swallowed at the start.
 _GROUPS_PER_ROOT = 1.8
 _MOST_IN_TREE = 3_000
-_SAME = 0.65
+_SAME = 0.6
 _ROUNDS, _STEPS = 3, 3
 
 
@@ -58,7 +58,7 @@ def _reassigned(vectors: Floats, labels: Ints, writers: Ints) -> Ints:
         if not inside.size:
             break
         cosines = cosines_with_others(vectors, inside, writers)
-        labels = np.where(cosines.max(axis=1) >= NEAR, cosines.argmax(axis=1), NONE)
+        labels = np.where(cosines.max(axis=1) >= _NEAR, cosines.argmax(axis=1), NONE)
     return labels
 
 
@@ -74,7 +74,7 @@ def merged(vectors: Floats, labels: Ints, same: float) -> Ints:
         dots, counts = sums @ sums.T, np.maximum(sizes, 1)
         pairs = counts * (counts - 1)
         within = np.where(pairs > 0, (dots.diagonal() - counts) / np.maximum(pairs, 1), 1)
-        scales = counts * np.sqrt(np.maximum(within, NEAR**2))
+        scales = counts * np.sqrt(np.maximum(within, _NEAR**2))
         likeness = np.triu(dots / np.outer(scales, scales), 1)
         if likeness.max() < same:
             return np.where(labels == NONE, NONE, owners[inside.argmax(axis=1)])

@@ -9,7 +9,7 @@ import polars as pl
 from crosstone.arrays import Floats, Ints, unit_length
 from crosstone.insights.opinions import COMPLAINT, MENTION, PRAISE, REQUEST
 from crosstone.insights.themes.clustering import NONE, cluster, cosines_with_others
-from crosstone.insights.themes.keywords import keywords_of
+from crosstone.insights.themes.keywords import Usage, telling_stems, tf_idf
 from crosstone.insights.themes.model import (
     COLUMNS,
     SURELY_VAGUE,
@@ -20,8 +20,8 @@ from crosstone.insights.themes.model import (
     placed,
 )
 from crosstone.insights.themes.naming import Name, name_theme
-from crosstone.insights.themes.phrases import is_specific
-from crosstone.insights.themes.words import SEVERAL, Vocabulary, stems
+from crosstone.insights.themes.synonyms import with_synonyms_merged
+from crosstone.insights.themes.words import SEVERAL, Vocabulary
 from crosstone.methods.student import Student
 
 _MOST = {COMPLAINT: 50, REQUEST: 15, PRAISE: 20}
@@ -32,8 +32,8 @@ _CENTRING, _FEW = 0.8, 20
 # A group that is mostly plain narration reports no problem.
 _LEAST_SUSPECT = 0.5
 _VAGUE_GROUP = 0.4
-# Nearby themes are one if they share their leading word, and close ones if they share any.
-_NEARBY, _CLOSE = 0.42, 0.55
+# The part that shared words play in clustering, beside meaning.
+_WORDS = 0.25
 
 
 def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes) -> Themes:
@@ -46,6 +46,8 @@ def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes
     usable = usable.unique(["clause_id", "list"], keep="first", maintain_order=True).sort(
         pl.col("about").hash(), "index"
     )
+    said = [telling_stems(*row) for row in usable.select("about", "language").iter_rows()]
+    usable = usable.with_columns(stems=pl.Series(said, dtype=pl.List(pl.String)))
     themes = replace(known, reads_foreign=reads_foreign or known.reads_foreign, is_fitted=True)
     if known.table.is_empty():
         origin = _CENTRING * vectors[usable["index"]].sum(axis=0) / (len(usable) + _FEW)
@@ -68,34 +70,7 @@ def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes
         return themes
     table = pl.concat([known.table, pl.DataFrame(rows, COLUMNS, orient="row")])
     themes = replace(themes, table=table, centres=np.concatenate(centres), student=None)
-    return _without_synonyms(themes, len(known.table), vocabulary)
-
-
-def _without_synonyms(themes: Themes, first_new: int, vocabulary: Vocabulary) -> Themes:
-    """A new theme takes the name of an earlier, nearby one that has its word for the problem.
-
-    "Card declined" joins "Payment declined", while "Card lost" shares only a thing with it.
-    """
-    rows, likeness = themes.table.to_dicts(), themes.centres @ themes.centres.T
-    said = []
-    for row in rows:
-        words = [*row["keywords"], *filter(is_specific, (row["theme"] or "").lower().split())]
-        # There are many ways to fault a thing, and few to praise it.
-        things = set() if row["kind"] == PRAISE else vocabulary.things
-        said.append([stem for stem in stems(" ".join(words)) if stem not in things])
-    for new, row in enumerate(rows[first_new:], first_new):
-        twins = [
-            old
-            for old, other in enumerate(rows[:new])
-            if (other["kind"], other["question"]) == (row["kind"], row["question"])
-            and other["theme"]
-            and likeness[old, new] >= _NEARBY
-            and set(said[old]) & set(said[new][: None if likeness[old, new] >= _CLOSE else 1])
-        ]
-        if twins:
-            twin = rows[max(twins, key=lambda old: likeness[old, new])]
-            row.update(theme=twin["theme"], aspect=twin["aspect"])
-    return replace(themes, table=pl.DataFrame(rows, COLUMNS))
+    return with_synonyms_merged(themes, len(known.table), vocabulary)
 
 
 def _groups(
@@ -105,7 +80,9 @@ def _groups(
     lists = usable.sort("question", "list", maintain_order=True).partition_by("question", "list")
     for listed in lists:
         least = max(SEVERAL, round(_LEAST_SHARE * listed["record"].n_unique()))
-        labels = cluster(vectors[listed["index"]], listed["record"].to_numpy(), least)
+        meanings, words = vectors[listed["index"]], tf_idf(listed["stems"].to_list())
+        both = unit_length(np.hstack([(1 - _WORDS) ** 0.5 * meanings, _WORDS**0.5 * words]))
+        labels = cluster(both, listed["record"].to_numpy(), least)
         groups = listed.with_columns(label=labels).filter(labels != NONE).partition_by("label")
         cores = [_core(group, vectors[group["index"]], vocabulary) for group in groups]
         cores = [core for core in cores if core["record"].n_unique() >= least]
@@ -117,7 +94,7 @@ def _core(group: pl.DataFrame, vectors: Floats, vocabulary: Vocabulary) -> pl.Da
     """The members that would have joined the group from outside, the most typical first."""
     inside, writers = np.ones((len(group), 1)), group["record"].to_numpy()
     fits = cosines_with_others(vectors, inside, writers)
-    fits += keyword_bonus(group, [keywords_of(group, vocabulary)])
+    fits += keyword_bonus(group, [Usage(group, vocabulary).keywords])
     return group[np.argsort(-fits[:, 0], kind="stable")[: (fits >= TYPICAL).sum()]]
 
 

@@ -4,63 +4,76 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
+import numpy as np
 import polars as pl
+from stopwordsiso import stopwords
 
+from crosstone.arrays import Floats
 from crosstone.insights.themes.phrases import is_specific
-from crosstone.insights.themes.words import UNSPACED, WORD, Vocabulary, holds_stems, stems
+from crosstone.insights.themes.words import UNSPACED, WORD, Vocabulary, stems
+from crosstone.model.routing import ENGLISH_ROUTE
 
 _MOST, _LEAST_WEIGHT = 4, 0.4
-_AS_TARGET, _TERM_WORDS = 0.3, 3
-_WORD = re.compile(WORD)
+_MOST_STEMS = 1_000
+_stop_words = cache(stopwords)
 
 
-def may_tell(word: str, is_foreign: bool) -> bool:
-    """In other languages, the words of grammar are taken to be the short ones."""
-    return len(word) > 3 or bool(UNSPACED.match(word)) if is_foreign else is_specific(word)
+def may_tell(word: str, language: str) -> bool:
+    """Whether a word could tell one topic from another."""
+    if language in ENGLISH_ROUTE:
+        return is_specific(word)
+    return len(word) > 1 and word not in _stop_words(language)
 
 
-def keywords_of(members: pl.DataFrame, vocabulary: Vocabulary) -> list[str]:
-    """The most telling words first, each as it is most often written."""
-    written: dict[str, str] = {}
-    for word, _ in Counter(re.findall(WORD, " ".join(members["about"]).lower())).most_common():
-        for stem in stems(word):
-            written.setdefault(stem, stem if UNSPACED.match(word) else word)
-    weights = telling_stems(members, vocabulary)
-    telling = sorted(weights, key=lambda stem: -weights[stem])
-    words = (written[stem] for stem in telling if weights[stem] >= _LEAST_WEIGHT)
-    return [word for word in words if vocabulary.is_shared(word)][:_MOST]
+def telling_stems(text: str, language: str) -> list[str]:
+    """The distinct stems of the words that may tell."""
+    words = (word for word in re.findall(WORD, text.lower()) if may_tell(word, language))
+    found = dict.fromkeys(stems(" ".join(words)))
+    return [stem for stem in found if not UNSPACED.match(stem) or may_tell(stem, language)]
 
 
-def usual_target(
-    members: pl.DataFrame, keywords: Sequence[str], vocabulary: Vocabulary
-) -> str | None:
-    """The thing that the members often judge, as most of them call it, if it holds a keyword."""
-    targets = members["target"].drop_nulls().str.to_lowercase()
-    for keyword in keywords[:2]:
-        holding = targets.filter(holds_stems(targets, [[keyword]])[:, 0])
-        if len(holding) >= _AS_TARGET * len(members):
-            usual, count = Counter(holding).most_common(1)[0]
-            words = usual.split()
-            is_plain = all(is_specific(word) and vocabulary.is_shared(word) for word in words)
-            is_term = count > 1 and len(words) <= _TERM_WORDS and all(map(_WORD.fullmatch, words))
-            return str(usual) if is_plain and is_term else keyword
-    return None
+def tf_idf(statements: Sequence[Sequence[str]]) -> Floats:
+    """A vector of about unit length for each list of stems, and a shorter one if all are common."""
+    counts = Counter(stem for said in statements for stem in said).most_common(_MOST_STEMS)
+    columns = {stem: column for column, (stem, count) in enumerate(counts) if count > 1}
+    idf = np.log(len(statements) / np.array([count for _, count in counts[: len(columns)]]))
+    vectors = np.zeros((len(statements), len(columns)), np.float32)
+    for row, said in enumerate(statements):
+        held = [columns[stem] for stem in said if stem in columns]
+        vectors[row, held] = idf[held]
+    floor = 0.5 * np.log(len(statements) / 3 + 1) ** 2
+    return np.asarray(vectors / np.sqrt((vectors**2).sum(axis=1, keepdims=True) + floor))
 
 
-def telling_stems(members: pl.DataFrame, vocabulary: Vocabulary) -> dict[str, float]:
-    """From 0 to 1: how much more than the file's reviews those of this theme use each stem."""
-    reviews = members.group_by("record", maintain_order=True).agg(
-        pl.col("about").str.join(" "), pl.first("foreign")
-    )
-    counts: Counter[str] = Counter()
-    for text, is_foreign in reviews.select("about", "foreign").iter_rows():
-        words = [word for word in re.findall(WORD, text.lower()) if may_tell(word, is_foreign)]
-        counts.update(dict.fromkeys(stems(" ".join(words)), 1))
-    lifts = {
-        stem: math.sqrt(count - 1)
-        * math.log(1 + count / len(reviews) * vocabulary.size / vocabulary.reviews.get(stem, count))
-        for stem, count in counts.items()
-    }
-    most = max(lifts.values(), default=0)
-    return {stem: lift / most for stem, lift in lifts.items() if lift}
+class Usage:
+    """Which reviews of a group use each stem. `members` has their `stems`."""
+
+    def __init__(self, members: pl.DataFrame, vocabulary: Vocabulary) -> None:
+        self.size = members["record"].n_unique()
+        self.users: dict[str, set[int]] = {}
+        for record, said in members.select("record", "stems").iter_rows():
+            for stem in said:
+                self.users.setdefault(stem, set()).add(record)
+        lifts = {}
+        for stem, users in self.users.items():
+            usual = vocabulary.reviews.get(stem, len(users)) / vocabulary.size
+            lifts[stem] = math.sqrt(len(users) - 1) * math.log(1 + len(users) / self.size / usual)
+        most = max(lifts.values(), default=0)
+        #: From 0 to 1: how much more than the file's reviews these use each stem.
+        self.weights = {stem: lift / most for stem, lift in lifts.items() if lift}
+
+        written: dict[str, str] = {}
+        for word, _ in Counter(re.findall(WORD, " ".join(members["about"]).lower())).most_common():
+            for stem in stems(word):
+                written.setdefault(stem, stem if UNSPACED.match(word) else word)
+        ranked = sorted(self.weights, key=lambda stem: (-self.weights[stem], stem))
+        words = (written[stem] for stem in ranked if self.weights[stem] >= _LEAST_WEIGHT)
+        #: The most telling words first, each as it is most often written.
+        self.keywords = [word for word in words if vocabulary.is_shared(word)][:_MOST]
+
+    def share(self, *words: str) -> float:
+        """The share of the reviews that use any of the words."""
+        users = (self.users.get(stem, ()) for stem in stems(" ".join(words)))
+        return len(set[int]().union(*users)) / self.size

@@ -31,8 +31,10 @@ _CONTEXT = 0.5
 # A factor and a power, which lower and raise the chance that a clause is vague.
 _WITH_A_SPECIFIC_WORD, _WITH_NONE = 0.6, 0.15
 #: The cosine that a clause needs with a theme's centre, counting a bonus for one of its keywords.
-TYPICAL = 0.52
-_KEYWORD = 0.14
+TYPICAL = 0.54
+_KEYWORD = 0.18
+#: The cosine that does for it where keywords can't be counted.
+NEAR = TYPICAL - _KEYWORD / 2
 # A mention needs this much more to count as a complaint.
 _FOR_A_MENTION = 0.08
 

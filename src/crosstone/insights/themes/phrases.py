@@ -22,8 +22,8 @@ _INTENSIFIERS = _listed(
     "rather somewhat slightly also even actually literally simply please pls plz such definitely "
     "already finally still way hey hi oh"
 )
-# Curly, or with the spaces that some exports put round it.
-_APOSTROPHE = re.compile(r"(?: (n))? ?['\u2019] ?(?=(?:t|s|ve|m|re|ll|d)\b)")
+# Curly, or with spaces round it or in its place, as some exports have it.
+_APOSTROPHE = re.compile(r"(?i)(?: (n))?(?: ?['\u2019] ?|(?<=\w) )(?=(?:t|s|ve|m|re|ll|d)\b(?!-))")
 _HEDGE = re.compile(r"(?i)\b(?:a (?:little bit|little|bit|tad)|kind of|sort of)\b(?= \w)(?! of)")
 _DETERMINERS = _listed("the a an my our your ur their his her its this these those some any")
 _PEOPLE = _listed("i we you they he she it i'm i've i'd we're we've it's they're you're u im there")
@@ -36,11 +36,14 @@ _ADJUNCTS = _listed(
 )
 _LINKS = _listed("of to about as into than that")
 _PARTICLES = _listed("up out off down back away over through")
-_ASKING = _listed("why how what where who me us them him like more most only")
+_ASKING = _listed(
+    "why how what where who when which while if but because then me us them him one like more "
+    "most only"
+)
 _REPORTING = _listed("think thought feel felt find found said told ever")
 _NEGATION = re.compile(
     r"no|not|never|nothing|none|zero|without|cannot|unable|hardly|barely|lack\w*|stopp?(?:ed|s)"
-    r"|\w+n't|(?:do|does|did|ca|wo|is|was|could|has|have|were|are)nt"
+    r"|\w+n't|(?:do|does|did|ca|wo|is|was|[cw]ould|has|have|were|are)nt?"
 )
 _OPENERS = _DETERMINERS | _PEOPLE | _COPULAS | _HELPERS | _ADJUNCTS | _LINKS | _ASKING
 _OPENERS |= _REPORTING
@@ -72,8 +75,12 @@ def _generic_words() -> frozenset[str]:
     return _listed((files(__package__) / "generic.txt").read_text(encoding="utf-8"))
 
 
+def with_apostrophes(text: str) -> str:
+    return _APOSTROPHE.sub(r"\1'", text)
+
+
 def phrases(clause: str, is_foreign: bool) -> Iterator[Phrase]:
-    for piece in _BREAK.split(_HEDGE.sub("", _APOSTROPHE.sub(r"\1'", clause))):
+    for piece in _BREAK.split(clause if is_foreign else _HEDGE.sub("", with_apostrophes(clause))):
         words = re.findall(WORD, piece)
         if not is_foreign:
             yield from _english([w for w in map(str.lower, words) if w not in _INTENSIFIERS])
@@ -96,9 +103,9 @@ def _english(words: list[str]) -> Iterator[Phrase]:
         opens = not earlier or earlier[-1] in _OPENERS - _ADJUNCTS - _LINKS | {"and", "that"}
         for end in range(start + 2, min(len(words), start + _MOST_WORDS) + 1):
             last, after = words[end - 1], words[end : end + 1]
-            if last in _PEOPLE - {"it"} or (last in ("and", "or") and end > start + 2):
+            if last in _PEOPLE or (last in ("and", "or") and end > start + 2):
                 break
-            closes = not after or after[0] in _ADJUNCTS | _PEOPLE - {"it"}
+            closes = not after or after[0] in _ADJUNCTS | _PEOPLE
             is_unfinished = last in _UNFINISHED or (words[end - 2] in _DETERMINERS and not closes)
             is_an_end = (last in _PARTICLES or not is_little(last)) and not is_unfinished
             if is_an_end and len(set(words[start:end])) == end - start:

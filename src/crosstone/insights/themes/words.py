@@ -1,6 +1,7 @@
 """The words of a file's clauses, and which of them may go into a name."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -25,7 +26,8 @@ IS_GERMAN = pl.col("language") == "de"
 # The head that knows proper nouns learned from English, and suspects many foreign words.
 _PROPER, _PROPER_GERMAN = {False: 0.5, True: 0.98}, 0.9
 _ENDING = re.compile(r"(?<=\w\w\w)(?:(?<=([^aeiou]))\1)?(?:ing|ed|(?<!s)s|es|e|l?y|ie[sd])?$")
-_MOSTLY, _AS_TARGET = 0.5, 0.45
+_MOSTLY, _AS_TARGET, _AS_NOUN = 0.5, 0.4, 0.12
+_AFTER_ARTICLE = r"\b(?:the|an?|my|our|your|their|this|no) \w+"
 
 
 def stems(text: str) -> list[str]:
@@ -95,10 +97,19 @@ class Vocabulary:
             for stem, records in judges.items()
             if len(records) > _AS_TARGET * self.reviews.get(stem, 0)
         }
+        after_article = clauses["clause"].str.to_lowercase().str.extract_all(_AFTER_ARTICLE)
+        counts = Counter(stems(" ".join(after_article.explode().drop_nulls())))
+        #: Those too that often follow an article.
+        self.nouns = self.things | {
+            stem for stem, count in counts.items() if count >= _AS_NOUN * self.reviews.get(stem, 0)
+        }
         self._capitalised, self._german_nouns = (
             set(capitals(clauses.filter(rows)).filter(pl.col("share") > _MOSTLY)["word"])
             for rows in (~IS_GERMAN, IS_GERMAN)
         )
+
+    def is_noun(self, word: str) -> bool:
+        return stems(word)[0] in self.nouns and not word.endswith("ed")
 
     def is_shared(self, word: str) -> bool:
         """Whether several reviews use it, and not with a capital."""
