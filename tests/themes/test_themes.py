@@ -146,6 +146,7 @@ def test_a_later_file_keeps_the_themes_and_adds_its_own(boats):
     assert themes_of(later, SAID["engine"]) == themes_of(boats, SAID["engine"])
     (added,) = set(later.themes.table["theme"]) - set(boats.themes.table["theme"]) - {None}
     assert "toilet" in added.lower()
+    assert later.themes.table.filter(theme=added)["aspect"].to_list() != ["other"]
 
 
 def test_each_question_of_a_survey_has_its_own_themes():

@@ -28,20 +28,20 @@ _RELATED, _AS_TARGET = 0.45, 0.3
 
 @dataclass(frozen=True)
 class Offer:
-    """Names of aspects, and which statements are on each."""
+    """Names of aspects, and which statements are on each. The last names may have no column."""
 
     names: Sequence[str]
     matches: Bools
 
     def shares(self, inside: Bools) -> Floats:
         """For each theme, the share of its statements that are on each aspect."""
-        return np.asarray(
-            inside.T.astype(float) @ self.matches / inside.sum(axis=0).clip(1)[:, None]
-        )
+        counts = inside.T.astype(float) @ self.matches
+        counts = np.pad(counts, [(0, 0), (0, len(self.names) - counts.shape[1])])
+        return np.asarray(counts / inside.sum(axis=0).clip(1)[:, None])
 
 
 def place_themes(
-    themes: Themes, statements: pl.DataFrame, existing: Offer, topics: Offer | None, most: int
+    themes: Themes, statements: pl.DataFrame, existing: Offer, topics: Offer, most: int
 ) -> tuple[Themes, list[Aspect]]:
     """The themes with aspects, and up to `most` new aspects that this takes, the largest first.
 
@@ -56,7 +56,7 @@ def place_themes(
     for i in named:
         if not names[i] and shares[i].max(initial=0) >= _ON_ASPECT:
             names[i] = existing.names[shares[i].argmax()]
-    if topics and topics.names and named:
+    if topics.names and named:
         scores = _nearness(themes, topics.names) + _FOR_ITS_CLAUSES * topics.shares(inside)
         for i in named:
             own = scores[i] + _FOR_BEING_CHOSEN * np.isin(topics.names, list(filter(None, names)))
@@ -85,6 +85,16 @@ def place_themes(
     used = [name for name in new if name in table["aspect"]]
     found = [Aspect(name, keywords=(name,) * (name in nouns)) for name in used]
     return replace(themes, table=table), found
+
+
+def without_deleted(
+    deleted: Sequence[str], themes: Themes, found: list[Aspect]
+) -> tuple[Themes, list[Aspect]]:
+    """A deleted aspect stays away under any of its names, and its themes go to `OTHER`."""
+    keys = set(map(lexicon.name_key, [*deleted, *lexicon.claim_topics(deleted)]))
+    back = [aspect.name for aspect in found if lexicon.name_key(aspect.name) in keys]
+    table = themes.table.with_columns(pl.col("aspect").replace(dict.fromkeys(back, OTHER)))
+    return replace(themes, table=table), [aspect for aspect in found if aspect.name not in back]
 
 
 def _nearness(themes: Themes, topics: Sequence[str]) -> Floats:

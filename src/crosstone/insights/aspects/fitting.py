@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from crosstone.encoders.cache import caching
 from crosstone.encoders.hub import ENCODER
 from crosstone.insights.aspects import lexicon
-from crosstone.insights.aspects.discovery import OTHER, Offer, place_themes
+from crosstone.insights.aspects.discovery import Offer, place_themes, without_deleted
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import Meanings, interpret
 from crosstone.insights.aspects.model import AspectModel, with_about
@@ -96,8 +97,13 @@ def with_new_themes(model: AspectModel, fields: pl.DataFrame, effort: str) -> As
         themes = discover_themes(statements, model.matcher.foreign is not None, known)
         if len(themes.table) == len(known.table):
             return replace(model, themes=themes, subject=subject)
-        existing = Offer(model.names, model.matcher.chances(statements) > 0.5)
-        themes, _ = place_themes(themes, statements, existing, None, 0)
+        # An aspect that is added now has only its themes' opinions, so no other count moves.
+        taken = lexicon.claim_topics([*model.places, lexicon.OVERALL])
+        free = [name for name in lexicon.topics() if name not in (*taken, lexicon.BACKGROUND)]
+        existing = Offer(model.places, model.matcher.chances(statements) > 0.5)
+        topics = Offer(free, np.zeros((len(statements), 0), bool))
+        themes, found = place_themes(themes, statements, existing, topics, _MOST_EXTRA)
+        themes, _ = without_deleted(model.deleted, themes, found)
         if model.reader.hasty:
             themes = with_student(themes, statements, settings_for(effort).student_penalty)
     return replace(model, themes=themes, subject=subject)
@@ -154,7 +160,7 @@ def _under_aspects(
     topics = Offer([aspect.name for aspect in free], matches[:, len(given) :])
     most = _MOST_EXTRA if given else _MOST_DISCOVERED
     themes, found = place_themes(themes, statements, existing, topics, most)
-    themes, found = _without(deleted, themes, found)
+    themes, found = without_deleted(deleted, themes, found)
     if not given and (
         not found
         or (len(found) < _LEAST_DISCOVERED and statements["record"].n_unique() < _FEW_REVIEWS)
@@ -166,16 +172,6 @@ def _under_aspects(
         ]
     matcher = _matcher(groups, interpret(given, found, whole, encoder), whole, len(given))
     return [*given, *found], matcher, themes
-
-
-def _without(
-    deleted: list[str], themes: Themes, found: list[Aspect]
-) -> tuple[Themes, list[Aspect]]:
-    """A deleted aspect stays away under any of its names, and its themes go to `OTHER`."""
-    keys = set(map(lexicon.name_key, [*deleted, *lexicon.claim_topics(deleted)]))
-    back = [aspect.name for aspect in found if lexicon.name_key(aspect.name) in keys]
-    table = themes.table.with_columns(pl.col("aspect").replace(dict.fromkeys(back, OTHER)))
-    return replace(themes, table=table), [aspect for aspect in found if aspect.name not in back]
 
 
 def _name_of_whole(names: Sequence[str], statements: pl.DataFrame) -> int | None:

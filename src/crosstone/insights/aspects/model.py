@@ -60,11 +60,11 @@ class AspectModel:
     @property
     def discovered(self) -> list[str]:
         """The names that the user did not give."""
-        return self._places[self.matcher.given :]
+        return self.places[self.matcher.given :]
 
     @property
-    def _places(self) -> list[str]:
-        """The names, and one for the themes that are left over if there are any."""
+    def places(self) -> list[str]:
+        """The names, and then those of the aspects that only themes sit under."""
         return list(dict.fromkeys([*self.names, *self.themes.table["aspect"].drop_nulls()]))
 
     def opinions(self, fields: pl.DataFrame, with_vectors: bool = False) -> pl.DataFrame:
@@ -124,7 +124,7 @@ class AspectModel:
         if self.matcher.whole is not None:
             # Otherwise all narration would be a neutral opinion on the thing reviewed.
             chances[:, self.matcher.whole] *= is_opinion
-        names = pl.Series([*self._places, None], dtype=pl.String)
+        names = pl.Series([*self.places, None], dtype=pl.String)
         chances = np.pad(chances, [(0, 0), (0, len(names) - chances.shape[1])])
         is_own = statements["aspect"].fill_null("").to_numpy()[:, None] == names.to_numpy()
         chances = np.maximum(chances, is_own * _BY_THEME)

@@ -107,8 +107,8 @@ class Themes:
 
     def nearest(self, statements: pl.DataFrame) -> Assignment:
         if not self.is_fitted:
-            zeros = np.zeros((len(statements), WIDTH))
-            return Assignment(np.full(len(zeros), NONE), zeros[:, 0], zeros.any(axis=1), zeros)
+            zeros, rows = np.zeros((len(statements), WIDTH)), np.full(len(statements), NONE)
+            return Assignment(rows, zeros[:, 0], rows != NONE, zeros)
         if self.student:
             return self._by_student(self.student, statements)
         return self.nearest_to(statements, *placed(statements, self.reads_foreign))

@@ -22,7 +22,7 @@ from crosstone.insights.themes.words import WORD, Vocabulary, stems
 from crosstone.model.scorers import NEGATIVE, POSITIVE
 
 _MEMBERS, _FINALISTS = 150, 14
-_MOST_CHARS = 45
+_MOST_CHARS, _MOST_OF_ONE_WRITER = 45, 4
 # A word that less than this share of the members use is rare. It must bring a phrase this much
 # nearer to the centre, or the phrase tells one reviewer's story.
 _COMMON, _NEARER = 0.3, 0.06
@@ -171,7 +171,8 @@ class _Naming:
             # What several people write is a phrase, wherever it was cut.
             is_whole = cut < len(writers[text])
             is_safe = len(text) <= _MOST_CHARS and all(map(self.vocabulary.is_shared, words))
-            if any(told) and is_whole and is_safe:
+            is_quote = len(writers[text]) == 1 and len(text.split()) > _MOST_OF_ONE_WRITER
+            if any(told) and is_whole and is_safe and not is_quote:
                 merits[text] = (
                     sum(weight / rank for rank, weight in enumerate(sorted(told, reverse=True), 1))
                     + _A_REPEAT * math.log(len(writers[text]))
