@@ -55,4 +55,4 @@ def browser():
     if not chromium:
         pytest.skip("Chromium is not installed")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+        yield driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])

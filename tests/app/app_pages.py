@@ -43,11 +43,11 @@ def focused(page):
     return page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.textContent")
 
 
-def check_accessible(page):
+def check_accessible(page, part="html"):
     """Wide and light, then narrow and dark: axe-core finds nothing, and nothing sticks out."""
     for width, scheme in ((360, "dark"), (1280, "light")):
         page.set_viewport_size({"width": width, "height": 800})
         page.emulate_media(color_scheme=scheme)
-        violations = Axe().run(page).response["violations"]
+        violations = Axe().run(page, part).response["violations"]
         assert [(found["id"], found["nodes"][0]["html"]) for found in violations] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width

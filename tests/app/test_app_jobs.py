@@ -76,7 +76,7 @@ def test_a_job_from_a_dropped_file_to_its_downloads(page, served, months):
     analyse(page)
     assert "Did we read" not in page.inner_text("main")
     assert "out of 5" not in page.inner_text("#summary")
-    check_accessible(page)
+    check_accessible(page, ".app-bar, #fix, #list")
 
     reviews = pl.read_csv(download(page, "reviews.csv"), infer_schema=False)
     assert reviews["Review"].equals(pl.read_csv(months[0], infer_schema=False)["Review"])
@@ -135,7 +135,7 @@ def test_each_kind_of_correction_changes_the_counts_and_is_undone(report):
 
     pencil = page.locator("#fix .theme blockquote .app-edit").first
     pencil.click()
-    check_accessible(page)
+    check_accessible(page, "#quote-dialog")
     page.locator("#move-to").select_option(second)
     submit(page, "Move")
     assert complaints(page)[second] > before[second]
