@@ -18,7 +18,7 @@ from crosstone.model.cascade import NEVER_ASK, Cascade
 from crosstone.model.dataset import Dataset, among
 from crosstone.model.gains import measure_gains
 from crosstone.model.learner import Learner
-from crosstone.model.ready_made import multilingual_cascade
+from crosstone.model.ready_made import multilingual_cascade, teacher_scorer
 from crosstone.model.routing import (
     MULTILINGUAL_LANGUAGES,
     RATED_LANGUAGES,
@@ -31,7 +31,7 @@ from crosstone.model.routing import (
 from crosstone.model.scorers import TeacherScorer
 from crosstone.model.settings import Settings
 from crosstone.model.stages.source_head import contradicts
-from crosstone.model.stages.teacher import fit_teacher, with_rater
+from crosstone.model.stages.teacher import with_rater
 from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.labels import SENTIMENT_LABELS
 
@@ -130,8 +130,7 @@ class Recipe:
         encoders = {route: _encoder(names[route], polar=not own_classes) for route in plan}
         settings, teacher = self.settings, None
         if not own_classes:
-            ref = hub.resolve(self.teacher or settings.teacher)
-            teacher = fit_teacher(ref, settings.teacher_components, settings.teacher_penalty)
+            teacher = teacher_scorer(hub.resolve(self.teacher or settings.teacher), settings)
         learners = {}
         for route, (_, target) in plan.items():
             learners[route] = Learner(encoders[route], settings, teacher, own_classes)
