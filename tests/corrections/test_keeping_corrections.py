@@ -115,9 +115,11 @@ def test_last_times_counts_follow_names(corrected, first, february, names):
     assert merged[names["dirt"]]["before"] == pytest.approx(len(both) / total, abs=0.015)
     # Last time counted neither of these, which is no reason to call them new.
     assert names["bed"] not in shares(later.undo(1))
-    added = later.correct(Correction("add", "Building work", examples=["The drilling was loud"]))
-    assert records(added, "Building work")
-    assert "Building work" not in shares(added)
+    complaints = later.evidence.opinions.filter(kind="complaint", vague=False)
+    stray = complaints.sort("typicality")["quote"][0]
+    added = later.correct(Correction("add", "Something else", examples=[stray]))
+    assert records(added, "Something else")
+    assert "Something else" not in shares(added)
 
 
 def test_a_model_alone_gives_the_corrected_themes_in_any_batch(corrected, tmp_path, caplog):

@@ -25,6 +25,11 @@ IS_GERMAN = pl.col("language") == "de"
 
 # The head that knows proper nouns learned from English, and suspects many foreign words.
 _PROPER, _PROPER_GERMAN = {False: 0.5, True: 0.98}, 0.9
+# Verbs that share a stem with a noun, and nouns that only say when, who or which one.
+_NO_TOPIC = re.compile(
+    r"\w+ed|(?:second|minute|min|hour|night|morning|week|month|reviewer|item|product|unit|model"
+    r"|guest|passenger|user|person|friend|wife|husband|couple|part|side)s?|(?:wo)?m[ae]n"
+)
 _ENDING = re.compile(r"(?<=\w\w\w)(?:(?<=([^aeiou]))\1)?(?:ing|ed|(?<!s)s|es|e|l?y|ie[sd])?$")
 _MOSTLY, _AS_TARGET, _AS_NOUN = 0.5, 0.4, 0.12
 _AFTER_ARTICLE = r"\b(?:the|an?|my|our|your|their|this|no) \w+"
@@ -109,7 +114,7 @@ class Vocabulary:
         )
 
     def is_noun(self, word: str) -> bool:
-        return stems(word)[0] in self.nouns and not word.endswith("ed")
+        return stems(word)[0] in self.nouns and not _NO_TOPIC.fullmatch(word)
 
     def is_shared(self, word: str) -> bool:
         """Whether several reviews use it, and not with a capital."""
