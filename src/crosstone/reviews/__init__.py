@@ -3,12 +3,13 @@
 from crosstone.reviews.answers import is_empty_answer
 from crosstone.reviews.authors import author_keys
 from crosstone.reviews.cleaning import clean_texts
+from crosstone.reviews.formats.estimate import estimate_records
 from crosstone.reviews.labelled import read_labelled
 from crosstone.reviews.labels import SENTIMENTS, canonical_labels
 from crosstone.reviews.limits import MAX_REVIEW_CHARS
 from crosstone.reviews.read import read_reviews
 from crosstone.reviews.reading import Labelled, Overrides, Reading, Reviews, ReviewSource
-from crosstone.reviews.stream import estimate_records, stream_reviews
+from crosstone.reviews.stream import stream_reviews
 from crosstone.reviews.writing import TABLE_SUFFIXES, csv_bytes, join_columns, write_table
 
 __all__ = [

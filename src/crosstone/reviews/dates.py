@@ -3,7 +3,7 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -17,32 +17,35 @@ _TIME = (
     r"(?i)(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\b\.?)?"
     r"(?:\s?(?:Z|UTC|GMT|(?-i:[A-Z]{2,3}T)\b))?(?:\s?[-+]\d\d(?::?\d\d)?)?"
 )
-_YEAR = r"((?:19|20)\d\d)"
-_DAY = r"(\d{1,2})(?:st|nd|rd|th|er|º|\.)?"
-_WORD = r"([^\W\d_]{3,})\.?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|º|\.)?"
+_MONTH = r"(?P<month>[^\W\d_]{3,})\.?"
 _GAP = r"(?:[\s,/-]+(?:de |del |of )?)"
 _YEAR_FIRST = re.compile(
-    rf"(?<!\d){_YEAR} ?[-/.年년] ?(\d\d?)(?: ?[-/.月월] ?(\d\d?))?(?![\d/.-]\d|\d)"
+    rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?)(?: ?[-/.月월] ?(?P<day>\d\d?))?(?![\d/.-]\d|\d)"
 )
-_COMPACT = re.compile(rf"{_YEAR}([01]\d)([0-3]\d)(?:t?\d{{6}}z?)?")
 _YEAR_LAST = re.compile(r"(?<![\d.])(\d\d?)([-/. ]) ?(\d\d?)(\2|,) ?((?:19|20)?\d\d)(?![\d.]\d|\d)")
-_MONTH_YEAR = re.compile(rf"(\d\d?)[-/.]{_YEAR}")
-_NAMED = (
-    (re.compile(rf"(?<!\d){_DAY}{_GAP}?{_WORD}{_GAP}?{_YEAR}(?!\d)"), "dmy"),
-    (re.compile(rf"{_WORD}{_GAP}{_DAY}{_GAP}{_YEAR}(?!\d)"), "mdy"),
-    (re.compile(rf"^{_DAY}[ /-]{_WORD}[ /-](\d\d)$"), "dmy"),
-    (re.compile(rf"^{_YEAR}[ /-]{_WORD}[ /-]{_DAY}$"), "ymd"),
-    (re.compile(rf"{_WORD}{_GAP}{_YEAR}(?!\d)"), "my"),
-    (re.compile(rf"^{_WORD}-(\d\d)$"), "my"),
+# The ways of writing a date that can be read in one way only. The first that fits counts.
+_CLEAR_FORMS = (
+    _YEAR_FIRST,
+    re.compile(rf"^{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?:t?\d{{6}}z?)?$"),
+    re.compile(rf"^(?P<month>\d\d?)[-/.]{_YEAR}$"),
+    re.compile(rf"(?<!\d){_DAY}{_GAP}?{_MONTH}{_GAP}?{_YEAR}(?!\d)"),
+    re.compile(rf"{_MONTH}{_GAP}{_DAY}{_GAP}{_YEAR}(?!\d)"),
+    re.compile(rf"^{_DAY}[ /-]{_MONTH}[ /-](?P<year>\d\d)$"),
+    re.compile(rf"^{_YEAR}[ /-]{_MONTH}[ /-]{_DAY}$"),
+    re.compile(rf"{_MONTH}{_GAP}{_YEAR}(?!\d)"),
+    re.compile(rf"^{_MONTH}-(?P<year>\d\d)$"),
 )
-_RELATIVE = re.compile(
+#: A cell such as "3 days ago", which doesn't say when it was written.
+RELATIVE = (
     r"(?i)\bago\b|^(?:yesterday|today|just now|last \w+)$|^(?:edited )?(?:il y a|hace|vor|há) "
     r"|(?: fa| geleden| lalu| назад| temu| önce|前|전)$"
 )
 _MONTHS = "january february march april may june july august september october november december"
 _LANGUAGES = "fr de es it pt nl id pl tr ru sv da nb fi cs ro hu el uk"
 _LONGEST = 100
-_EXCEL_DAY_ZERO = datetime.date(1899, 12, 30)
+_EXCEL_DAY_OF_1970 = 25_569
 
 
 class _Readings(NamedTuple):
@@ -73,20 +76,14 @@ def date_share(cells: pl.Series) -> float:
     return sum(any(_read(cell)[:2]) for cell in written) / max(cells.len(), 1)
 
 
-def relative_share(cells: Iterable[str]) -> float:
-    """The share of cells like "3 days ago", which don't say when they were written."""
-    found = [len(cell) < 40 and _RELATIVE.search(cell) is not None for cell in cells]
-    return sum(found) / max(len(found), 1)
-
-
 def _without_time(column: pl.Series) -> pl.Series:
     """Cut each cell down to its day, so that a million timestamps are a few thousand to parse."""
     cell = pl.first()
     epoch = cell.str.extract(r"^([1-9]\d{8}|[12]\d{9})(?:\d{3}){0,3}(?:\.\d+)?$").cast(pl.Int64)
-    day = (epoch // 86_400).cast(pl.Date).cast(pl.String)
-    serial = cell.str.extract(r"^([2-6]\d{4})[.,]\d+$")
+    serial = cell.str.extract(r"^([2-6][0-9]{4})(?:[.,]\d+)?$").cast(pl.Int64)
+    day = pl.coalesce(epoch // 86_400, serial - _EXCEL_DAY_OF_1970).cast(pl.Date).cast(pl.String)
     short = pl.when(cell.str.len_chars() <= _LONGEST).then(cell.str.replace(_TIME, " "))
-    return as_text(column).to_frame().select(pl.coalesce(day, serial, short).alias("d")).to_series()
+    return as_text(column).to_frame().select(pl.coalesce(day, short).alias("d")).to_series()
 
 
 def _is_day_first(readings: dict[str, _Readings], column: pl.Series) -> bool:
@@ -127,42 +124,25 @@ def _is_likelier(
     if any(are_months) and not is_timed:
         return are_months[0]
     # The wrong reading turns days into months, so it leaps about. Few dates need a wide margin.
-    steps = [(later - earlier).days for earlier, later in pairwise(dates)]
-    leaps = [(later - earlier).days for earlier, later in pairwise(others)]
-    if len(dates) >= 6 and _is_sorted(steps) != _is_sorted(leaps):
-        return _is_sorted(steps)
+    steps, leaps = ([(b - a).days for a, b in pairwise(each)] for each in (dates, others))
+    in_order = [min(moves) > 0 or max(moves) < 0 for moves in (steps, leaps)]
+    if len(dates) >= 6 and in_order[0] != in_order[1]:
+        return in_order[0]
     margin = {3: 25, 4: 12, 5: 6}.get(len(dates), 4)
     return margin * sum(map(abs, steps)) <= sum(map(abs, leaps))
 
 
-def _is_sorted(steps: list[int]) -> bool:
-    return min(steps) > 0 or max(steps) < 0
-
-
 def _read(cell: str) -> _Readings:
     text = " ".join(unicodedata.normalize("NFKC", cell).lower().split())
-    if match := _YEAR_FIRST.search(text) or _COMPACT.fullmatch(text):
-        date = _date(match[1], match[2], match[3] or 1)
-    elif match := _YEAR_LAST.search(text):
+    if not _YEAR_FIRST.search(text) and (match := _YEAR_LAST.search(text)):
         first, mark, second, last_mark, year = match.groups()
         custom = True if mark == "." else False if last_mark == "," else None
         return _Readings(_date(year, second, first), _date(year, first, second), custom)
-    elif match := _MONTH_YEAR.fullmatch(text):
-        date = _date(match[2], match[1], 1)
-    elif re.fullmatch(r"[2-6][0-9]{4}", text):
-        date = _EXCEL_DAY_ZERO + datetime.timedelta(int(text))
-    else:
-        date = _with_month_name(text)
-    return _Readings(date, date)
-
-
-def _with_month_name(text: str) -> datetime.date | None:
-    for pattern, order in _NAMED:
-        for match in pattern.finditer(text):
-            parts = dict(zip(order, match.groups(), strict=True))
-            if month := _month(parts["m"]):
-                return _date(parts["y"], month, parts.get("d", 1))
-    return None
+    for match in (found for form in _CLEAR_FORMS for found in form.finditer(text)):
+        if month := match["month"] if match["month"].isdecimal() else _month(match["month"]):
+            date = _date(match["year"], month, match.groupdict().get("day") or 1)
+            return _Readings(date, date)
+    return _Readings(None, None)
 
 
 def _date(year: str, month: str | int, day: str | int) -> datetime.date | None:

@@ -4,12 +4,11 @@ import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.reviews.cells import as_text
-from crosstone.reviews.columns import Column, find_label, find_rating, listed
-from crosstone.reviews.columns.roles import rating_header
-from crosstone.reviews.labels import SENTIMENT_LABELS, own_labels
-from crosstone.reviews.opening import naming, open_source, source_name
+from crosstone.reviews.columns import Column, listed
+from crosstone.reviews.columns.roles import Roles, find_label, find_rating, rating_header
+from crosstone.reviews.labels import SENTIMENT_LABELS, canonical_labels, own_labels
+from crosstone.reviews.opening import naming, open_source
 from crosstone.reviews.ratings import parse_ratings
-from crosstone.reviews.read import Loaded, label_series
 from crosstone.reviews.reading import Labelled, Overrides, ReviewSource
 
 _IS_IMPLICIT = {
@@ -36,41 +35,42 @@ def read_labelled(source: ReviewSource, overrides: Overrides | None = None) -> L
     overrides = overrides or Overrides()
     with naming(source):
         opened = open_source(source, overrides, labelled=True)
-        loaded = Loaded(opened, overrides)
+        whole = opened.reviews(pl.concat(opened.blocks(), rechunk=False))
+        columns = opened.columns(whole.records)
+        roles = Roles(columns, opened.text, overrides)
         wants_stars = overrides.label is None and str(overrides.rating).lower() != "none"
-        label = None if wants_stars else loaded.take("label", find_label)
+        label = None if wants_stars else roles.take("label", find_label)
         if label:
-            labels = label_series(label.values)
-        elif not opened.is_to_check and (rating := loaded.take("rating", find_rating)):
-            labels = parse_ratings(
-                rating.values, rating_header(rating, loaded.columns), overrides.scale
-            ).stars
-        elif "label" in (column.name.lower() for column in loaded.columns):
+            labels = pl.Series(canonical_labels(as_text(label.values)), dtype=pl.String)
+        elif not opened.is_to_check and (rating := roles.take("rating", find_rating)):
+            header = rating_header(rating, columns)
+            labels = parse_ratings(rating.values, header, overrides.scale).stars
+        elif "label" in (column.name.lower() for column in columns):
             raise CrosstoneError('its "label" column is empty. Fill it in for at least a few rows.')
         else:
             raise CrosstoneError(
-                f"it has no label or rating column. Its columns are {listed(loaded.columns)}. "
+                f"it has no label or rating column. Its columns are {listed(columns)}. "
                 "Name one with --label or --rating."
             )
-        kept = labels.is_not_null() & loaded.texts["text"].is_not_null()
+        kept = labels.is_not_null() & whole.fields["text"].is_not_null()
         if not kept.any():
             raise CrosstoneError("no row has both a text and a label. Check --text and --label.")
-    aspects = _column(loaded.free, kept, "aspect")
-    implicit = _column(loaded.free, kept, "implicit", "expression")
+    aspects = _column(roles.free, kept, "aspect")
+    implicit = _column(roles.free, kept, "implicit", "expression")
     names = labels.filter(kept).to_list()
     # Where crosstone predicted sentiments, an answer can only mean one.
-    predicted = _column(loaded.columns, kept, "predicted") if opened.is_to_check else None
+    predicted = _column(columns, kept, "predicted") if opened.is_to_check else None
     is_settled = predicted is not None and set(predicted) <= SENTIMENT_LABELS
     written = own_labels(as_text(label.values).filter(kept)) if label and not is_settled else names
     return Labelled(
-        name=source_name(source),
-        texts=loaded.texts["text"].filter(kept).to_list(),
+        name=opened.name,
+        texts=whole.fields["text"].filter(kept).to_list(),
         labels=names,
         written=list(map(str, written)),
         aspects=aspects,
         implicit=[_IS_IMPLICIT.get(str(cell).lower()) for cell in implicit] if implicit else None,
         from_stars=label is None,
-        records=loaded.records.filter(kept),
+        records=whole.records.filter(kept),
     )
 
 

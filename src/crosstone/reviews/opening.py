@@ -11,9 +11,11 @@ import polars as pl
 from crosstone.errors import CrosstoneError
 from crosstone.files import readable_name
 from crosstone.forks import check_polars
-from crosstone.reviews.columns import Column, TextColumns, find_label, find_text, profile
+from crosstone.reviews.columns import Column, TextColumns, find_text, profile
+from crosstone.reviews.columns.roles import find_label
 from crosstone.reviews.formats import Table, as_path, open_tables
-from crosstone.reviews.reading import Overrides, ReviewSource
+from crosstone.reviews.reading import Overrides, Reading, Reviews, ReviewSource, all_fields
+from crosstone.reviews.texts import text_fields
 
 _NO_RECORDS = "it has no records. Check that the export is complete."
 
@@ -22,10 +24,10 @@ _NO_RECORDS = "it has no records. Check that the export is complete."
 class Opened:
     """A table and its text columns, which its first block decides however the rest is read."""
 
+    name: str
     table: Table
     first: pl.DataFrame
     text: TextColumns
-    notes: list[str]
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         """All the records, once."""
@@ -35,13 +37,29 @@ class Opened:
         """Describe the columns of these records."""
         return profile(records, self.table.has_header, self.table.questions)
 
+    def reviews(self, records: pl.DataFrame) -> Reviews:
+        """These records with their text. No other role is read."""
+        fields, with_text = text_fields(records, self.text)
+        reading = Reading(
+            name=self.name,
+            records=records.height,
+            with_text=with_text,
+            text=self.text.text,
+            title=self.text.title,
+            liked=self.text.liked,
+            disliked=self.text.disliked,
+            notes=self.table.notes,
+            has_header=self.table.has_header,
+        )
+        return Reviews(reading, records, all_fields(fields))
+
     @property
     def is_to_check(self) -> bool:
         """Whether this is the list of rows that crosstone asked the user to label."""
         return {"record", "predicted", "label"} <= {name.lower() for name in self.first.columns}
 
 
-def source_name(source: ReviewSource) -> str:
+def _source_name(source: ReviewSource) -> str:
     """A file's name without its folder, or "frame"."""
     path = as_path(source)
     return readable_name(path.name or str(path)) if path else "frame"
@@ -50,7 +68,7 @@ def source_name(source: ReviewSource) -> str:
 @contextmanager
 def naming(source: ReviewSource) -> Iterator[None]:
     """Say which source a problem is in."""
-    name = source_name(source) if as_path(source) else "the data"
+    name = _source_name(source) if as_path(source) else "the data"
     try:
         yield
     except CrosstoneError as error:
@@ -72,23 +90,24 @@ def open_source(
     opened, problems = [], []
     for table in tables:
         try:
-            opened.append(_open(table, overrides))
+            opened.append(_open(_source_name(source), table, overrides))
         except CrosstoneError as problem:
             problems.append(f'on sheet "{table.sheet}", {problem}' if tables[1:] else str(problem))
     if not opened:
         raise CrosstoneError(" And ".join(problems) or _NO_RECORDS)
     chosen = _choose_sheet(opened, labelled) if opened[1:] else opened[0]
     if tables[1:]:
-        chosen.notes.append(f'Read the sheet "{chosen.table.sheet}". --sheet chooses another.')
+        table = chosen.table
+        table.notes.append(f'Read the sheet "{table.sheet}". --sheet chooses another.')
     return chosen
 
 
-def _open(table: Table, overrides: Overrides) -> Opened:
+def _open(name: str, table: Table, overrides: Overrides) -> Opened:
     first = next((block for block in table.blocks if block.height), None)
     if first is None:
         raise CrosstoneError(_NO_RECORDS)
     text = find_text(profile(first, table.has_header, table.questions), overrides)
-    return Opened(table, first, text, list(table.notes))
+    return Opened(name, table, first, text)
 
 
 def _choose_sheet(sheets: list[Opened], labelled: bool) -> Opened:
@@ -105,7 +124,6 @@ def _choose_sheet(sheets: list[Opened], labelled: bool) -> Opened:
         for sheet in tied
         if sheet.first.columns == largest.first.columns
         or (sheet.first.width > 1 and 2 * sheet.first.height > largest.first.height)
-        or sheet is largest
     ]
     if rivals[1:]:
         names = ", ".join(f'"{sheet.table.sheet}"' for sheet in rivals)

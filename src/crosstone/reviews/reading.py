@@ -24,11 +24,6 @@ ReviewSource: TypeAlias = Union[
     Iterable[Mapping[str, object]],
 ]
 
-#: The option for each role that takes one column.
-ROLE_OPTIONS = {role: f"--{role}" for role in ("title", "rating", "date", "group", "label")} | {
-    "version": "--version-column"
-}
-
 
 @dataclass(frozen=True)
 class Overrides:

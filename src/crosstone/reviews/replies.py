@@ -54,6 +54,8 @@ def without_replies(texts: Sequence[str], *, keep_whole: bool) -> list[str]:
 
 def without_known_reply(text: str, reply: str) -> str:
     """A normalised text without the reply that another column holds, and without its heading."""
+    if not reply:
+        return text
     flat, reply = text.replace("\n", " "), reply.replace("\n", " ")
     at = flat.rfind(reply)
     if at < 0:

@@ -1,15 +1,12 @@
 """Reading a source of any size in chunks, for its text alone."""
 
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 
 import polars as pl
 
 from crosstone.errors import CrosstoneError
-from crosstone.reviews.formats import as_path
-from crosstone.reviews.formats.estimate import estimate_file_records
-from crosstone.reviews.opening import naming, open_source, source_name
-from crosstone.reviews.reading import Overrides, Reading, Reviews, ReviewSource, all_fields
-from crosstone.reviews.texts import text_fields
+from crosstone.reviews.opening import naming, open_source
+from crosstone.reviews.reading import Overrides, Reviews, ReviewSource
 
 
 def stream_reviews(
@@ -42,35 +39,15 @@ def stream_reviews(
         raise CrosstoneError(f"chunk_rows must be at least 1, not {chunk_rows}.")
     with naming(source):
         opened = open_source(source, overrides or Overrides(), streaming=True)
-        for records in _chunks(opened.blocks(), chunk_rows):
-            fields, with_text = text_fields(records, opened.text)
-            reading = Reading(
-                name=source_name(source),
-                records=records.height,
-                with_text=with_text,
-                text=opened.text.text,
-                title=opened.text.title,
-                liked=opened.text.liked,
-                disliked=opened.text.disliked,
-                notes=opened.notes,
-                has_header=opened.table.has_header,
-            )
-            yield Reviews(reading, records, all_fields(fields))
-
-
-def estimate_records(source: ReviewSource) -> int | None:
-    """Roughly how many records a source has, for a progress bar, or None if that isn't cheap."""
-    if path := as_path(source):
-        return estimate_file_records(path)
-    return len(source) if isinstance(source, Sized) else None
+        yield from map(opened.reviews, _chunks(opened.blocks(), chunk_rows))
 
 
 def _chunks(blocks: Iterator[pl.DataFrame], rows: int) -> Iterator[pl.DataFrame]:
-    held = None
+    held = pl.DataFrame()
     for block in blocks:
-        held = block if held is None or held.is_empty() else pl.concat([held, block])
+        held = block if held.is_empty() else pl.concat([held, block])
         while held.height >= rows:
             yield held.head(rows)
             held = held.slice(rows)
-    if held is not None and held.height:
+    if held.height:
         yield held

@@ -19,10 +19,8 @@ _PLACEHOLDER = (
     r"|(?:this|the) (?:guest|user) did(?:n't| not) (?:leave a comment|write a review)[\w ,]*"
     r"|(?:name|ref|value|div/0)[?!])[\])>.]?$|^None$"
 )
-_PAGE_FURNITURE = (
-    r"^(?:The media could not be loaded\.|✅ ?Trip Verified ?\||Not Verified ?\|)",
-    r"(?:(?:\n|\.\.\. ?)(?:Read more|Show more|More)|READ MORE)$",
-)
+_PAGE_TOP = r"^(?:The media could not be loaded\.|✅ ?Trip Verified ?\||Not Verified ?\|)"
+_PAGE_END = r"(?:(?:\n|\.\.\. ?)(?:Read more|Show more|More)|READ MORE)$"
 _TRANSLATION = (
     r"(?s)\((?:Translated by|Traduit par|Traducido por|Traduzido pelo|Tradotto da|Vertaald door"
     r"|Übersetzt von|Diterjemahkan oleh) Google\)\s*(.+?)\s*"
@@ -39,6 +37,10 @@ _ONLY_STARS = (
 )
 _LEADING_STARS = r"^\d[.,]\d (?:out of|von|sur|de) 5 \w+\s+"
 _BARE_PHRASE_WORDS = 6
+# Cleaning removes control characters, so this one is free to mark where two parts meet.
+_JOINT = "\x01"
+_STOPS = {f"{stop}{_JOINT}": f"{stop} " for stop in ".!?,;:。！？"} | {_JOINT: ". "}
+_NULL = pl.lit(None, pl.String)
 _SLICE_BYTES, _BYTES_PER_ROW = 12_000_000, 600
 
 NO_TEXT = "no text"
@@ -52,65 +54,41 @@ def text_fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFra
     # Cleaning holds several copies of a text, so it takes a few megabytes at a time.
     sizes = cells.select(pl.sum_horizontal(pl.all().str.len_bytes().cast(pl.Int64))).to_series()
     parts = (sizes + _BYTES_PER_ROW).cum_sum() // _SLICE_BYTES
-    found, start = [], 0
-    for length in parts.unique_counts().to_list() or [0]:
-        found.append(_fields(cells.slice(start, length), columns))
-        start += length
-    return pl.concat((fields for fields, _ in found), rechunk=False), sum(n for _, n in found)
+    found = [_fields(part, columns) for _, part in cells.group_by(parts, maintain_order=True)]
+    fields = pl.concat(found or [_fields(cells, columns)], rechunk=False)
+    return fields.drop("has_words"), int(fields["has_words"].sum())
 
 
-def _fields(records: pl.DataFrame, columns: TextColumns) -> tuple[pl.DataFrame, int]:
+def _fields(cells: pl.DataFrame, columns: TextColumns) -> pl.DataFrame:
     is_huge = pl.all().str.len_chars() > MAX_RAW_CHARS
-    scored = records.select(pl.selectors.by_name(*columns.text, *filter(None, [columns.title])))
+    scored = cells[[*columns.text, *filter(None, [columns.title])]]
     overlong = scored.select(pl.any_horizontal(is_huge).fill_null(False)).to_series()
-    records = records.select(pl.when(~is_huge).then(pl.all()))
-    replies = [_normalised(records[name]) for name in columns.replies if name not in columns.text]
-
-    def written(name: str) -> pl.Series:
-        cells = records[name]
-        if columns.text[1:]:  # scrapers keep each box's label, as in "Pros: cheap"
-            cells = cells.str.strip_prefix(f"{name}:")
-        texts = _normalised(cells)
-        return _series(name, texts if name in columns.replies else _unanswered(texts, replies))
-
-    cells = {name: written(name) for name in columns.text}
-    with_text = _count_with_words(list(cells.values()), overlong)
-    boxes: dict[str, str | None] = dict.fromkeys(cells)
-    boxes |= dict.fromkeys(columns.liked, "liked") | dict.fromkeys(columns.disliked, "disliked")
-    said = {name: _said(texts) for name, texts in cells.items()}
-    kept = {
-        name: _answered(said[name], box) if box or columns.questions else said[name]
-        for name, box in boxes.items()
-    }
-
-    def in_box(texts: dict[str, pl.Series], box: str | None) -> pl.Series:
-        return _joined([texts[name] for name in texts if boxes[name] == box] or [absent])
-
-    absent = pl.repeat(None, records.height, dtype=pl.String, eager=True)
-    frame = pl.DataFrame(
-        {box or "body": in_box(kept, box) for box in (None, "liked", "disliked")}
-        | {"title": _said(written(columns.title)) if columns.title else absent}
-    ).with_columns(text="body")
-    if columns.title or len(cells) > 1 or any(boxes.values()):
-        filled = (in_box(said, box).is_not_null() for box in ("liked", "disliked"))
-        frame = _with_title_and_boxes(frame, *filled)
-    if columns.questions:
-        answers = pl.concat_list(
-            pl.struct(
-                question=pl.lit(question), text=kept[name], box=pl.lit(boxes[name], pl.String)
-            )
-            for name, question in columns.questions.items()
-        )
-        is_given = pl.element().struct.field("text").is_not_null()
-        frame = frame.with_columns(answers=answers.list.filter(is_given))
+    written = _written(cells.select(pl.when(~is_huge).then(pl.all())), columns)
+    texts = pl.exclude("title")
+    has_words = texts.str.contains(_SAYS_SOMETHING) & ~texts.str.contains(_ABSENT)
+    has_words = pl.lit(written.select(pl.any_horizontal(has_words) | overlong).to_series())
     too_long = (pl.col("text").str.len_chars() > MAX_REVIEW_CHARS) | overlong
-    return frame.select(
-        pl.when(~too_long).then(pl.all()),
-        note=pl.when(too_long)
-        .then(pl.lit(TOO_LONG))
-        .when(pl.col("text").is_null())
-        .then(pl.lit(NO_TEXT)),
-    ), with_text
+    note = pl.when(too_long).then(pl.lit(TOO_LONG)).when(pl.col("text").is_null())
+    return _composed(_said(written), columns).select(
+        pl.when(~too_long).then(pl.all()), note=note.then(pl.lit(NO_TEXT)), has_words=has_words
+    )
+
+
+def _written(cells: pl.DataFrame, columns: TextColumns) -> pl.DataFrame:
+    """The writer's cleaned words: the text columns by their position, and then "title"."""
+    replies = [_normalised(cells[name]) for name in columns.replies if name not in columns.text]
+
+    def own(name: str) -> pl.Series:
+        # Scrapers keep each box's label, as in "Pros: cheap".
+        texts = _normalised(cells[name].str.strip_prefix(f"{name}:" if columns.text[1:] else ""))
+        if name not in columns.replies:
+            for known in replies:
+                texts = list(map(without_known_reply, texts, known))
+            texts = own_words(texts, keep_whole=False)
+        return pl.Series(texts, dtype=pl.String)
+
+    written = pl.DataFrame({str(i): own(name) for i, name in enumerate(columns.text)})
+    return written.with_columns(title=own(columns.title) if columns.title else _NULL)
 
 
 def _normalised(cells: pl.Series) -> list[str]:
@@ -118,41 +96,42 @@ def _normalised(cells: pl.Series) -> list[str]:
     return normalise(cells.str.replace_all("  +", " ").fill_null("").to_list())
 
 
-def _unanswered(texts: list[str], reply_columns: list[list[str]]) -> list[str]:
-    for replies in reply_columns:
-        texts = [
-            without_known_reply(text, reply) if reply else text
-            for text, reply in zip(texts, replies, strict=True)
-        ]
-    return own_words(texts, keep_whole=False)
-
-
-def _series(name: str, texts: list[str]) -> pl.Series:
-    return pl.Series(name, texts, dtype=pl.String).replace("", None)
-
-
-def _count_with_words(columns: list[pl.Series], overlong: pl.Series) -> int:
-    frame = pl.DataFrame({str(i): column for i, column in enumerate(columns)})
-    has_words = pl.all().str.contains(_SAYS_SOMETHING) & ~pl.all().str.contains(_ABSENT)
-    return int(frame.select((pl.any_horizontal(has_words) | overlong).sum()).item())
-
-
-def _said(cells: pl.Series) -> pl.Series:
+def _said(cells: pl.DataFrame) -> pl.DataFrame:
     """Only the reviewer's words: no placeholder, no "Read more", and a translation only once."""
-    cell = pl.first()
-    frame = cells.to_frame()
-    if cells.str.contains(" Google)", literal=True).any():
-        frame = frame.select(pl.coalesce(cell.str.extract(_TRANSLATION), cell))
-    for furniture in _PAGE_FURNITURE:
-        if frame.to_series().str.contains(furniture).any():
-            frame = frame.select(cell.str.replace(furniture, "").str.strip_chars())
+    cell = pl.all()
+    cells = cells.select(cell.str.extract(_TRANSLATION).fill_null(cell))
+    cells = cells.select(
+        cell.str.replace(_PAGE_TOP, "").str.replace(_PAGE_END, "").str.strip_chars()
+    )
     says = cell.str.contains(_SAYS_SOMETHING) & ~cell.str.contains(_PLACEHOLDER)
-    return frame.select(pl.when(says).then(cell)).to_series()
+    return cells.select(pl.when(says).then(cell))
 
 
-def _answered(cells: pl.Series, box: str | None) -> pl.Series:
-    cell = pl.first()
-    return cells.to_frame().select(pl.when(~is_empty_answer(cell, box)).then(cell)).to_series()
+def _composed(said: pl.DataFrame, columns: TextColumns) -> pl.DataFrame:
+    """Each record's title, body, liked, disliked and answers, and the text that they make."""
+    box_of = dict.fromkeys(columns.liked, "liked") | dict.fromkeys(columns.disliked, "disliked")
+    cells = [(pl.nth(i), box_of.get(name)) for i, name in enumerate(columns.text)]
+    kept = said.with_columns(
+        pl.when(~is_empty_answer(cell, box)).then(cell)
+        for cell, box in cells
+        if box or columns.questions
+    )
+    parts = {
+        part or "body": _joined(*(cell for cell, box in cells if box == part))
+        for part in (None, "liked", "disliked")
+    }
+    fields = kept.select(**parts, title="title").with_columns(text="body")
+    if columns.title or cells[1:] or box_of:
+        wrote = said.select("title", **parts).select(pl.col("liked", "disliked").is_not_null())
+        fields = _with_title_and_boxes(fields, *wrote)
+    if not columns.questions:
+        return fields
+    answers = pl.concat_list(
+        pl.struct(question=pl.lit(question), text=cell, box=pl.lit(box, pl.String))
+        for question, (cell, box) in zip(columns.questions.values(), cells, strict=True)
+    )
+    is_given = pl.element().struct.field("text").is_not_null()
+    return fields.hstack(kept.select(answers=answers.list.filter(is_given)))
 
 
 def _with_title_and_boxes(
@@ -164,36 +143,22 @@ def _with_title_and_boxes(
     )
     # Some sites make a missing title from the first words of the review.
     is_excerpt = body.str.starts_with(title.str.strip_chars_end(". ")).fill_null(False)
-    marks_liked = _is_bare(liked)
-    pieces = frame.select(
+    is_bare = [box.str.count_matches(r"\s") < _BARE_PHRASE_WORDS for box in (liked, disliked)]
+    text = _joined(
         pl.when(~is_excerpt).then(title),
         body,
-        liked=pl.when(marks_liked).then("Liked: " + liked).otherwise(liked),
-        disliked=pl.when(marks_liked | _is_bare(disliked))
-        .then("Disliked: " + disliked)
-        .otherwise(disliked),
+        pl.when(is_bare[0]).then("Liked: " + liked).otherwise(liked),
+        pl.when(is_bare[0] | is_bare[1]).then("Disliked: " + disliked).otherwise(disliked),
     )
     # Where "Nothing" is all that a reviewer wrote, its box gives it a meaning.
-    alone = (
-        pl.when(wrote_disliked & ~wrote_liked)
-        .then(pl.lit("No complaints."))
-        .when(wrote_liked & ~wrote_disliked)
-        .then(pl.lit("I liked nothing."))
-    )
-    return frame.with_columns(text=pl.coalesce(pl.lit(_joined(pieces.get_columns())), alone))
+    no_complaints = pl.when(wrote_disliked & ~wrote_liked).then(pl.lit("No complaints."))
+    no_praise = pl.when(wrote_liked & ~wrote_disliked).then(pl.lit("I liked nothing."))
+    return frame.with_columns(text=pl.coalesce(text, no_complaints, no_praise))
 
 
-def _is_bare(box: pl.Expr) -> pl.Expr:
-    return (box.str.count_matches(r"\s") < _BARE_PHRASE_WORDS).fill_null(False)
-
-
-def _joined(parts: list[pl.Series]) -> pl.Series:
+def _joined(*parts: pl.Expr) -> pl.Expr:
     """Join parts as sentences: each but the last ends in a stop."""
-    text = parts[0]
-    for part in parts[1:]:
-        left, right = pl.col("left"), pl.col("right")
-        stop = pl.when(left.str.contains(r"[.!?,;:。\uff01\uff1f]$")).then(pl.lit(" "))
-        both = left + stop.otherwise(pl.lit(". ")) + right
-        pair = pl.DataFrame({"left": text, "right": part})
-        text = pair.select(pl.coalesce(both, left, right)).to_series()
-    return text
+    if len(parts) < 2:
+        return parts[0] if parts else _NULL
+    marked = pl.concat_str(parts, separator=_JOINT, ignore_nulls=True)
+    return marked.str.replace_many(_STOPS, leftmost=True).replace("", None)

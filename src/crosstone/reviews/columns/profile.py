@@ -12,13 +12,16 @@ from crosstone.reviews import questions
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.answers import is_empty_answer
 from crosstone.reviews.cells import as_values
-from crosstone.reviews.dates import date_share, relative_share
+from crosstone.reviews.dates import RELATIVE, date_share
 from crosstone.reviews.language import is_common_english
+from crosstone.reviews.reading import Overrides
 from crosstone.reviews.scales import parse_rating
 
 #: The share of a column's cells that settles what it holds.
 MOSTLY = 0.6
 
+_ROLES = ("title", "rating", "date", "group", "label")
+_ROLE_OPTIONS = {role: f"--{role}" for role in _ROLES} | {"version": "--version-column"}
 _SAMPLE = 500
 _PARSED_SAMPLE = 60
 _NUMBER = r"^[-+]?[$€£]?\d[\d.,]*(?:[eE][-+]?\d+)?%?$"
@@ -132,7 +135,9 @@ class Column:
 
     @cached_property
     def relative_dates(self) -> float:
-        return relative_share(spread(self.sample, _PARSED_SAMPLE))
+        cells = spread(self.sample, _PARSED_SAMPLE)
+        is_relative = cells.str.contains(RELATIVE) & (cells.str.len_chars() < 40)
+        return int(is_relative.sum()) / max(cells.len(), 1)
 
     @cached_property
     def numbers(self) -> list[float]:
@@ -207,7 +212,16 @@ def profile(records: pl.DataFrame, has_header: bool, questions: dict[str, str]) 
     ]
 
 
-def named(columns: Sequence[Column], wanted: str | int, option: str) -> Column | None:
+def named_roles(columns: Sequence[Column], overrides: Overrides) -> dict[str, Column | None]:
+    """The column, or None, for each role that the user has settled."""
+    return {
+        role: _named(columns, wanted, option)
+        for role, option in _ROLE_OPTIONS.items()
+        if (wanted := getattr(overrides, role)) is not None
+    }
+
+
+def _named(columns: Sequence[Column], wanted: str | int, option: str) -> Column | None:
     """The column that an option names, or None for the word "none"."""
     key = str(wanted).strip().casefold()
     if key == "none":
@@ -229,7 +243,7 @@ def all_named(
 ) -> list[Column]:
     """The columns that an option names, once or several times."""
     names = [wanted] if isinstance(wanted, str | int) else wanted or []
-    return list(dict.fromkeys(filter(None, (named(columns, name, option) for name in names))))
+    return list(dict.fromkeys(filter(None, (_named(columns, name, option) for name in names))))
 
 
 def listed(columns: Iterable[Column]) -> str:

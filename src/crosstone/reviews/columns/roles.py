@@ -1,17 +1,20 @@
 """Which columns hold the rating, the date, the group and the label."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.cells import as_values
-from crosstone.reviews.columns.profile import MOSTLY, Column, listed
-from crosstone.reviews.columns.text import names_the_subject
+from crosstone.reviews.columns.profile import MOSTLY, Column, all_named, listed, named_roles
+from crosstone.reviews.columns.text import TextColumns, names_the_subject
 from crosstone.reviews.columns.voices import is_reply
+from crosstone.reviews.dates import parse_dates
 from crosstone.reviews.labels import SENTIMENTS, canonical_labels
 from crosstone.reviews.questions import asks_to_recommend
+from crosstone.reviews.reading import Overrides
 
 Rank = tuple[int, ...]
 
@@ -25,6 +28,25 @@ _NO_PART = (
     r"|(?:fe)?male|promoter|passive|detractor|positive?|negative?|medium|.*verified.*|.*agree)$"
 )
 _MOST_PARTS = 50
+
+
+class Roles:
+    """Gives each role the column that the user named for it, or else the best one still free."""
+
+    def __init__(self, columns: Sequence[Column], text: TextColumns, overrides: Overrides) -> None:
+        self.taken = named_roles(columns, overrides)
+        self.personal = all_named(columns, overrides.personal, "--personal")
+        used = {*text.text, text.title, *(column.name for column in self.taken.values() if column)}
+        if both := [column for column in self.personal if column.name in used]:
+            raise CrosstoneError(f"{listed(both)} can't both be --personal and have a role.")
+        self.free = [c for c in columns if c.name not in used and c not in self.personal]
+
+    def take(self, role: str, find: Callable[[Sequence[Column]], Column | None]) -> Column | None:
+        """The column of a role, which no later role can then have."""
+        if role not in self.taken:
+            self.taken[role] = find(self.free)
+            self.free = [column for column in self.free if column is not self.taken[role]]
+        return self.taken[role]
 
 
 def find_rating(columns: Sequence[Column]) -> Column | None:
@@ -54,9 +76,14 @@ def rating_header(rating: Column, others: Sequence[Column]) -> str:
     return rating.header + " NPS" * is_nps
 
 
-def find_dates(columns: Sequence[Column]) -> list[Column]:
-    """The columns that are equally likely to say when the review was written."""
-    return _top(columns, _date_rank)
+def find_date(columns: Sequence[Column], day_first: bool | None) -> Column | None:
+    """When the review was written. Of two such columns, one may settle what 01/02/2024 means."""
+    best = _top(columns, _date_rank)
+    for column in best if best[1:] else ():
+        with suppress(CrosstoneError):
+            parse_dates(column.values, day_first)
+            return column
+    return next(iter(best), None)
 
 
 def find_group(columns: Sequence[Column]) -> Column | None:

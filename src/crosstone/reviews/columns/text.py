@@ -10,10 +10,10 @@ from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.authors import without_stand_ins
 from crosstone.reviews.columns.copies import without_copies
-from crosstone.reviews.columns.profile import MOSTLY, Column, all_named, listed, named
+from crosstone.reviews.columns.profile import MOSTLY, Column, all_named, listed, named_roles
 from crosstone.reviews.columns.voices import holds_replies, is_reply, sounds_like_owner
 from crosstone.reviews.questions import wording
-from crosstone.reviews.reading import ROLE_OPTIONS, Overrides
+from crosstone.reviews.reading import Overrides
 
 _OTHER_ROLES = (vocab.SUBJECT, vocab.PERSON, vocab.TRAIT, vocab.CONTACT, vocab.NAME, vocab.LABEL)
 _ABOUT_THE_RESPONDENT = vocab.NAME | vocab.OCCUPATION | {"live", "company", "email", "phone"}
@@ -42,9 +42,8 @@ class TextColumns:
 
 def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
     """Find the text and title columns, or stop if no column can be the text."""
-    taken = all_named(columns, overrides.personal, "--personal")
-    for role, option in ROLE_OPTIONS.items():
-        taken += all_named(columns, getattr(overrides, role), option)
+    named = named_roles(columns, overrides)
+    taken = [*named.values(), *all_named(columns, overrides.personal, "--personal")]
     free = [column for column in columns if column not in taken and not is_reply(column)]
     text = all_named(columns, overrides.text, "--text")
     if overrides.text and not text:
@@ -55,10 +54,8 @@ def find_text(columns: Sequence[Column], overrides: Overrides) -> TextColumns:
             f"no column holds review text. Its columns are {listed(columns)}. "
             "Name the right one with --text."
         )
-    if overrides.title is None:
-        title = _title([c for c in free if not overrides.text or c not in text], text)
-    else:
-        title = named(columns, overrides.title, "--title")
+    spare = [column for column in free if not overrides.text or column not in text]
+    title = named["title"] if "title" in named else _title(spare, text)
     found = text if overrides.text else [column for column in text if column is not title]
     text = found if overrides.text else without_copies(found, title)
     title = None if title in text else title

@@ -1,16 +1,21 @@
-"""A quick guess at how many records a file has."""
+"""A quick guess at how many records a source has."""
 
 import gzip
 import zlib
-from pathlib import Path
+from collections.abc import Sized
 
 import polars as pl
+
+from crosstone.reviews.formats import as_path
+from crosstone.reviews.reading import ReviewSource
 
 _SAMPLE_BYTES = 4_000_000
 
 
-def estimate_file_records(path: Path) -> int | None:
-    """Scale up the count in the file's start. None for workbooks and JSON documents."""
+def estimate_records(source: ReviewSource) -> int | None:
+    """Scale up the count in a file's start, for a progress bar. None where that isn't cheap."""
+    if not (path := as_path(source)):
+        return len(source) if isinstance(source, Sized) else None
     try:
         if not path.is_file():
             return None
