@@ -4,7 +4,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
-from crosstone.reviews.scales import Rating, infer_scale, parse_rating, sentiment_of
+import numpy as np
+
+from crosstone.reviews.scales import infer_scale, parse_rating, sentiment_of
 
 SENTIMENTS = ("negative", "neutral", "positive")
 #: A review may be labelled mixed, which is a flag beside the sentiments and not a class.
@@ -20,6 +22,7 @@ _SPELLINGS = {
     "mixed": "mixed mixte mitigé gemischt mixto misto gemengd",
 }
 _SENTIMENT_OF = {word: name for name, words in _SPELLINGS.items() for word in words.split()}
+_SYMBOLS = ("true", "false", "+", "-")
 _EMPTY = frozenset({"", "nan", "<na>", "nat", "null", "na", "n/a", "#n/a"})
 
 
@@ -35,7 +38,7 @@ def canonical_labels(values: Iterable[object]) -> list[str | None]:
 
 def own_labels(values: Iterable[object]) -> list[str | None]:
     """The same for labels that turn out not to mean sentiment: 0, 5 and "true" stay as written."""
-    return _class_names(values, _no_ratings)
+    return _class_names(values, None)
 
 
 def star_sentiments(values: Iterable[object]) -> list[str | None]:
@@ -44,16 +47,16 @@ def star_sentiments(values: Iterable[object]) -> list[str | None]:
 
 
 def _class_names(
-    values: Iterable[object], as_ratings: Callable[[Counter[str]], dict[str, str]]
+    values: Iterable[object], as_ratings: Callable[[Counter[str]], dict[str, str]] | None
 ) -> list[str | None]:
     written = ["" if value is None else str(value).strip() for value in values]
     counts = Counter(label for label in written if label.casefold() not in _EMPTY)
     names = {label: _SENTIMENT_OF.get(_key(label)) for label in counts}
     others = Counter({label: count for label, count in counts.items() if names[label] is None})
-    from_ratings = as_ratings(others)
-    if (others and not from_ratings) or as_ratings is _no_ratings:
+    from_ratings = as_ratings(others) if as_ratings and others else {}
+    if (others and not from_ratings) or not as_ratings:
         # Beside the user's own classes, "true" or "+" is one more of them.
-        others.update({label: counts[label] for label in counts if _is_symbol(label)})
+        others.update({label: counts[label] for label in counts if label.casefold() in _SYMBOLS})
     own = {label: _without_point(name) for label, name in usual_spellings(others).items()}
     names.update(from_ratings or own)
     return [names.get(label) for label in written]
@@ -71,34 +74,19 @@ def _key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
-def _is_symbol(label: str) -> bool:
-    return label.casefold() in ("true", "false", "+", "-")
-
-
-def _no_ratings(_counts: Counter[str]) -> dict[str, str]:
-    return {}
-
-
 def _from_ratings(counts: Counter[str]) -> dict[str, str]:
     """The sentiment of each label if all of them are ratings, or else nothing."""
-    ratings: dict[str, Rating] = {}
-    tally: Counter[Rating] = Counter()
-    for label, count in counts.items():
+    ratings = []
+    for label in counts:
         rating = parse_rating(label)
         if rating is None or (label.replace(" ", "").isalpha() and "star" not in label.lower()):
             return {}
-        ratings[label] = rating
-        tally[rating] += count
-    if not ratings:
-        return {}
-    values = {rating.value for rating in tally}
-    if values <= {0, 1} and all(map(_is_bare_number, ratings)):
-        scale = (0.0, 1.0)
-    else:
-        scale = infer_scale(tally)
-    if max(values) > scale[1]:
-        return {}
-    return {label: sentiment_of(rating.value, scale) for label, rating in ratings.items()}
+        ratings.append(rating)
+    values, out_of = np.array(ratings, float).repeat(list(counts.values()), axis=0).T
+    is_binary = np.isin(values, (0, 1)).all() and all(map(_is_bare_number, counts))
+    scale = (0.0, 1.0) if is_binary else infer_scale(values, out_of)
+    sentiments = (sentiment_of(rating.value, scale) for rating in ratings)
+    return dict(zip(counts, sentiments, strict=True)) if values.max() <= scale[1] else {}
 
 
 def _are_codes(labels: Iterable[str]) -> bool:

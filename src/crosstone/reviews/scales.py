@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Mapping
-from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.float64]
 Scale = tuple[float, float]
 
 _NUMBER = r"\d{1,4}(?:[.,]\d+)?"
@@ -47,10 +47,10 @@ ENOUGH_RATINGS = 12
 
 
 class Rating(NamedTuple):
-    """A rating, with the top of its scale where the writing shows it, as in "4/5"."""
+    """A rating, with the top of its scale where the writing shows it, as in "4/5", or else 0."""
 
     value: float
-    out_of: float | None = None
+    out_of: float = 0
 
 
 def parse_rating(written: str) -> Rating | None:
@@ -80,46 +80,38 @@ def parse_rating(written: str) -> Rating | None:
     return Rating(_THUMBS[text], 1) if text in _THUMBS else None
 
 
-def infer_scale(counts: Mapping[Rating, int]) -> Scale:
+def infer_scale(values: Numbers, out_of: Numbers) -> Scale:
     """The usual scale that fits these ratings. A few stray values, such as 99, don't stretch it."""
-    low, high = usual_range(counts)
-    stated = Counter[float]()
-    for rating, count in counts.items():
-        stated[rating.out_of or 0] += count
-    tops = [top for top, count in stated.items() if top and count > _strays(counts)]
-    if len(tops) == 1:
-        return scale_up_to(tops[0], counts)
+    low, high = usual_range(values)
+    tops, counts = np.unique(out_of[out_of > 0], return_counts=True)
+    if len(stated := tops[counts > _strays(values)]) == 1:
+        return scale_up_to(stated.item(), values)
     if low < 0 and high <= -low:
         return (low, -low)
-    if high <= 1 and low < 1 and max(rating.value for rating in counts) <= 1:
+    if low < 1 and values.max() <= 1:
         return (0, 1)
     # Shorter scales are rare, so it takes many ratings that all stop there.
-    if sum(counts.values()) >= 30 and (high in (6, 7) or (low == 0 and high in (2, 3, 4))):
-        return scale_up_to(high, counts)
-    if 10 < high <= 50 and all(rating.value % 5 == 0 for rating in counts):
+    if len(values) >= 30 and (high in (6, 7) or (low == 0 and high in (2, 3, 4))):
+        return scale_up_to(high, values)
+    if 10 < high <= 50 and not (values % 5).any():
         return (10, 50)
-    return scale_up_to(next((top for top in (5, 10, 20) if high <= top), 100), counts)
+    return scale_up_to(next((top for top in (5, 10, 20) if high <= top), 100), values)
 
 
-def scale_up_to(top: float, counts: Mapping[Rating, int]) -> Scale:
+def scale_up_to(top: float, values: Numbers) -> Scale:
     """The scale that ends at `top`: it starts at 1 unless the values or custom say otherwise."""
-    below = Counter[float]()
-    for rating, count in counts.items():
-        below[rating.value] += count * (0 <= rating.value < 1)
-    if top == 50 and all(rating.value >= 10 or not rating.value for rating in counts):
+    if top == 50 and not values[values < 10].any():
         return (10, 50)
-    if top == 1 or top > 10 or below.total() - below[0.5] > min(_strays(counts), 1):
+    below_one = values[(values >= 0) & (values < 1)]
+    if top == 1 or top > 10 or (below_one != 0.5).sum() > min(_strays(values), 1):
         return (0, top)
-    return (0.5 if below[0.5] else 1, top)
+    return (0.5 if 0.5 in below_one else 1, top)
 
 
-def usual_range(counts: Mapping[Rating, int]) -> Scale:
+def usual_range(values: Numbers) -> Scale:
     """The lowest and the highest value, apart from strays."""
-    ordered = sorted(counts, key=lambda rating: rating.value)
-    totals = list(accumulate(counts[rating] for rating in ordered))
-    ends = _strays(counts), totals[-1] - 1 - _strays(counts)
-    low, high = (ordered[bisect_right(totals, end)].value for end in ends)
-    return low, high
+    ordered, strays = np.sort(values), _strays(values)
+    return float(ordered[strays]), float(ordered[-1 - strays])
 
 
 def sentiment_of(value: float, scale: Scale) -> str:
@@ -133,6 +125,5 @@ def _number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def _strays(counts: Mapping[Rating, int]) -> int:
-    total = sum(counts.values())
-    return max(int(_STRAY_SHARE * total), 1) if total >= ENOUGH_RATINGS else 0
+def _strays(values: Numbers) -> int:
+    return max(int(_STRAY_SHARE * len(values)), 1) if len(values) >= ENOUGH_RATINGS else 0

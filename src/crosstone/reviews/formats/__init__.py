@@ -70,10 +70,10 @@ def _file_tables(path: Path, overrides: Overrides, allowance: Allowance) -> list
         )
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if _JSON.match(head) or suffix in (".json", ".jsonl", ".ndjson"):
-        table = json_table(text, allowance, overrides.header_row)
+        table = json_table(text, overrides.header_row)
     else:
         is_plain = suffix in (".txt", ".text", ".md")
-        table = delimited_table(text, allowance, overrides.header_row, is_plain=is_plain)
+        table = delimited_table(text, overrides.header_row, is_plain=is_plain)
     if not (overrides.encoding or text.encoding.startswith("utf")):
         table.notes.append(f"Read as {text.encoding}. If accents look wrong, pass --encoding.")
     return [table]

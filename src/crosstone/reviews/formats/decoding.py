@@ -49,6 +49,7 @@ class TextFile:
     """A text file whose size has been checked."""
 
     path: Path
+    allowance: Allowance
     size: int
     line_ends: int
     encoding: str = "utf-8"
@@ -90,7 +91,7 @@ def text_file(path: Path, allowance: Allowance, encoding: str | None = None) -> 
         start = start or piece[:_EVIDENCE]
         size += len(piece)
         line_ends += piece.count(b"\n") or piece.count(b"\r")
-    file = TextFile(path, size, line_ends)
+    file = TextFile(path, allowance, size, line_ends)
     if start.startswith((b"\xff\xfe", b"\xfe\xff")) or start.count(0) > len(start) // 50 + 2:
         return _checked(file, encoding or _detect(start))
     evidence, has_utf8 = b"", False

@@ -11,16 +11,14 @@ from itertools import islice
 from crosstone.errors import CrosstoneError
 from crosstone.reviews.formats.decoding import TextFile
 from crosstone.reviews.formats.grid import grid_table
-from crosstone.reviews.formats.headers import HEAD_ROWS, Layout, find_layout, is_value
+from crosstone.reviews.formats.headers import HEAD_ROWS, Layout, Row, find_layout, is_value
 from crosstone.reviews.formats.table import Table
-from crosstone.reviews.limits import MAX_RECORD_BYTES, MB, Allowance, check_width
+from crosstone.reviews.limits import MAX_RECORD_BYTES, MB, check_width
 from crosstone.reviews.vocabulary import TEXT, says_only, words_of
 
 _HEAD_CHARS = 200_000
 _SEPARATORS = ",;\t|"
 _UNSPLIT = "\x1f"  # a separator that no text has
-
-NumberedRow = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -30,29 +28,31 @@ class _Dialect:
     quoted: bool = True
     padded: bool = False  # a space follows each separator
 
+    def read(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            escapechar=self.escape,
+            skipinitialspace=self.padded,
+            strict=strict,
+        )
 
-def delimited_table(
-    file: TextFile, allowance: Allowance, header_row: int | None, *, is_plain: bool
-) -> Table:
+
+def delimited_table(file: TextFile, header_row: int | None, *, is_plain: bool) -> Table:
     """Read a table, or one review a line where nothing separates columns."""
     # The limit is the whole process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-    allowance.check_cells(file.line_ends, 1)
+    file.allowance.check_cells(file.line_ends, 1)
     dialect = _find_dialect(file.head(_HEAD_CHARS), (header_row or 1) - 1, is_plain)
     layout = find_layout((row for _, row in _rows(file.lines(), dialect)), header_row)
     is_list = is_plain and layout.width == 1 and header_row is None
-    if is_list and (layout.title_rows or not _is_text_header(layout)):
+    if is_list and (layout.title_rows or not says_only(words_of("".join(layout.header)), TEXT)):
         layout = Layout(start=0, width=1)
     # Short rows are filled up, so a wide header makes cells that the file does not hold.
-    if not allowance.has_room(file.line_ends, layout.width, file.size):
+    if not file.allowance.has_room(file.line_ends, layout.width, file.size):
         for records, _ in enumerate(row for _, row in _rows(file.lines(), dialect) if row):
-            allowance.check_cells(records, layout.width, file.size)
-    rows = islice(_rows(file.lines(), dialect), layout.start, None)
-    return grid_table(layout, _fitted(rows, layout.width, dialect))
-
-
-def _is_text_header(layout: Layout) -> bool:
-    return says_only(words_of("".join(layout.header or ())), TEXT)
+            file.allowance.check_cells(records, layout.width, file.size)
+    return grid_table(layout, _body(file, layout, dialect))
 
 
 def _find_dialect(head: str, skipped: int, is_plain: bool) -> _Dialect:
@@ -62,22 +62,17 @@ def _find_dialect(head: str, skipped: int, is_plain: bool) -> _Dialect:
     escape = "\\" if uses_backslash else None
     fits = {}
     for separator in filter(head.__contains__, _SEPARATORS):
-        dialect = _Dialect(separator, escape)
-        rows = _sample(lines, dialect)
-        later = [cell for row in rows for cell in row[1:] if cell]
-        if sum(cell.startswith(" ") for cell in later) > 0.8 * len(later):
-            dialect = _Dialect(separator, escape, padded=True)
-            rows = _sample(lines, dialect)
-        if rows and (fit := _fit(rows, dialect, is_plain)):
+        rows = _sample(lines, _Dialect(separator, escape))
+        cells = [cell for row in rows for cell in row[1:] if cell]
+        padded = sum(cell.startswith(" ") for cell in cells) > 0.8 * len(cells)
+        dialect = _Dialect(separator, escape, padded=padded)
+        if (rows := _sample(lines, dialect)) and (fit := _fit(rows, dialect, is_plain)):
             fits[dialect] = fit
-    if fits:
-        return max(fits, key=fits.__getitem__)
-    return _Dialect(_UNSPLIT, escape, quoted=not is_plain)
+    return max(fits, key=fits.__getitem__, default=_Dialect(_UNSPLIT, escape, quoted=not is_plain))
 
 
 def _sample(lines: list[str], dialect: _Dialect) -> list[list[str]]:
-    rows = _reader(lines, dialect, strict=False)
-    return list(islice((row for row in rows if any(map(str.strip, row))), HEAD_ROWS))
+    return list(islice((row for row in dialect.read(lines) if any(map(str.strip, row))), HEAD_ROWS))
 
 
 def _fit(rows: list[list[str]], dialect: _Dialect, is_plain: bool) -> tuple[int, float, int] | None:
@@ -98,7 +93,7 @@ def _fit(rows: list[list[str]], dialect: _Dialect, is_plain: bool) -> tuple[int,
     return (layout.known, evenness, width) if is_even and not is_prose else None
 
 
-def _rows(lines: Iterator[str], dialect: _Dialect) -> Iterator[NumberedRow]:
+def _rows(lines: Iterator[str], dialect: _Dialect) -> Iterator[tuple[int, Row]]:
     """Each row with the line that it starts on. A blank line has no cells, and "" has one."""
     if not dialect.quoted:
         yield from enumerate(([line.rstrip("\r\n")] if line.strip() else [] for line in lines), 1)
@@ -114,46 +109,36 @@ def _rows(lines: Iterator[str], dialect: _Dialect) -> Iterator[NumberedRow]:
     number = 1
     while True:
         try:
-            for row in _reader(feed(), dialect, strict=True):
+            for row in dialect.read(feed(), strict=True):
                 yield number, row
                 number += len(record)
                 record.clear()
             return
         except csv.Error as error:
-            yield number, _with_stray_quote(record, number, dialect, error)
+            yield number, _with_stray_quote(record, number, dialect, str(error))
             put_back.extendleft(reversed(record[1:]))
             number += 1
             record.clear()
 
 
-def _reader(lines: Iterable[str], dialect: _Dialect, *, strict: bool) -> Iterator[list[str]]:
-    return csv.reader(
-        lines,
-        delimiter=dialect.separator,
-        escapechar=dialect.escape,
-        skipinitialspace=dialect.padded,
-        strict=strict,
-    )
-
-
-def _with_stray_quote(
-    record: list[str], number: int, dialect: _Dialect, error: csv.Error
-) -> list[str]:
+def _with_stray_quote(record: list[str], number: int, dialect: _Dialect, error: str) -> Row:
     """Read a line whose quotes are part of its text, or stop if the record's end is unknown."""
     line = record[0].rstrip("\r\n")
-    if dialect.separator in ("\t", _UNSPLIT) and "limit" not in str(error):
+    if dialect.separator in ("\t", _UNSPLIT) and "limit" not in error:
         return line.split(dialect.separator)
-    if len(record) == 1 and "expected after" in str(error):
-        return next(_reader([line], dialect, strict=False))
+    if len(record) == 1 and "expected after" in error:
+        return next(dialect.read([line]))
     raise CrosstoneError(
         f"the quotation mark that opens a cell on line {number:,} is never properly closed"
-        + (f" within the limit of {MAX_RECORD_BYTES // MB} MB" if "limit" in str(error) else "")
+        + (f" within the limit of {MAX_RECORD_BYTES // MB} MB" if "limit" in error else "")
         + ". The file may be cut short. Close the quote, or export the file again."
     )
 
 
-def _fitted(rows: Iterator[NumberedRow], width: int, dialect: _Dialect) -> Iterator[list[str]]:
-    for number, row in rows:
+def _body(file: TextFile, layout: Layout, dialect: _Dialect) -> Iterator[Row]:
+    """The rows below the header, none of which may have more cells than it."""
+    width = layout.width
+    for number, row in islice(_rows(file.lines(), dialect), layout.start, None):
         if len(row) > width and dialect.separator == _UNSPLIT:
             row = [_UNSPLIT.join(row)]
         elif len(row) > width and any(map(str.strip, row[width:])):

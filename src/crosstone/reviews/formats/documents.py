@@ -48,8 +48,9 @@ class _Collection(NamedTuple):
     is_list: bool = True  # or else one object that may be a record
 
 
-def json_table(file: TextFile, allowance: Allowance, header_row: int | None) -> Table:
+def json_table(file: TextFile, header_row: int | None) -> Table:
     """Read JSON Lines, or one JSON document with the reviews anywhere inside it."""
+    allowance = file.allowance
 
     def check(records: int, columns: int, chars: int) -> None:
         allowance.check_cells(records, columns, file.size)
