@@ -9,10 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosstone.reviews import threads
-from crosstone.reviews.limits import MAX_REVIEW_CHARS
 from crosstone.reviews.replies import without_replies
-
-__all__ = ["MAX_REVIEW_CHARS", "clean_texts", "normalise", "own_words"]
 
 _BLOCK = 250
 _ROUNDS = 5

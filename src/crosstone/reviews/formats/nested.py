@@ -1,6 +1,7 @@
 """Records with objects and lists inside them, flattened into columns such as `author.name`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from types import UnionType
@@ -11,7 +12,7 @@ import polars as pl
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.cells import cell_text, text_series
-from crosstone.reviews.formats.table import BLOCK_ROWS, Table, in_blocks, unique_names
+from crosstone.reviews.formats.table import Table, in_blocks, unique_names
 from crosstone.reviews.limits import MAX_NESTING, check_width
 from crosstone.reviews.questions import is_question
 
@@ -31,25 +32,18 @@ _ANSWER = re.compile(r"(?i)(?:value|answer|response)\b")
 def records_table(items: Callable[[], Iterable[Any]], check: SizeCheck | None = None) -> Table:
     """Go through the items twice: first for their keys and types, so that every block agrees."""
     are_holders = not any(has_text(flattened(as_record(i))) for i in islice(items(), SAMPLE))
-    kinds: dict[str, set[type]] = {}
-    seen: set[tuple[object, ...]] = set()
+    kinds: dict[str, set[type]] = defaultdict(set)
     chars = 0
     for count, record in enumerate(_records(items(), are_holders), 1):
-        shape = (*record, *map(type, record.values()))
-        if shape not in seen:
-            if len(seen) < BLOCK_ROWS:
-                seen.add(shape)
-            for key, value in record.items():
-                kinds.setdefault(key, set()).add(type(value))
-            check_width(len(kinds))
+        for key, value in record.items():
+            kinds[key].add(type(value))
+        check_width(len(kinds))
         if check:
             chars += _chars(record)
             check(count, len(kinds), chars)
     names = dict(zip(kinds, unique_names(text_series("", kinds)), strict=True))
     return Table(
-        pl.DataFrame(
-            [_column(names[key], [r.get(key) for r in block], kinds[key]) for key in kinds]
-        )
+        pl.DataFrame([_column(names[k], [r.get(k) for r in block], kinds[k]) for k in kinds])
         for block in in_blocks(_records(items(), are_holders), len(kinds), _chars)
     )
 
