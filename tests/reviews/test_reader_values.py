@@ -27,6 +27,8 @@ def read_column(name, cells, **overrides):
         (["4.0 out of 5 stars", "Rated 1 out of 5 stars", "2,0 von 5 Sternen"], [4, 1, 2], (1, 5)),
         (["1 star", "5 stars", "3 - Average", "4 étoiles"], [1, 5, 3, 4], (1, 5)),
         (["FIVE", "Two Stars", "Excellent"], [5, 2, 5], (1, 5)),
+        (["Excellent", "Poor", "3.5", "4", "1"], [5, 2, 3.5, 4, 1], (1, 5)),
+        (["yes", "yes", "0"], [1, 1, 0], (0, 1)),
         (["40", "50"], [40, 50], (10, 50)),
         (["80%", "35%"], [80, 35], (0, 100)),
         (["0", "7", "10"], [0, 7, 10], (0, 10)),
