@@ -116,7 +116,12 @@ def test_an_opinion_has_a_target_and_a_kind(four_aspects, text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["I will go elsewhere until it is done.", "The staff made a huge fuss of our spaniel."]
+    "text",
+    [
+        "I will go elsewhere until it is done.",
+        "The staff made a huge fuss of our spaniel.",
+        "The drilling woke us at 6:15 every day.",
+    ],
 )
 def test_a_quote_is_not_cut_in_the_middle_of_a_phrase(four_aspects, text):
     assert set(four_aspects.opinions(pl.DataFrame({"text": [text]}))["quote"]) == {text}

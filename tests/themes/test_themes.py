@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from crosstone.encoders.cache import caching
 from crosstone.insights.aspects import AspectModel, fit_aspects, with_new_themes
 from crosstone.insights.themes.phrases import phrases
+from crosstone.insights.themes.words import stems
 from crosstone.model.settings import EFFORTS
 from crosstone.reviews import read_reviews
 from crosstone.storage import read_stored, write_stored
@@ -192,6 +193,23 @@ def test_a_student_assigns_the_themes_of_a_very_large_file(monkeypatch):
     assert model.themes.student
     (((_, theme),),) = themes_of(model, ["The life jackets were mouldy again."])
     assert "jackets" in theme.lower()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "delay delays delayed",
+        "noise noises noisy",
+        "smell smelly smelled",
+        "lag lags lagging",
+        "battery batteries",
+        "glass glasses",
+        "crash crashes crashing",
+        "charge charges charged",
+    ],
+)
+def test_the_forms_of_a_word_count_as_one(words):
+    assert len(set(stems(words))) == 1
 
 
 WORDS = "the shower was not never no very hot water it work up of and"

@@ -19,8 +19,10 @@ _FIRST, _TARGET, _VERDICT = 0.4, 0.2, 0.5
 _SURELY = 0.65
 _LONGEST_TARGET, _FRAGMENT_WORDS, _LONGEST_QUOTE = 5, 3, 300
 _STOP = re.compile(r"[.!?]+(?=[\"')]*(?:\s|$|[A-Z]))|\n")
+# The marks inside a link, a time or a number join nothing.
 _JOINT = re.compile(
-    r"(?i)[,;:()—–]|but|and|yet|while|(?:al)?though|however|except|despite|with|than"
+    r"(?i)[;()—–]|[,:](?!//)(?!(?<=\d.)\d)"
+    r"|(?:but|and|yet|while|(?:al)?though|however|except|despite|with|than)\b"
 )
 _CLOSING = re.compile(r"[.!?]*")
 _NEUTRAL = np.array([0.0, 1.0, 0.0])
@@ -64,13 +66,12 @@ class _Words:
         sizes = np.diff(first, append=len(tagged.words))
         means = np.add.reduceat(tagged.probabilities, first) / sizes[:, None]
         starts, ends = tagged.starts[first], tagged.ends[first + sizes - 1]
-        spans = zip(starts.tolist(), ends.tolist(), strict=True)
         roles = means[:, tags.ROLE]
         return cls(
             text,
             starts,
             ends,
-            np.array([_JOINT.fullmatch(text, *span) is not None for span in spans]),
+            np.array([_JOINT.match(text, start) is not None for start in starts.tolist()]),
             roles[:, tags.TARGET] > _TARGET,
             roles[:, tags.OPINION_WORD],
             tagged.probabilities[first, tags.PLACE],

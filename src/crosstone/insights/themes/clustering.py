@@ -12,7 +12,7 @@ _NEAR = 0.3
 # Far more groups than there are themes, so that a small, sharp one is not swallowed at the start.
 _GROUPS_PER_ROOT = 1.8
 _MOST_IN_TREE = 3_000
-_SAME = 0.6
+_SAME = 0.64
 _ROUNDS, _STEPS = 3, 3
 
 

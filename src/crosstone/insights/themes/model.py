@@ -32,10 +32,10 @@ _CONTEXT = 0.5
 _WITH_A_SPECIFIC_WORD, _WITH_NONE = 0.6, 0.15
 #: The cosine that a clause needs with a theme's centre, counting a bonus for one of its keywords.
 TYPICAL = 0.54
-_KEYWORD = 0.18
+_KEYWORD = 0.2
 #: The cosine that does for it where keywords can't be counted.
 NEAR = TYPICAL - _KEYWORD / 2
-# A mention needs this much more to count as a complaint.
+# A mention needs this much more to count as a complaint, and twice if it shows no unease.
 _FOR_A_MENTION = 0.08
 
 
@@ -120,7 +120,8 @@ class Themes:
             statements, self.table["keywords"].to_list()
         )
         cosines *= self._may_join(statements) & (vague < SURELY_VAGUE)[:, None]
-        needed = TYPICAL + _FOR_A_MENTION * statements["is_open"].to_numpy()
+        doubts = statements["is_open"].to_numpy() * (2 - statements["is_suspect"].to_numpy())
+        needed = TYPICAL + _FOR_A_MENTION * doubts
         rows = np.column_stack([needed, cosines]).argmax(axis=1) - 1
         is_vague = np.where(rows == NONE, vague > VAGUE, self._is_vague(rows))
         return Assignment(rows, cosines.max(axis=1, initial=0), is_vague, centred)

@@ -172,7 +172,9 @@ class _Naming:
             is_whole = cut < len(writers[text])
             is_safe = len(text) <= _MOST_CHARS and all(map(self.vocabulary.is_shared, words))
             is_quote = len(writers[text]) == 1 and len(text.split()) > _MOST_OF_ONE_WRITER
-            if any(told) and is_whole and is_safe and not is_quote:
+            # Many words can say one problem, but a thing that few members name is not the theme's.
+            is_narrow = not self.vocabulary.things.isdisjoint(stems(" ".join(self._rare(text))))
+            if any(told) and is_whole and is_safe and not is_quote and not is_narrow:
                 merits[text] = (
                     sum(weight / rank for rank, weight in enumerate(sorted(told, reverse=True), 1))
                     + _A_REPEAT * math.log(len(writers[text]))

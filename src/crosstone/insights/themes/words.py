@@ -25,14 +25,18 @@ IS_GERMAN = pl.col("language") == "de"
 
 # The head that knows proper nouns learned from English, and suspects many foreign words.
 _PROPER, _PROPER_GERMAN = {False: 0.5, True: 0.98}, 0.9
-# Verbs that share a stem with a noun, and nouns that only say when, who or which one.
-_NO_TOPIC = re.compile(
-    r"\w+ed|(?:second|minute|min|hour|night|morning|week|month|reviewer|item|product|unit|model"
-    r"|guest|passenger|user|person|friend|wife|husband|couple|part|side)s?|(?:wo)?m[ae]n"
+#: Nouns that only say when, who or which one.
+CIRCUMSTANCE = re.compile(
+    r"(?:second|minute|min|hour|night|morning|week|month|reviewer|item|product|unit|model|guest"
+    r"|passenger|user|person|friend|wife|husband|couple|part|side)s?|(?:wo)?m[ae]n"
 )
-_ENDING = re.compile(r"(?<=\w\w\w)(?:(?<=([^aeiou]))\1)?(?:ing|ed|(?<!s)s|es|e|l?y|ie[sd])?$")
-_MOSTLY, _AS_TARGET, _AS_NOUN = 0.5, 0.4, 0.12
-_AFTER_ARTICLE = r"\b(?:the|an?|my|our|your|their|this|no) \w+"
+_ENDING = re.compile(r"(?<=\w\w\w)(?:ing|ed|ie[sd]|e?(?<!s)s|e|(?<![aeou])y)$")
+_DOUBLED = re.compile(r"(?<=\w\w)(\w)\1$")
+_MOSTLY, _AS_TARGET, _AS_NOUN, _AS_VERB = 0.5, 0.4, 0.08, 0.25
+_AFTER_ARTICLE = (
+    r"\b(?:the|an?|my|our|your|their|this|no) \w+"
+    r"(?:$|[^\w -]| (?:is|was|are|were|has|had|and|of|in|to|for|at|on|with|from|that|i)\b)"
+)
 
 
 def stems(text: str) -> list[str]:
@@ -49,7 +53,7 @@ def stems(text: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     """Six letters at most, which also serves for the endings of other languages."""
-    return _ENDING.sub("", word.replace("'", ""))[:6]
+    return _DOUBLED.sub(r"\1", _ENDING.sub("", word.replace("'", "")))[:6]
 
 
 def holds_stems(texts: pl.Series, word_lists: Sequence[Sequence[str]]) -> Bools:
@@ -85,41 +89,37 @@ def capitals(clauses: pl.DataFrame) -> pl.DataFrame:
 
 
 class Vocabulary:
-    """How many of a file's reviews use each word."""
+    """How many of a file's reviews use each word, and as what."""
 
     def __init__(self, clauses: pl.DataFrame) -> None:
-        users: dict[str, set[int]] = {}
-        judges: dict[str, set[int]] = {}
-        for record, clause, target in clauses.select("record", "clause", "target").iter_rows():
-            for found, text in ((users, clause), (judges, target or "")):
-                for stem in stems(text):
-                    found.setdefault(stem, set()).add(record)
-        self.reviews = {stem: len(records) for stem, records in users.items()}
-        self.size = clauses["record"].n_unique()
-        #: The stems of things that are judged, as against those of what is said about them.
-        self.things = {
-            stem
-            for stem, records in judges.items()
-            if len(records) > _AS_TARGET * self.reviews.get(stem, 0)
-        }
-        after_article = clauses["clause"].str.to_lowercase().str.extract_all(_AFTER_ARTICLE)
-        counts = Counter(stems(" ".join(after_article.explode().drop_nulls())))
-        #: Those too that often follow an article.
-        self.nouns = self.things | {
-            stem for stem, count in counts.items() if count >= _AS_NOUN * self.reviews.get(stem, 0)
-        }
+        def users(pattern: str, column: str = "clause") -> Counter[str]:
+            found = pl.col(column).str.to_lowercase().str.extract_all(pattern).list.join(" ")
+            reviews = clauses.group_by("record").agg(found.str.join(" "))[column]
+            return Counter(stem for text in reviews for stem in set(stems(text)))
+
+        def often(pattern: str, share: float, column: str = "clause") -> set[str]:
+            counts = users(pattern, column)
+            return {stem for stem, count in counts.items() if count > share * self.reviews[stem]}
+
+        self.reviews, self.size = users(WORD), clauses["record"].n_unique()
+        targets = often(WORD, _AS_TARGET, "target")
+        #: The stems of things that are judged. A delay is not one, since flights are "delayed".
+        self.things = targets - often(r"\w+ed\b", _AS_VERB)
+        self.nouns = targets | often(_AFTER_ARTICLE, _AS_NOUN)
+        self._tags = often(r"[#@]\w+", _MOSTLY)
         self._capitalised, self._german_nouns = (
             set(capitals(clauses.filter(rows)).filter(pl.col("share") > _MOSTLY)["word"])
             for rows in (~IS_GERMAN, IS_GERMAN)
         )
 
     def is_noun(self, word: str) -> bool:
-        return stems(word)[0] in self.nouns and not _NO_TOPIC.fullmatch(word)
+        is_other = word.endswith("ed") or CIRCUMSTANCE.fullmatch(word)
+        return stems(word)[0] in self.nouns and not is_other
 
     def is_shared(self, word: str) -> bool:
-        """Whether several reviews use it, and not with a capital."""
+        """Whether several reviews use it, and not with a capital or as a hashtag."""
         return word.removesuffix("'s") not in self._capitalised and all(
-            self.reviews.get(stem, 0) >= SEVERAL for stem in stems(word)
+            self.reviews[stem] >= SEVERAL and stem not in self._tags for stem in stems(word)
         )
 
     def proper_nouns(self, words: Iterable[str], is_foreign: bool) -> set[str]:
