@@ -9,7 +9,7 @@ from crosstone.progress import Step
 # Before this, a step's speed says too little about the rest of it.
 _SETTLING_SECONDS = 1.5
 # A whole analysis, in units of the encoder's pass over its reviews. See docs/app.md.
-_PASSES = {"adapting": 4.5, "with a saved model": 2.0}
+_PASSES = 7
 _ENCODING = ("Reading", "Encoding")
 _ONCE = ("Downloading", "Preparing")
 _PLAIN_WORDS = {
@@ -34,8 +34,7 @@ class Status:
 class Pace:
     """Later steps are not known until they begin, so the first long one stands for the whole."""
 
-    def __init__(self, adapts: bool, clock: Callable[[], float] = time.monotonic) -> None:
-        self._passes = _PASSES["adapting" if adapts else "with a saved model"]
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._started = self._last_heard = clock()
         self._steps: dict[str, Step] = {}
@@ -74,7 +73,7 @@ class Pace:
     def _left(self) -> str:
         """Where the forecast has proved too short, only the steps under way are promised."""
         known = max(map(_seconds_left, self._steps.values()))
-        forecast = self._passes * (self._yardstick or 0) - self._worked
+        forecast = _PASSES * (self._yardstick or 0) - self._worked
         return f"Roughly {_rounded_up(forecast)} left" if forecast > known else _in_this_step(known)
 
 

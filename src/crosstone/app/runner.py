@@ -60,7 +60,7 @@ class Runner:
                 return
             if not self._worker.is_alive:
                 self._worker = Worker()
-            worker, job.pace = self._worker, Pace(adapts="model" not in arguments)
+            worker, job.pace = self._worker, Pace()
         try:
             worker.analyze(arguments, job.pace.watch)
         except CrosstoneError as error:

@@ -14,6 +14,7 @@ export function undo(address) {
 
 function send(method, address, fields, focus) {
   inTurn(async () => {
+    tell("Updating the counts…");
     const { message } = await (await request(method, address, fields)).json();
     followTheme(fields ?? {});
     sessionStorage.setItem(NOTE, JSON.stringify({ message, focus, action: fields?.action }));
