@@ -13,7 +13,7 @@ from crosstone.insights.aspects.keywords import mentions
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import spelled_out
 from crosstone.insights.aspects.spec import Aspect, write_spec
-from crosstone.insights.opinions import COMPLAINT, MENTION, OpinionReader
+from crosstone.insights.opinions import MENTION, OpinionReader
 from crosstone.insights.themes import Subject, Themes
 from crosstone.model.adapted import AdaptedModel
 from crosstone.progress import progress
@@ -89,58 +89,38 @@ class AspectModel:
         found = []
         with progress("Finding opinions", total=fields.height) as bar:
             for start, end in zip(starts, [*starts[1:], fields.height], strict=True):
-                chunk = self._opinions(
-                    with_about(self.reader.read(fields[start:end]), self.subject)
-                )
+                statements = with_about(self.reader.read(fields[start:end]), self.subject)
+                # Aspects and themes share one pass of the encoder.
+                with caching():
+                    chunk = self._on_aspects(self.themes.assign(statements))
                 chunk = chunk if with_vectors else chunk.drop("vector")
                 found.append(chunk.with_columns(pl.col("record") + start))
                 bar.update(end - start)
         return pl.concat(found)
 
-    def _opinions(self, statements: pl.DataFrame) -> pl.DataFrame:
-        # Aspects and themes share one pass of the encoder.
-        with caching():
-            chances = self._chances(statements)
-            rows, typicality, is_vague, vectors = self.themes.nearest(statements)
-        table = self.themes.table.select("theme", "aspect")
-        own = pl.concat([table, table.clear(1)])[rows]
-        sentiments = statements.select(SENTIMENTS).to_numpy()
-        statements = statements.hstack(own).with_columns(typicality=typicality.round(4))
-        # What leads up to a complaint, such as "I paid by card", is not a second one.
-        is_best = pl.col("typicality").arg_max() == pl.int_range(pl.len())
-        is_raised = (pl.col("is_open").all() & is_best).over("passage", "theme")
-        is_raised &= pl.col("theme").is_not_null()
-        is_placed = ~pl.col("is_open") | is_raised
-        statements = statements.with_columns(
-            pl.when(is_placed).then(pl.col("theme", "aspect")),
-            kind=pl.when(is_raised).then(pl.lit(COMPLAINT)).otherwise("kind"),
-            sentiment=pl.Series(SENTIMENTS).gather(sentiments.argmax(axis=1)),
-            vague=is_vague,
-            vector=pl.Series(vectors.astype(np.float16)),
-        )
-        is_opinion = (
-            (statements["kind"] != MENTION) | (statements["sentiment"] != "neutral")
-        ).to_numpy()
+    def _on_aspects(self, statements: pl.DataFrame) -> pl.DataFrame:
+        """A row for each statement and aspect. That of its theme's own aspect has the theme."""
+        chances, sentiments = self._chances(statements), statements.select(SENTIMENTS).to_numpy()
+        sentiment = pl.Series("sentiment", SENTIMENTS).gather(sentiments.argmax(axis=1))
+        is_opinion = ((statements["kind"] != MENTION) | (sentiment != "neutral")).to_numpy()
         if self.matcher.whole is not None:
             # Otherwise all narration would be a neutral opinion on the thing reviewed.
             chances[:, self.matcher.whole] *= is_opinion
-        names = pl.Series([*self.places, None], dtype=pl.String)
+        names = pl.Series("aspect", [*self.places, None], pl.String)
         chances = np.pad(chances, [(0, 0), (0, len(names) - chances.shape[1])])
-        is_own = statements["aspect"].fill_null("").to_numpy()[:, None] == names.to_numpy()
+        own = statements["aspect"].cast(pl.Enum(self.places)).to_physical().to_numpy()
+        is_own = own[:, None] == np.arange(len(names))
         chances = np.maximum(chances, is_own * _BY_THEME)
         is_worth_a_row = is_opinion | statements["target"].is_not_null().to_numpy()
         chances[:, -1] = (chances.max(axis=1) <= 0.5) & is_worth_a_row
         rows, columns = np.nonzero(chances > 0.5)
+        confidence = chances[rows, columns] * sentiments.max(axis=1)[rows]
         return statements[rows].select(
             "record",
-            names.gather(columns).alias("aspect"),
-            "sentiment",
-            pl.Series(
-                "confidence", (chances[rows, columns] * sentiments.max(axis=1)[rows]).round(4)
-            ),
-            "quote",
-            "target",
-            "kind",
+            names.gather(columns),
+            sentiment.gather(rows),
+            pl.Series("confidence", confidence.round(4)),
+            *("quote", "target", "kind"),
             pl.when(pl.Series(is_own[rows, columns])).then("theme"),
             *("question", "vague", "typicality", "vector"),
         )

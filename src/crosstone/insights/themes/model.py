@@ -105,6 +105,24 @@ class Themes:
     def centred(self, vectors: Floats) -> Floats:
         return unit_length(vectors - self.origin * vectors.any(axis=1, keepdims=True))
 
+    def assign(self, statements: pl.DataFrame) -> pl.DataFrame:
+        """Add `theme`, its `aspect`, `vague`, `typicality` and `vector`, and settle `kind`."""
+        rows, typicality, is_vague, vectors = self.nearest(statements)
+        table = self.table.select("theme", "aspect")
+        statements = statements.hstack(pl.concat([table, table.clear(1)])[rows]).with_columns(
+            vague=is_vague,
+            typicality=typicality.round(4),
+            vector=pl.Series(vectors.astype(np.float16)),
+        )
+        # What leads up to a complaint, such as "I paid by card", is not a second one.
+        is_best = pl.col("typicality").arg_max() == pl.int_range(pl.len())
+        is_alone = (pl.col("is_open").all() & is_best).over("passage", "theme")
+        is_raised = is_alone & pl.col("theme").is_not_null()
+        return statements.with_columns(
+            pl.when(is_raised | ~pl.col("is_open")).then(pl.col("theme", "aspect")),
+            kind=pl.when(is_raised).then(pl.lit(COMPLAINT)).otherwise("kind"),
+        )
+
     def nearest(self, statements: pl.DataFrame) -> Assignment:
         if not self.is_fitted:
             zeros, rows = np.zeros((len(statements), WIDTH)), np.full(len(statements), NONE)
