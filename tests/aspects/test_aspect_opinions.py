@@ -180,3 +180,11 @@ def test_mixed_needs_praise_and_a_complaint():
         (False, "value: neutral", None),
     ]
     assert review_columns(opinions.clear(), 1).rows() == [(False, None, None)]
+
+
+def test_the_narration_of_an_angry_review_is_no_complaint(four_aspects):
+    text = "Terrible radios. I brought them home, and they were dead within a day. Never again."
+    opinions = four_aspects.opinions(pl.DataFrame({"text": [text]}))
+    complaints = opinions.filter(kind="complaint")["quote"]
+    assert complaints.str.contains("dead").any()
+    assert "I brought them home" not in complaints

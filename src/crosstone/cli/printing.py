@@ -82,7 +82,8 @@ def analysis(result: "Analysis") -> None:
     else:
         interval = "{polarity:.0%} ({low:.0%} to {high:.0%})".format(**expected)
         row("expected accuracy", f"{interval}, {_BASES[expected['basis']]}")
-        row("", f"always guessing the commonest class scores {expected['baseline']:.0%}")
+        guess = "commoner of positive and negative" if result.evidence.polar else "commonest class"
+        row("", f"always guessing the {guess} scores {expected['baseline']:.0%}")
     coverage = summary["coverage"][0]
     optional = {
         "agrees with stars": summary["stars"]

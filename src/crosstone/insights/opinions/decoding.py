@@ -40,6 +40,8 @@ class Statement(NamedTuple):
     #: For a clause with no target, that of the clause before it in the sentence.
     subject: str | None
     request: float
+    #: The probability that it has a word with a verdict, or shares that of the clause before it.
+    stated: float
     #: The probabilities of negative, neutral and positive.
     polarity: Floats
 
@@ -106,18 +108,26 @@ def statements(text: str, tagged: Tagged) -> Iterator[Statement]:
             # Narration was taught no polarity, so any doubt that this is an opinion is neutral.
             doubt = min(words.place[start:end, tags.OUTSIDE].mean(), 1 - is_verdict.max())
             overall += doubt * (_NEUTRAL - overall)
+            # In "dirty rooms, halls and stairs", the halls share a verdict.
+            stated = (
+                1.0
+                if before and targets and end - start <= _FRAGMENT_WORDS
+                else float(is_verdict.max())
+            )
             place, name = int(words.starts[start]), None
             for first, last in targets:
                 name = words.said(max(first, last - _LONGEST_TARGET), last)
                 polarity = words.polarity[first:last].mean(axis=0)
-                yield Statement(place, clause, quote, name, None, request, polarity)
+                yield Statement(place, clause, quote, name, None, request, stated, polarity)
             if not targets:
                 subject = before[1] if before else None
-                yield Statement(place, clause, quote, None, subject, request, overall)
+                yield Statement(place, clause, quote, None, subject, request, stated, overall)
             before = start, name
         if before is None:
             clause = words.quoted(*sentence)
-            yield Statement(int(words.starts[sentence[0]]), clause, clause, None, None, 0, _NEUTRAL)
+            yield Statement(
+                int(words.starts[sentence[0]]), clause, clause, None, None, 0, 0, _NEUTRAL
+            )
 
 
 def _sentences(words: _Words) -> Iterator[tuple[int, int]]:

@@ -7,6 +7,8 @@ COMPLAINT, REQUEST, PRAISE, MENTION = "complaint", "request", "praise", "mention
 # Where nearly everyone is happy, most apparent complaints are misread praise.
 _CREDIBLE, _CREDIBLE_AGAINST_TONE = 0.7, 0.95
 _DOUBTFUL = 0.4
+# In an angry review even "I brought them home" reads as negative, but has no word with a verdict.
+_STATED = 0.15
 # F1 is greatest at a threshold of half its own value, which is about 0.8.
 _REQUEST = 0.4
 _QUESTION = (
@@ -21,15 +23,18 @@ def with_kinds(statements: pl.DataFrame) -> pl.DataFrame:
     fits a theme of complaints.
     """
     tone, kind = pl.col("tone").fill_null("neutral"), pl.col("kind")
+    is_stated = pl.col("stated") >= _STATED
 
     def is_credible(side: str, other: str) -> pl.Expr:
         needed = pl.when(tone == other).then(_CREDIBLE_AGAINST_TONE).otherwise(_CREDIBLE)
-        return pl.col(side) >= needed
+        return is_stated & (pl.col(side) >= needed)
 
     is_alone = (kind == MENTION).all().over("passage") | (
         (tone == "negative") & (kind != COMPLAINT).all().over("passage")
     )
-    is_suspect = pl.col("clause").str.contains(_QUESTION) | (pl.col("negative") >= _DOUBTFUL)
+    is_suspect = pl.col("clause").str.contains(_QUESTION) | is_stated & (
+        pl.col("negative") >= _DOUBTFUL
+    )
     return statements.with_columns(
         kind=pl.when(pl.col("request") > _REQUEST)
         .then(pl.lit(REQUEST))

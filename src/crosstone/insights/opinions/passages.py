@@ -68,13 +68,14 @@ def in_boxes(statements: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
     words = statements["clause"].str.strip_chars_end(".")
     # Where every part is empty, the text is the reader's stand-in and not the reviewer's words.
     is_empty = pl.lit(sources.select(pl.all_horizontal(pl.col(_PARTS).is_null())).to_series())
-    tone = pl.lit(sources["tone"])
+    tone, stated = pl.lit(sources["tone"]), pl.col("stated")
     for box, leaning in _BOXES.items():
         found = pl.select(pl.lit(sources[box]).str.contains(pl.lit(words), literal=True))
         inside = found.to_series().fill_null(False)
         rows = np.flatnonzero(inside.to_numpy())
         weights[rows, leaning] = _BOX_ODDS * weights[rows][:, [leaning, NEUTRAL]].sum(axis=1)
         is_empty |= is_empty_answer(pl.when(inside).then("clause"), box)
+        stated = pl.when(inside).then(1.0).otherwise(stated)
         tone = pl.when(inside).then(pl.lit(SENTIMENTS[leaning])).otherwise(tone)
     leaning_rows = pl.DataFrame(normalised(weights), SENTIMENTS, orient="row")
-    return statements.with_columns(*leaning_rows, tone=tone).filter(~is_empty)
+    return statements.with_columns(*leaning_rows, tone=tone, stated=stated).filter(~is_empty)

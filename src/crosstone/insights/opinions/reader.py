@@ -19,7 +19,7 @@ from crosstone.reviews.language import UNDETERMINED
 _SCHEMA = {
     **dict.fromkeys(("passage", "start"), pl.Int64),
     **dict.fromkeys(("clause", "quote", "target", "subject"), pl.String),
-    **dict.fromkeys(("request", *SENTIMENTS), pl.Float64),
+    **dict.fromkeys(("request", "stated", *SENTIMENTS), pl.Float64),
 }
 _BOX_NAME = "^(?:Liked|Disliked)(?:: |$)"
 # The characters of one review that are kept for opinions. A clause costs its own, the teacher's
@@ -74,7 +74,12 @@ class OpinionReader:
             scores.probabilities[copies.to_numpy()], SENTIMENTS, orient="row"
         )
         rows = clauses.hstack(probabilities).with_columns(
-            start=pl.int_range(pl.len()), quote="clause", target=None, subject=None, request=0.0
+            start=pl.int_range(pl.len()),
+            quote="clause",
+            target=None,
+            subject=None,
+            request=0.0,
+            stated=1.0,
         )
         return rows.drop_nans().select(pl.col(name).cast(kind) for name, kind in _SCHEMA.items())
 

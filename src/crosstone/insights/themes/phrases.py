@@ -96,14 +96,14 @@ def _english(words: list[str]) -> Iterator[Phrase]:
         before = words[start - 1] if start else None
         if before and _NEGATION.fullmatch(before):
             return
-        if first in _OPENERS or first in _PARTICLES:
+        if first in _OPENERS or first in _PARTICLES or first.startswith("seem"):
             continue
         # "Shower was cold" is no name in "the water in the shower was cold".
         earlier = [word for word in words[:start] if word not in _DETERMINERS]
         opens = not earlier or earlier[-1] in _OPENERS - _ADJUNCTS - _LINKS | {"and", "that"}
         for end in range(start + 2, min(len(words), start + _MOST_WORDS) + 1):
             last, after = words[end - 1], words[end : end + 1]
-            if last in _PEOPLE or (last in ("and", "or") and end > start + 2):
+            if last in _PEOPLE or last in _ASKING or (last in ("and", "or") and end > start + 2):
                 break
             closes = not after or after[0] in _ADJUNCTS | _PEOPLE
             is_unfinished = last in _UNFINISHED or (words[end - 2] in _DETERMINERS and not closes)
