@@ -7,6 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.encoders.hub import MULTILINGUAL_ENCODER
+from crosstone.encoders.runtime import network
 from crosstone.insights.aspects import AspectModel, fit_aspects, review_columns
 from crosstone.jobs.scorer import Scorer
 from crosstone.model.settings import EFFORTS
@@ -71,6 +74,16 @@ def test_records_count_from_one_and_skip_unscored_rows(four_aspects):
 def test_a_model_fitted_on_english_guesses_no_aspect_in_other_languages(four_aspects):
     fields = pl.DataFrame({"text": ["Great location."], "language": ["fr"]})
     assert four_aspects.opinions(fields)["aspect"].drop_nulls().is_empty()
+
+
+def test_a_stray_reviews_short_clause_needs_no_multilingual_encoder(four_aspects, monkeypatch):
+    def only_english(encoder):
+        assert encoder.ref.name != MULTILINGUAL_ENCODER
+        return network(encoder.ref)
+
+    monkeypatch.setattr(FrozenEncoder, "network", property(only_english))
+    fields = pl.DataFrame({"text": ["Séjour parfait. Une vue magnifique."], "language": ["fr"]})
+    assert "praise" in four_aspects.opinions(fields)["kind"]
 
 
 def test_opinions_do_not_depend_on_the_batch(four_aspects, hotel_fields, monkeypatch):

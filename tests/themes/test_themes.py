@@ -13,7 +13,7 @@ from crosstone.insights.aspects import AspectModel, fit_aspects, with_new_themes
 from crosstone.insights.themes.phrases import phrases
 from crosstone.insights.themes.words import stems
 from crosstone.model.settings import EFFORTS
-from crosstone.reviews import read_reviews
+from crosstone.reviews import Overrides, read_reviews
 from crosstone.storage import read_stored, write_stored
 
 SAID = {
@@ -164,6 +164,16 @@ def test_each_question_of_a_survey_has_its_own_themes():
         ("What do you like most?", "praise", "maps"),
     }
     assert opinions.filter(kind="complaint")["record"].max() == 4
+
+
+def test_short_answers_on_one_thing_are_one_theme():
+    search = ["the search", "Search", "search function", "Search results are irrelevant"]
+    answers = [*search, "price", "Too expensive"] * 6
+    columns = {"What should we improve?": answers, "Why?": [f"Reason {i}" for i in range(36)]}
+    fields = read_reviews(pl.DataFrame(columns), Overrides(text=list(columns))).fields
+    opinions = fit_aspects(fields).opinions(fields).filter(pl.col("quote").is_in(search))
+    themed = opinions.drop_nulls("theme")
+    assert (themed["theme"].n_unique(), themed["record"].n_unique()) == (1, 24)
 
 
 def test_themes_are_found_in_other_languages():

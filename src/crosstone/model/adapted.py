@@ -59,13 +59,13 @@ class AdaptedModel(Model):
     def _scores(self, texts: list[str]) -> Scores:
         return self.scores_in(texts, detect_languages(texts))
 
-    def scores_in(self, texts: list[str], languages: Sequence[str]) -> Scores:
-        """For clean, non-empty texts whose languages are known."""
+    def scores_in(self, texts: list[str], languages: Sequence[str], sure: bool = False) -> Scores:
+        """For clean, non-empty texts. A clause is `sure` to have its review's language."""
         english, multilingual = self.english, self.multilingual
         others = self.languages if multilingual else ()
         routing = Routing(texts, languages, bool(english), others, bool(self.expects_foreign))
         scores = Scores.unscored(self.classes, len(texts))
-        if english and self.expects_foreign is not None:
+        if english and self.expects_foreign is not None and not sure:
             routing.settle_doubts(english.encoder.encoder)
         if english and english.teacher and multilingual:
             words = routing.take_words()

@@ -69,7 +69,8 @@ class OpinionReader:
         said = clauses.select("clause", language=fields["language"].gather(clauses["passage"] - 1))
         distinct = said.unique(maintain_order=True).with_row_index()
         copies = said.join(distinct, on=said.columns, how="left", maintain_order="left")["index"]
-        scores = self.clause_model.scores_in(*(distinct[name].to_list() for name in said.columns))
+        texts, languages = (distinct[name].to_list() for name in said.columns)
+        scores = self.clause_model.scores_in(texts, languages, sure=True)
         probabilities = pl.DataFrame(
             scores.probabilities[copies.to_numpy()], SENTIMENTS, orient="row"
         )

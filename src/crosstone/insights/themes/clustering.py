@@ -13,6 +13,8 @@ _NEAR = 0.3
 _GROUPS_PER_ROOT = 1.8
 _MOST_IN_TREE = 3_000
 _SAME = 0.64
+# Groups of near-identical answers are kept apart no more than groups this tight.
+_TIGHT = 0.45
 _ROUNDS, _STEPS = 3, 3
 
 
@@ -74,7 +76,7 @@ def merged(vectors: Floats, labels: Ints, same: float) -> Ints:
         dots, counts = sums @ sums.T, np.maximum(sizes, 1)
         pairs = counts * (counts - 1)
         within = np.where(pairs > 0, (dots.diagonal() - counts) / np.maximum(pairs, 1), 1)
-        scales = counts * np.sqrt(np.maximum(within, _NEAR**2))
+        scales = counts * np.sqrt(within.clip(_NEAR**2, _TIGHT))
         likeness = np.triu(dots / np.outer(scales, scales), 1)
         if likeness.max() < same:
             return np.where(labels == NONE, NONE, owners[inside.argmax(axis=1)])

@@ -31,7 +31,8 @@ _LEAST_SHARE = 0.005
 _CENTRING, _FEW = 0.8, 20
 # A group that is mostly plain narration reports no problem.
 _LEAST_SUSPECT = 0.5
-_VAGUE_GROUP = 0.4
+# The head takes the politeness of a request for vagueness.
+_VAGUE_GROUP = {COMPLAINT: 0.4, PRAISE: 0.4, REQUEST: 0.6}
 # The part that shared words play in clustering, beside meaning.
 _WORDS = 0.25
 
@@ -62,7 +63,7 @@ def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes
         if is_suspect.mean() < _LEAST_SUSPECT or np.median(fits_known[index]) >= TYPICAL:
             continue
         centre = unit_length(centred[index].sum(axis=0))
-        is_vague = bool(vague[index].mean() > _VAGUE_GROUP)
+        is_vague = bool(vague[index].mean() > _VAGUE_GROUP[kind])
         name = Name(None, []) if is_vague else name_theme(group, vocabulary, themes, centre)
         rows.append((name.text, kind, question, None, is_vague, name.keywords))
         centres.append(centre[None].astype(np.float32))

@@ -35,7 +35,9 @@ _SIDES = {COMPLAINT: NEGATIVE, PRAISE: POSITIVE}
 _NEAR_PHRASE = 0.55
 # Keywords name a theme if this share of the members use one, and each adds that share.
 _COVERED, _ADDED = 0.4, 0.15
-_SAYS_SO, _PLAINLY, _EVERYWHERE = 0.35, 0.6, 0.4
+# The probabilities from which a phrase, and a bare word, say what the theme's kind is.
+_SAYS_SO, _PLAINLY = 0.35, 0.6
+_EVERYWHERE, _BARE_ANSWER = 0.4, 4
 
 
 class Name(NamedTuple):
@@ -124,6 +126,9 @@ class _Naming:
     def is_catch_all(self) -> bool:
         """Whether the members share only what the whole file is about, such as rooms."""
         if len(self.usage.keywords) != 1 or self.kind != COMPLAINT:
+            return False
+        # One who is asked what to improve and answers "the search" has named a problem.
+        if self.members["about"].str.count_matches(WORD).to_numpy().mean() <= _BARE_ANSWER:
             return False
         stem = stems(self.usage.keywords[0])[0]
         users = self.vocabulary.reviews[stem]
