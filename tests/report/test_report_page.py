@@ -14,6 +14,7 @@ from made_up import (
     IMPROVE,
     LIKE,
     crowd,
+    days,
     evidence_of,
     hostile,
     hotel,
@@ -75,6 +76,7 @@ def test_a_survey_has_nps_and_a_section_for_each_question(opened):
         assert texts(page, ".question h2") == [LIKE, IMPROVE]
         assert texts(page, "#question-1 h4") == ["Easy to use", "Helpful support"]
         assert "Dark mode wanted" in texts(page, "#question-2 h4")
+        assert page.inner_text("#question-2 .figure small").endswith("% of all 540 responses")
         listed(page)
         page.click("#question-1 h2 + p a")
         assert set(texts(page, "#list .words small")) == {LIKE}
@@ -274,3 +276,19 @@ def test_any_mix_of_dates_groups_and_gaps_renders(kinds):
     page = html_of(evidence).partition('<script id="data"')[0]
     assert f"What {reviews['sentiment'].count()} review" in page
     assert not re.search(r"\bnan\b|\binf\b|>None<", page)
+
+
+@pytest.mark.parametrize(("unreadable", "heading"), [(0, "With text"), (2, "Scored")])
+def test_the_share_who_commented_is_that_of_the_table_beside_it(unreadable, heading):
+    """Everybody gave the same rating on one day, and the same few words."""
+    reviews = reviews_of(
+        text=["Too slow"] * 6 + ["No complaints."] * 6 + [None] * 8,
+        body=["Too slow"] * 6 + [None] * 14,
+        sentiment=[None] * unreadable + ["negative"] * (12 - unreadable) + [None] * 8,
+        rating=[3] * 20,
+        date=days([0] * 20),
+    )
+    html = html_of(evidence_of(reviews))
+    assert f"What {12 - unreadable} reviews say" in html
+    assert "from 20 ratings, and 60% of them came with a comment" in html
+    assert f'<th scope="col">{heading}</th>' in html

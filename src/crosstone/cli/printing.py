@@ -38,6 +38,15 @@ def _points(change: float | None) -> str:
     return "not measurable" if change is None else f"{100 * change:+.1f} points"
 
 
+def _saying_nothing(result: "Analysis") -> str:
+    """Why fewer are scored than have text."""
+    from crosstone.reviews.texts import NO_TEXT
+
+    said = result.evidence.reviews["note"].ne_missing(NO_TEXT).sum()
+    empty = int(result.summary["reading"]["with_text"] - said)
+    return f', leaving out {empty:,} with only words such as "n/a" or "no comment"' * (empty > 0)
+
+
 def sources(about: Mapping[str, Any]) -> None:
     if about.get("starter_set") is False:
         say("Your labels aren't sentiment as the starter set knows it, so only they were used.")
@@ -71,7 +80,7 @@ def analysis(result: "Analysis") -> None:
     if unmatched[_UNMATCHED:]:
         say("  summary.json lists the others.")
     say()
-    say(f"{number(findings.counted, 'review')} scored")
+    say(f"{number(findings.counted, 'review')} scored{_saying_nothing(result)}")
     for name, reviews in story.tones.items():
         low, high = summary["share_intervals"][name]
         share = reviews / findings.counted

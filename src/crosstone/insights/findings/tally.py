@@ -99,14 +99,13 @@ class Tally:
 
 def _records(evidence: Evidence) -> pl.DataFrame:
     date = pl.col("date").cast(pl.Date)
-    words = pl.col("title", "body", "liked", "disliked")
     records = evidence.reviews.select(
         pl.col("record").cast(pl.Int64),
         pl.col("file", "sentiment", "stars", "group", "place", "version").cast(pl.String),
         pl.col("confidence", "rating").cast(pl.Float64),
         pl.when(date.dt.year().is_between(*_REAL_YEARS)).then(date),
         length=pl.col("text").cast(pl.String).str.len_bytes().cast(pl.Int64).fill_null(0),
-        commented=pl.any_horizontal(words.is_not_null()),
+        commented=pl.col("text").is_not_null(),
     )
     if evidence.scale is None:
         records = records.with_columns(rating=pl.lit(None, pl.Float64))
