@@ -7,6 +7,7 @@ import pytest
 from made_up import days, themed
 
 from crosstone.insights.findings import find
+from crosstone.report import Story
 
 
 def month(first_day, negative, size=100, **shares):
@@ -69,6 +70,17 @@ def test_a_snapshot_is_compared_and_whatever_it_lacks_is_new(dated):
     assert moves(findings) == MOVES | {"Typo": "new"}
     assert findings.last_time.shares.filter(theme="Typo")["beyond_chance"].to_list() == [False]
     assert findings.last_time.score_direction == "fall"
+
+
+@pytest.mark.parametrize(("share", "is_sure"), [(1, False), (14, False), (40, True)])
+def test_a_new_theme_is_not_tested_against_nothing(share, is_sure):
+    previous = stored(together(month(0, 40, Slow=8, Price=20)))
+    evidence = together(month(31, 40, Slow=8, Price=20, Refunds=share), previous=previous)
+    findings = find(evidence)
+    row = findings.last_time.shares.row(by_predicate=pl.col("theme") == "Refunds", named=True)
+    assert (row["before"], row["count_before"], row["beyond_chance"]) == (None, None, is_sure)
+    [statement] = Story(evidence, findings).since_last_time
+    assert f"{share}% ({share} of 100); not a theme then." in str(statement.whole)
 
 
 def test_an_export_of_everything_so_far_is_compared_from_where_the_last_one_ended():

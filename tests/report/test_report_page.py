@@ -90,7 +90,9 @@ def test_last_time_is_an_earlier_file_or_an_earlier_analysis(opened):
         row = page.locator("#last-time tbody tr").first.inner_text()
         assert re.search(r"Crashes on launch”\s+0%\s*\(0\)\s+36%\s*\(55\)\s+New", row)
     with opened(html_of(notes_app(compared=True))) as page:
-        assert "“Crashes on launch” are new since last time" in page.inner_text(".opening")
+        assert "“Crashes on launch” have become a theme since last" in page.inner_text(".opening")
+        row = page.locator("#last-time tbody tr").first.inner_text()
+        assert re.search(r"Crashes on launch”\s+Not a theme then\s+36%", row)
 
 
 @pytest.mark.parametrize(

@@ -119,6 +119,10 @@ def since_last_time(
         before = None if earlier is None else filters | earlier
         after = filters | later
         shown = before if before and row["direction"] == "gone" else after
+        doubt = "They are too few to tell from chance."
+        if row["before"] is None and row["theme"] is not None:
+            badge, moved = "New theme", "have become a theme"
+            doubt = "They are too few to say that they have risen."
         statements.append(
             Statement(
                 row,
@@ -126,7 +130,7 @@ def since_last_time(
                 f"{badge} {since}",
                 Link(f"{subject(row, evidence.polar)} {moved} {since}.", shown),
                 _figures(row, before, after),
-                "" if row["beyond_chance"] else "They are too few to tell from chance.",
+                "" if row["beyond_chance"] else doubt,
             )
         )
     return sorted(statements, key=lambda statement: bool(statement.doubt))
@@ -200,14 +204,26 @@ def differences(
 
 
 def _figures(row: Row, before: Filters | None, after: Filters) -> Sentence:
+    later = Sentence(
+        f"{percent(row['after'])} (",
+        Link(f"{row['count_after']:,}", after),
+        f" of {row['reviews_after']:,})",
+    )
+    if row["before"] is None:
+        return Sentence("Their share of reviews is ", later, f"; {uncounted(row)}.")
     earlier = f"{row['count_before']:,}"
     return Sentence(
         f"From {percent(row['before'])} of reviews (",
         earlier if before is None else Link(earlier, before),
-        f" of {row['reviews_before']:,}) to {percent(row['after'])} (",
-        Link(f"{row['count_after']:,}", after),
-        f" of {row['reviews_after']:,}).",
+        f" of {row['reviews_before']:,}) to ",
+        later,
+        ".",
     )
+
+
+def uncounted(row: Row) -> str:
+    """In place of a figure that last time's analysis doesn't have."""
+    return "none found then" if row["theme"] is None else "not a theme then"
 
 
 def no_change(findings: Findings) -> str:

@@ -227,7 +227,7 @@ def _plainest(told: list[Statement]) -> Sentence:
     if not news:
         return Sentence()
     first = min(news, key=lambda item: (item.style != "negative", item.row["theme"] is None))
-    before, after = (percent(first.row[side]) for side in ("before", "after"))
+    before, after = (percent(first.row[side] or 0) for side in ("before", "after"))
     is_new = first.row["direction"] == "new"
     figures = f", at {after} of reviews." if is_new else f", from {before} of reviews to {after}."
     return Sentence(Link(first.claim.label.removesuffix("."), first.filters), figures)

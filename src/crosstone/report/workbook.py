@@ -17,7 +17,7 @@ from crosstone.report.listing import shown_reviews
 from crosstone.report.phrases import capital, count, percent
 from crosstone.report.privacy import harmless_columns, mask_columns
 from crosstone.report.sheets import Sheets
-from crosstone.report.statements import Statement
+from crosstone.report.statements import Statement, uncounted
 from crosstone.report.story import Story
 from crosstone.report.trust import trust
 from crosstone.reviews import join_columns
@@ -101,7 +101,9 @@ def _last_time(findings: Findings) -> pl.DataFrame:
         return pl.DataFrame()
     shares = findings.last_time.shares.rename({"direction": "change"})
     shares = shares.with_columns(_ticked(pl.col("beyond_chance")).alias("beyond chance"))
-    return _by_subject(shares, [], ["change", "beyond chance", *FIGURES])
+    notes = [uncounted(row) if row["before"] is None else None for row in shares.to_dicts()]
+    table = _by_subject(shares, [], ["change", "beyond chance", *FIGURES])
+    return table.with_columns(note=pl.Series(notes, dtype=pl.String)) if any(notes) else table
 
 
 def _versions(findings: Findings) -> pl.DataFrame:

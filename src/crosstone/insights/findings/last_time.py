@@ -18,6 +18,8 @@ from crosstone.insights.findings.tally import Tally
 _HEADLINE_LEVEL = 0.05
 # The part of its range by which the score must move to be worth a reader's attention.
 _SMALLEST_MOVE = 0.01
+# A subject that last time lacks may have gone unnoticed in this share of its reviews, or this many.
+_UNNOTICED_SHARE, _UNNOTICED = 0.02, 3
 _SCHEMA = pl.Schema({**SUBJECT, "direction": pl.String, "beyond_chance": pl.Boolean, **FIGURES})
 
 
@@ -33,6 +35,7 @@ class Comparison:
         Which way the score moved, if by more than chance.
     shares : polars.DataFrame
         Each class, aspect and theme, before and after. Those with a `direction` come first.
+        `before` and `count_before` are null for one that last time's analysis didn't have.
     """
 
     before: Period
@@ -84,18 +87,24 @@ def _shares(before: Snapshot, after: Snapshot) -> pl.DataFrame:
     rows = []
     for subject, counts in pairs.items():
         totals = sizes.sum(axis=0), counts.sum(axis=0)
+        row = subject._asdict() | figures(*totals)
+        is_theme = subject.theme is not None
+        is_new = not subject.is_class and subject.identity not in known
+        if is_new:
+            counts[:, 0] = _unnoticed(before, subject)
+            row |= {"before": None, "count_before": None}
+        tested = sizes.sum(axis=0), counts.sum(axis=0)
         real = (
             subject in levels
-            and noise.real_gap(*totals, levels[subject])
+            and not (is_new and direction(*tested) == "fall")
+            and noise.real_gap(*tested, levels[subject])
             and noise.survives_length(sizes, counts, levels[subject])
         )
-        is_theme = subject.theme is not None
-        told = real or (is_theme and subject.identity not in known)
-        moved = direction(*totals, from_nothing=is_theme) if told else None
-        rows.append(
-            {**subject._asdict(), "direction": moved, "beyond_chance": real} | figures(*totals)
-        )
-    gap, is_theme_row = pl.col("after") - pl.col("before"), pl.col("theme").is_not_null()
+        told = real or (is_theme and is_new)
+        moved = direction(*totals, from_nothing=is_theme or is_new) if told else None
+        rows.append(row | {"direction": moved, "beyond_chance": real})
+    gap = pl.col("after") - pl.col("before").fill_null(0)
+    is_theme_row = pl.col("theme").is_not_null()
     # An aspect that moves with one of its themes is the same news again.
     explained = (is_theme_row & pl.col("beyond_chance")).any().over("aspect", "kind", gap > 0)
     return (
@@ -103,6 +112,19 @@ def _shares(before: Snapshot, after: Snapshot) -> pl.DataFrame:
         .with_columns(pl.when(is_theme_row | ~explained).then("direction"))
         .sort(pl.col("direction").is_null(), -gap.abs(), maintain_order=True)
     )
+
+
+def _unnoticed(before: Snapshot, subject: Subject) -> Ints:
+    """The reviews, by band of length, that may have raised it last time without making a theme."""
+    reviews = before.period.reviews
+    found = [
+        int(counts.sum())
+        for other, counts in before.counts.items()
+        if other.theme is not None and other.kind == subject.kind
+    ]
+    most = max(min(found, default=0), _UNNOTICED, _UNNOTICED_SHARE * reviews)
+    running: Ints = np.rint(before.sizes.cumsum() * most / reviews).astype(np.int64)
+    return np.diff(running, prepend=0)
 
 
 def _paired(before: Snapshot, after: Snapshot) -> dict[Subject, Ints]:
