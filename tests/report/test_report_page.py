@@ -294,3 +294,22 @@ def test_the_share_who_commented_is_that_of_the_table_beside_it(unreadable, head
     assert f"What {12 - unreadable} reviews say" in html
     assert "from 20 ratings, and 60% of them came with a comment" in html
     assert f'<th scope="col">{heading}</th>' in html
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "baseline", "said"),
+    [
+        (0.98, 0.999, "Nearly all the reviews that take a side are negative, so accuracy says"),
+        (0.55, 0.6, "positive and negative would do as well, at 60%."),
+        (0.98, 0.92, "positive and negative would score 92%."),
+    ],
+)
+def test_figures_that_seem_to_contradict_each_other_are_explained(accuracy, baseline, said):
+    tones = ["negative"] * 80 + ["neutral"] * 19 + ["positive"]
+    evidence = evidence_of(reviews_of(text=list(map(str, range(100))), sentiment=tones))
+    assert "probably counted" not in html_of(evidence)
+    evidence.trust["expected_accuracy"].update(polarity=accuracy, baseline=baseline)
+    evidence.trust["share_intervals"].update(neutral=[0.05, 0.1], negative=[0.88, 0.94])
+    html = html_of(evidence)
+    assert said in html
+    assert "probably counted too many as neutral and too few as negative." in html

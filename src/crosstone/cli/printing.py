@@ -64,6 +64,7 @@ def sources(about: Mapping[str, Any]) -> None:
 
 def analysis(result: "Analysis") -> None:
     from crosstone.report import Story  # Slow to import, and no other command needs it.
+    from crosstone.report.trust import against_guessing, probably
 
     summary, findings = result.summary, result.findings
     story = Story(result.evidence, findings)
@@ -84,15 +85,16 @@ def analysis(result: "Analysis") -> None:
     for name, reviews in story.tones.items():
         low, high = summary["share_intervals"][name]
         share = reviews / findings.counted
-        row(name, f"{reviews:,} ({share:.0%}); allowing for mistakes, {low:.0%} to {high:.0%}")
+        side = probably(share, low, high)
+        likely = f"{f'probably {side}: ' if side else ''}{low:.0%} to {high:.0%}"
+        row(name, f"{reviews:,} ({share:.0%}); allowing for mistakes, {likely}")
     expected = summary["expected_accuracy"]
     if expected["polarity"] is None:
         row("expected accuracy", "none: no opinions were found. Is --text the right column?")
     else:
         interval = "{polarity:.0%} ({low:.0%} to {high:.0%})".format(**expected)
         row("expected accuracy", f"{interval}, {_BASES[expected['basis']]}")
-        guess = "commoner of positive and negative" if result.evidence.polar else "commonest class"
-        row("", f"always guessing the {guess} scores {expected['baseline']:.0%}")
+        row("", against_guessing(result.evidence, findings))
     coverage = summary["coverage"][0]
     optional = {
         "agrees with stars": summary["stars"]
