@@ -127,6 +127,15 @@ def test_what_matches_nothing_is_counted_and_named(first, names, caplog):
     assert caplog.text.count("Nothing matches") == 7
 
 
+def test_a_theme_that_gathers_nothing_says_why(first, names):
+    def problem(name, *examples):
+        return first.correct(Correction("add", name, examples=examples)).outcomes[-1].problem
+
+    assert problem("Quantum chromodynamics").endswith("needs example quotes")
+    assert problem("Quantum chromodynamics", "The gluons are confined").endswith("its examples")
+    assert f'nearer to the theme "{names["wifi"]}"' in problem("Wifi router in the cellar")
+
+
 def test_a_name_of_two_kinds_needs_its_kind(first, names):
     praise = first.findings.liked["theme"][0]
     twice = first.correct(Correction("rename", praise, names["bed"], "praise"))

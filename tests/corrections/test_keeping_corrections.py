@@ -11,6 +11,7 @@ from correction_aids import BED, DIRT, WIFI, counts, inside, records, theme_of
 
 import crosstone
 from crosstone import Correction, CrosstoneError, open_analysis
+from crosstone.cli import printing
 from crosstone.jobs import analysis as analysis_job
 from crosstone.jobs.scorer import Scorer
 
@@ -95,7 +96,18 @@ def test_a_label_never_goes_to_another_review_of_the_same_number(corrected, fold
     (folder / "corrections.json").write_text(json.dumps(labels))
     later = crosstone.analyze(["Fine.", "Good.", "Awful."], model=folder / "model")
     assert later.reviews["note"].null_count() == 3
-    assert [outcome.problem for outcome in later.outcomes] == ["there is no such review"] * 2
+    assert [outcome.from_earlier_file for outcome in later.outcomes] == [True] * 2
+
+
+def test_corrections_of_an_earlier_files_quotes_are_not_told_as_failures(
+    corrected, tmp_path, capsys
+):
+    later = crosstone.analyze([WIFI, BED], model=corrected.folder / "model", out=tmp_path)
+    assert counts(later) == (2, 3)
+    printing.analysis(later)
+    said = " ".join(capsys.readouterr().out.split())
+    assert "3 matched nothing, as expected: they are about an earlier file's reviews." in said
+    assert "Mould" not in said
 
 
 def test_last_times_counts_follow_names(corrected, first, february, names):

@@ -75,7 +75,11 @@ def analysis(result: "Analysis") -> None:
     for sentence in filter(None, [*story.opening.values(), story.corrections]):
         for line in textwrap.wrap(str(sentence), _WIDTH, subsequent_indent="  "):
             say(line)
-    unmatched = summary["corrections"]["matched_nothing"]
+    unmatched = [
+        each
+        for each in summary["corrections"]["matched_nothing"]
+        if not result.outcomes[each["number"] - 1].from_earlier_file
+    ]
     for each in unmatched[:_UNMATCHED]:
         say("  {number}. {correction}: {why}".format(**each))
     if unmatched[_UNMATCHED:]:

@@ -17,6 +17,7 @@ from crosstone.insights.corrections import (
     Ledger,
     Outcome,
     apply,
+    inherited,
     renamed_counts,
 )
 from crosstone.insights.findings import Evidence, repeated
@@ -90,7 +91,8 @@ class Baseline:
             else:
                 taken = names - {wanted.to}
                 ledger, outcome = apply(ledger or self._ledger, wanted, self._mask, taken, is_new)
-            outcomes.append(outcome)
+            is_inherited = not is_new and any(map(wanted.covers, self.inherited))
+            outcomes.append(inherited(outcome) if is_inherited else outcome)
         return Corrected(outcomes, ledger, labels)
 
     def evidence(self, done: Corrected) -> Evidence:
@@ -114,6 +116,7 @@ class Baseline:
             corrections={
                 "applied": len(done.outcomes) - len(unmatched),
                 "unmatched": len(unmatched),
+                "from_earlier_file": sum(each.from_earlier_file for each in done.outcomes),
                 "matched_nothing": unmatched,
             },
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from crosstone.insights.corrections import Correction, Outcome
+from crosstone.insights.corrections import NO_REVIEW, Correction, Outcome
 from crosstone.insights.findings import Evidence
 from crosstone.jobs.checking import CHECKED, matched, measurable
 from crosstone.methods.fitted import Model
@@ -45,7 +45,7 @@ def label_review(
         wanted = _with_text(wanted, made_on, allowed)
     found = measurable(label_rows([wanted], reviews, allowed).drop_nulls("record"), model)
     if found.is_empty():
-        return NO_LABELS, Outcome(wanted, problem="there is no such review")
+        return NO_LABELS, Outcome(wanted, problem=NO_REVIEW)
     return found, Outcome(wanted, int((reviews["text"] == found["text"][0]).sum()))
 
 

@@ -58,8 +58,15 @@ class Story:
         given = self.evidence.corrections
         if not given or not given["applied"] + given["unmatched"]:
             return ""
-        unmatched = f"{given['unmatched']:,}" if given["unmatched"] else "none"
-        return f"{count(given['applied'], 'correction')} applied, and {unmatched} matched nothing."
+        unmatched, earlier = given["unmatched"], given.get("from_earlier_file")
+        number = f"{unmatched:,}" if unmatched else "none"
+        counts = f"{count(given['applied'], 'correction')} applied, and {number} matched nothing"
+        if not earlier:
+            return f"{counts}."
+        about = f"{'is' if earlier == 1 else 'are'} about an earlier file's reviews"
+        if earlier < unmatched:
+            return f"{counts}, of which {earlier:,} {about}."
+        return f"{counts}, as expected: {'it' if earlier == 1 else 'they'} {about}."
 
     @cached_property
     def questions(self) -> list[str]:

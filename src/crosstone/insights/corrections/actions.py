@@ -8,6 +8,9 @@ import polars as pl
 from crosstone.insights.corrections import quote_actions, theme_actions
 from crosstone.insights.corrections.correction import ADD, MERGE, MOVE, TONE, Correction
 from crosstone.insights.corrections.finding import (
+    NO_QUOTE,
+    NO_REVIEW,
+    NONE_NEAR,
     UnmatchedError,
     named,
     opinions_meant,
@@ -31,11 +34,14 @@ class Outcome:
         How many opinions it changed, or how many reviews it labelled.
     problem : str or None
         Why it matched nothing. None if it was applied.
+    from_earlier_file : bool
+        Whether it matched nothing only because it is about the reviews of an earlier file.
     """
 
     correction: Correction
     changed: int = 0
     problem: str | None = None
+    from_earlier_file: bool = False
 
 
 def apply(
@@ -76,8 +82,24 @@ def apply(
     is_empty = wanted.action == ADD and not len(
         after.where(pl.col("theme") == after.steps[-1].correction.theme)
     )
-    problem = "no opinion is near it, so it needs example quotes" if is_empty else None
+    problem = _why_empty(after, wanted, is_new) if is_empty else None
     return after, Outcome(wanted, int((themes | kinds).sum()), problem)
+
+
+def inherited(outcome: Outcome) -> Outcome:
+    """For a correction that came with a saved model, whose quotes a new file seldom has."""
+    if outcome.problem not in (NO_QUOTE, NO_REVIEW, NONE_NEAR):
+        return outcome
+    return replace(outcome, problem="it is about an earlier file's reviews", from_earlier_file=True)
+
+
+def _why_empty(after: Ledger, added: Correction, is_new: bool) -> str:
+    if rival := theme_actions.rival(after):
+        advice = ", so rename that theme, or give quotes from this file as examples" * is_new
+        return f'the opinions near it are nearer to the theme "{rival}"{advice}'
+    if not is_new:
+        return NONE_NEAR
+    return NONE_NEAR + (" or its examples" if added.examples else ", so it needs example quotes")
 
 
 def _with_whole_quote(ledger: Ledger, wanted: Correction, mask: Mask) -> Correction:

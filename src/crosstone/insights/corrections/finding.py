@@ -12,6 +12,9 @@ from crosstone.insights.corrections.ledger import Ledger, Theme
 from crosstone.insights.corrections.quotes import saying
 
 EXAMPLES = 5
+NO_QUOTE = "no opinion has these words, or words like them"
+NO_REVIEW = "there is no such review"
+NONE_NEAR = "no opinion in this file is near it"
 # The cosine between a theme's examples and the centre of the same theme under another name.
 _SAME_THEME = 0.75
 

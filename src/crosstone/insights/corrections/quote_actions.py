@@ -9,6 +9,7 @@ import polars as pl
 from crosstone.arrays import Ints, unit_length
 from crosstone.insights.corrections.correction import Correction
 from crosstone.insights.corrections.finding import (
+    NO_QUOTE,
     UnmatchedError,
     named,
     opinions_meant,
@@ -20,7 +21,6 @@ from crosstone.insights.opinions import COMPLAINT, PRAISE
 from crosstone.insights.themes.model import TYPICAL
 
 _SENTIMENTS = {COMPLAINT: "negative", PRAISE: "positive"}
-_ABSENT = "no opinion has these words, or words like them"
 # The cosines with a moved quote from which another may follow it, and from which it does.
 _SIMILAR, _THE_SAME = 0.7, 0.8
 # Clauses of one review share their context, and so seem more alike than they are.
@@ -39,7 +39,7 @@ def move(ledger: Ledger, wanted: Correction, taken: Collection[str]) -> Ledger:
         quoted = np.intersect1d(quoted, ledger.where(pl.col("kind") == pl.lit(kind)))
         moved = np.union1d(quoted, _similar(ledger, wanted, quoted, kind))
     if not len(moved):
-        raise UnmatchedError(_ABSENT)
+        raise UnmatchedError(NO_QUOTE)
     ledger = ledger.with_opinions(quoted, pinned=True)
     ledger = _out_of_their_themes(ledger, moved)
     if theme is None:
@@ -88,7 +88,7 @@ def tone(ledger: Ledger, wanted: Correction) -> Ledger:
     kind = wanted.to or ""
     found = _near_identical(ledger, wanted)
     if not len(found) and not len(_near_identical(ledger, replace(wanted, kind=kind))):
-        raise UnmatchedError(_ABSENT)
+        raise UnmatchedError(NO_QUOTE)
     flipped = np.intersect1d(found, ledger.where(pl.col("kind") != kind))
     ledger = _of_kind(ledger, found, kind).with_opinions(flipped, theme=None, aspect=None)
     specific = ledger.opinions[flipped].filter(~pl.col("vague"))

@@ -111,6 +111,16 @@ def add(ledger: Ledger, wanted: Correction, thorough: bool = False) -> Ledger:
     return ledger.with_step(Step(done, shareable, examples), table)
 
 
+def rival(ledger: Ledger) -> str | None:
+    """The theme that has most of the opinions near the one that was added last."""
+    added = ledger.steps[-1].correction
+    is_themed = pl.col("theme").is_not_null()
+    rows = ledger.where(pl.col("kind") == added.kind, ledger.under(added.question), is_themed)
+    rows = ledger.space.worth_comparing(rows, added.theme or "")
+    near = rows[ledger.space.cosines(rows, ledger.centres[-1]) > _NEAR]
+    return next(iter(ledger.opinions["theme"].gather(near).mode().sort()), None)
+
+
 def _same_themes(ledger: Ledger, theme: Theme, centre: Floats) -> list[str]:
     """Discovery knows nothing of added themes, so on another file it may find one for itself."""
     table = ledger.themes.with_columns(cosine=ledger.centres @ centre).filter(

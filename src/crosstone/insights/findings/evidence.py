@@ -28,7 +28,8 @@ class Evidence:
         to_check: record, text, predicted, confidence, reason and an empty label.
         trust: shares, share_intervals, expected_accuracy, stars and stages.
         previous: The `Findings.snapshot()` of an earlier analysis, to compare with.
-        corrections: If the user made any, how many were `applied` and how many `unmatched`.
+        corrections: If the user made any, how many were `applied` and how many `unmatched`,
+            and how many of those are about the reviews of an earlier file, `from_earlier_file`.
     """
 
     readings: Sequence[Reading]
