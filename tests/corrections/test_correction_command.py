@@ -51,10 +51,11 @@ def test_the_command_corrects_lists_and_undoes(folder, names):
         (["apply", "absent.json"], "absent.json"),
     ],
 )
-def test_a_mistyped_command_changes_nothing(folder, words, message):
+def test_a_mistyped_command_changes_nothing(folder, words, message, caplog):
     with pytest.raises(CrosstoneError, match=message):
         command("correct", folder, *words)
     assert not (folder / "corrections.json").exists()
+    assert not caplog.text
 
 
 def test_analyze_names_what_matched_nothing(example_model, tmp_path, names):

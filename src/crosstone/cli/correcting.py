@@ -1,5 +1,8 @@
 """The command that corrects a saved analysis."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,7 +53,8 @@ def correct(
     analysis = open_analysis(folder)
     if words:
         options = {"kind": kind, "question": question, "record": record, "aspect": aspect}
-        analysis = _changed(analysis, words, options | {"examples": example})
+        with _without_warnings():
+            analysis = _changed(analysis, words, options | {"examples": example})
     analysis.save()
     for position, outcome in enumerate(analysis.outcomes, 1):
         noun = "review" if outcome.correction.action == "label" else "opinion"
@@ -58,6 +62,17 @@ def correct(
         say(f"{position:3}. {outcome.correction}: {result or number(outcome.changed, noun)}")
     say(Story(analysis.evidence, analysis.findings).corrections or "There are no corrections.")
     say(f"Open {analysis.paths['report.html']}")
+
+
+@contextmanager
+def _without_warnings() -> Iterator[None]:
+    """The command tells what matched nothing itself, in its list or as an error."""
+    log = logging.getLogger("crosstone.jobs.result")
+    log.disabled = True
+    try:
+        yield
+    finally:
+        log.disabled = False
 
 
 def _changed(analysis: "Analysis", words: list[str], options: dict[str, object]) -> "Analysis":
