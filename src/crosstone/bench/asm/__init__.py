@@ -13,7 +13,7 @@ from crosstone.bench.harness import Bench, Table
 
 
 def run(bench: Bench) -> list[Table]:
-    reviews, presets = plan_of(bench).asm.reviews, presets_of(bench)
+    reviews, presets = plan_of(bench).main.reviews, presets_of(bench)
     data = cache(partial(Data, bench))
     topics = topic_tables(bench, data(reviews), presets)
     results = Results(bench, data, trials_of(bench))

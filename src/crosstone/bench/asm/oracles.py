@@ -25,8 +25,8 @@ def weighting(fold: Fold, by_network: Floats, weights: Floats) -> dict[str, floa
             hits = candidates[judged].argmax(axis=2) == fold.answers[judged, None]
             best[scored] = candidates[scored, hits.sum(axis=0).argmax()]
     return {
-        "own network": 100 * own.mean(),
-        "any network": 100 * right.mean(),
+        "own network": float(100 * own.mean()),
+        "any network": float(100 * right.mean()),
         "oracle weights": fold.accuracy(best),
     }
 

@@ -48,12 +48,12 @@ class Trial:
 
 @dataclass(frozen=True)
 class Plan:
-    #: For ASM, unless with the paper's preset.
-    asm: Budget = Budget(runs=3)
-    #: For the paper's preset, the ablations, the oracles, BO and MoE.
+    #: For BO, MoE and ASM, unless with the paper's preset.
+    main: Budget = Budget(runs=3, label_counts=LABEL_COUNTS)
+    #: For the paper's preset, the ablations and the oracles.
     static: Budget = Budget()
-    sampled: Budget = Budget(reviews=400)
-    adapter: Budget = Budget(reviews=400)
+    sampled: Budget = Budget(reviews=400, label_counts=LABEL_COUNTS)
+    adapter: Budget = Budget(reviews=400, label_counts=LABEL_COUNTS)
     fine_tuned: Budget = Budget(reviews=200, targets=DOMAINS[:1])
     transformer: str = "sentence-transformers/all-MiniLM-L6-v2"
     transformer_epochs: int = 3
@@ -96,15 +96,14 @@ def trials_of(bench: Bench) -> list[Trial]:
     of_asm = [trial for preset in presets_of(bench) for trial in _of_preset(preset, plan)]
     if bench.preset:
         return of_asm
+    separate, alone = asm_name("separate"), partial(_method, "asm-separate")
     transformer = plan.transformer.rpartition("/")[2]
     return [
         *of_asm,
-        Trial(
-            "ASM, trained vectors alone", plan.static, partial(_method, "asm", vectors="trained")
-        ),
-        Trial("ASM, word table alone", plan.static, partial(_method, "asm", vectors=ENCODER)),
-        Trial("BO", plan.static, partial(_method, "bo")),
-        Trial("MoE", plan.static, partial(_method, "moe")),
+        Trial(f"{separate}, trained vectors alone", plan.static, partial(alone, vectors="trained")),
+        Trial(f"{separate}, word table alone", plan.static, partial(alone, vectors=ENCODER)),
+        Trial("BO", plan.main, partial(_method, "bo")),
+        Trial("MoE", plan.main, partial(_method, "moe")),
         Trial("ASM, contextual vectors", plan.sampled, partial(_method, "asm-contextual")),
         Trial(
             f"{transformer}, fine-tuned for {plan.transformer_epochs} epochs",
@@ -121,7 +120,7 @@ def trials_of(bench: Bench) -> list[Trial]:
 
 
 def _of_preset(preset: str, plan: Plan) -> list[Trial]:
-    budget = plan.static if preset == "paper" else plan.asm
+    budget = plan.static if preset == "paper" else plan.main
     at_random = partial(_method, "asm-random", preset=preset)
     trials = [
         Trial(asm_name(preset), budget, partial(_asm, preset)),
