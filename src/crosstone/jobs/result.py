@@ -191,10 +191,12 @@ class Analysis:
         # With several files, `reading` keeps what they have in common.
         shared = {k: v if all(o[k] == v for o in others) else None for k, v in first.items()}
         names = self.aspect_model.names if self.aspect_model else []
+        counted = self.findings.tally.reviews["sentiment"]
         return {
             "reading": shared | totals | ({"group": "file"} if others else {}),
             "files": readings,
             "unscored": self.evidence.reviews["sentiment"].null_count(),
+            "counts": {name: int((counted == name).sum()) for name in self.evidence.classes},
             **self.evidence.trust,
             **self.findings.to_json(),
             "unmentioned": [name for name in names if name not in self.aspects["aspect"]],
