@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -32,6 +33,11 @@ def report(page, served, finished):
 
 def results(served, analysis):
     return served.folder / Path(analysis).name / "results"
+
+
+def listing(served, analysis):
+    """Its row on the first page."""
+    return served.client.get("").text.split(f'href="{analysis}"')[1].split("</li>")[0]
 
 
 def complaints(page):
@@ -172,6 +178,32 @@ def test_a_label_counts_and_the_focus_moves_to_the_next_review(report):
     assert int(negative.inner_text()) == before + 1
     assert row.get_by_role("button", pressed=True).inner_text() == "Negative"
     assert row.evaluate("row => row.nextElementSibling.contains(document.activeElement)")
+
+
+def test_a_correction_counts_only_if_it_changes_something(served, finished):
+    def correct(**fields):
+        return served.client.post(f"{finished}corrections", json=fields).json()
+
+    analysis = crosstone.open_analysis(results(served, finished))
+    theme = analysis.themes.select("theme", "kind").row(0, named=True)
+    renamed = correct(action="rename", **theme, to="Noisy")
+    assert renamed["message"] == f'Rename "{theme["theme"]}" to "Noisy".'
+    theme["theme"] = "Noisy"
+    assert correct(action="rename", **theme, to="Noisy")["detail"].startswith("Nothing was changed")
+    assert correct(action="rename", **theme, to="  ")["detail"] == "Type a name for the theme."
+    assert correct(action="add", theme="  ")["detail"] == "Type a name for the theme."
+    assert 'already a theme "Noisy"' in correct(action="add", **theme)["detail"]
+    first, second = analysis.to_check["record"][:2]
+    for record, label in ((first, "negative"), (second, "negative"), (first, "neutral")):
+        correct(action="label", record=record, to=label)
+    _, *labels = crosstone.open_analysis(results(served, finished)).corrections
+    assert [(each.record, each.to) for each in labels] == [(second, "negative"), (first, "neutral")]
+
+    tones = re.findall(r"(\d+%) (positive|neutral|negative)</span>", listing(served, finished))
+    table = served.client.get(finished).text.split('class="spread tones"')[1]
+    in_report = re.findall(r'<tr class="(\w+)">.*?<td>(\d+%)</td>', table, re.S)
+    assert {name: share for share, name in tones} == dict(in_report[:3])
+    (results(served, finished) / "corrections.json").write_text("[]")
 
 
 def test_the_keyboard_corrects_and_history_keeps_the_place(report):

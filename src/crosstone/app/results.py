@@ -12,6 +12,7 @@ from crosstone.app.rendering import markup
 from crosstone.app.store import MissingError
 from crosstone.errors import CrosstoneError
 from crosstone.insights.corrections import FILE_NAME, LABEL, Correction, Outcome
+from crosstone.insights.corrections.correction import ADD, MOVE, RENAME, TONE
 from crosstone.jobs.labelling import labels_for
 from crosstone.jobs.result import Analysis
 from crosstone.report.page import render_page, script_hash
@@ -27,6 +28,8 @@ _DOWNLOADS = {
     "to-check.csv": "The reviews most worth checking",
     FILE_NAME: "Your corrections, for the command",
 }
+# Where a person types a theme's name, by action.
+_NAME_FIELDS = {RENAME: "to", ADD: "theme"}
 
 
 def report_page(request: Request, desk: Desk, key: str) -> HTMLResponse:
@@ -48,13 +51,16 @@ def report_page(request: Request, desk: Desk, key: str) -> HTMLResponse:
 
 @router.post("/analyses/{key}/corrections")
 def correct(desk: AtDesk, key: str, fields: Annotated[dict[str, Any], Body()]) -> dict[str, str]:
-    """One that matches nothing is refused, since the person is here to put it right."""
+    """One that changes nothing is refused, since the person is here to put it right."""
+    name = _NAME_FIELDS.get(str(fields.get("action")))
+    if name and not str(fields.get(name) or "").strip():
+        raise CrosstoneError("Type a name for the theme.")
 
     def corrected(analysis: Analysis) -> Analysis:
         changed = analysis.correct(Correction.from_dict(fields))
-        if problem := changed.outcomes[-1].problem:
+        if problem := _why_pointless(changed.outcomes[-1]):
             raise CrosstoneError(f"Nothing was changed: {problem}.")
-        return changed
+        return _without_replaced_labels(changed)
 
     return {"message": _described(desk.opened.change(key, corrected).outcomes[-1])}
 
@@ -106,10 +112,29 @@ def _facts(analysis: Analysis) -> dict[str, Any]:
     }
 
 
+def _why_pointless(outcome: Outcome) -> str | None:
+    if outcome.problem or outcome.changed:
+        return outcome.problem
+    if outcome.correction.action == ADD:
+        return f'there is already a theme "{outcome.correction.theme}"'
+    return "that is how it is already"
+
+
+def _without_replaced_labels(analysis: Analysis) -> Analysis:
+    """A review has one label, so a new one takes the place of any earlier."""
+    *earlier, last = analysis.corrections
+    for position, each in reversed(list(enumerate(earlier))):
+        is_same_review = (each.record, each.quote) == (last.record, last.quote)
+        if each.action == last.action == LABEL and is_same_review:
+            analysis = analysis.undo(position)
+    return analysis
+
+
 def _described(outcome: Outcome) -> str:
     step = capital(str(outcome.correction))
     if outcome.problem:
         return f"{step}. It matched nothing: {outcome.problem}."
-    if outcome.correction.action == LABEL:
-        return f"{step}."
-    return f"{step}: {count(outcome.changed, 'opinion')} changed."
+    # The page counts a theme in reviews, which its number of opinions would seem to contradict.
+    if outcome.correction.action in (MOVE, TONE) and outcome.changed > 1:
+        return f"{step}. {count(outcome.changed - 1, 'similar quote')} followed."
+    return f"{step}."
