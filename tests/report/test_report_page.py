@@ -25,6 +25,7 @@ from made_up import (
 )
 from pages import html_of, listed, texts
 
+import crosstone
 from crosstone.cli import printing
 from crosstone.insights.findings import find
 from crosstone.report import Story, render_page
@@ -313,3 +314,11 @@ def test_figures_that_seem_to_contradict_each_other_are_explained(accuracy, base
     html = html_of(evidence)
     assert said in html
     assert "probably counted too many as neutral and too few as negative." in html
+
+
+def test_the_terminal_accounts_for_text_that_says_nothing(example_model, tmp_path, capsys):
+    reviews = ["The room was lovely and quiet.", "The shower was cold all week.", "No comment"]
+    printing.analysis(crosstone.analyze(reviews, model=example_model, out=tmp_path))
+    printed = capsys.readouterr().out
+    assert "3 with text" in printed
+    assert "2 reviews scored, leaving out 1 with only words such as" in printed

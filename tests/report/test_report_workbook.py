@@ -185,3 +185,10 @@ def test_what_excel_cannot_hold_is_cut_and_said_to_be(path, monkeypatch):
     assert len(long.encode("utf-16-le")) // 2 <= 32_767
     assert column(book["Reviews"], "date")[0].value == "0001-01-01"
     assert "The Reviews sheet holds the first 2 of 3 rows" in summary(book)
+
+
+def test_a_new_theme_has_no_count_for_last_time(path):
+    book = written(notes_app(compared=True), path)
+    first = [column(book["Last time"], name)[0].value for name in ("theme", "before", "note")]
+    assert first == ["Crashes on launch", None, "not a theme then"]
+    assert "not a theme then" in summary(book)
