@@ -71,6 +71,42 @@ def test_short_answers_with_a_sentence_now_and_then_are_text():
     assert reading_of({"Keep": words, "Drop": words}).text == ["Keep", "Drop"]
 
 
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ["the search", "nothing", "n/a"],
+        ["Price", "price", "Speed", "Speed.", "Exports"],
+        ["the team", "Support", "easy to use", "Reports", "the app", "Speed", "Price", "exports"],
+    ],
+)
+@pytest.mark.parametrize("header", ["What should we improve?", "Why that score?", "Improve"])
+def test_short_typed_answers_are_text_however_often_they_repeat(header, answers):
+    columns = {header: one_of(*answers), "What else?": prose}
+    assert reading_of(columns).text == list(columns)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("What should we improve?", one_of("Price", "The search", "Nothing", "N/A")),
+        ("What should we improve?", one_of("price", "speed", "none")),
+        ("What did you like?", sometimes(phrase, 0.1, otherwise=some_of(*EVENTS))),
+        ("Would you change anything?", one_of("yes", "no", "not sure", "n/a")),
+        ("How did you hear of us?", one_of("Google", "google", "a friend", "radio")),
+    ],
+)
+def test_options_and_facts_beside_a_question_stay_unread_with_a_note(header, cells):
+    reading = reading_of({header: cells, "What else?": prose})
+    assert reading.unread == [header]
+    assert reading.notes == [f'The words in "{header}" are not scored. --text can add them.']
+
+
+@pytest.mark.parametrize("headers", [("Start doing", "Stop doing"), ("More of", "Less of")])
+def test_a_small_survey_of_short_answers_alone_is_read(headers):
+    words = one_of(*EVERYDAY, "Long calls", "Team lunch", "Late changes", "Nothing")
+    assert read_reviews(table(dict.fromkeys(headers, words)).head(25)).reading.text == [*headers]
+
+
 def test_worded_answers_of_any_strength_are_ratings():
     answers = ["Extremely dissatisfied", "Slightly unhappy", "Neither good nor poor", "Satisfied"]
     frame = pl.DataFrame({"text": "It was a stay", "rating": [*answers, "Extremely likely"]})

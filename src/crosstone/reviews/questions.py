@@ -19,6 +19,7 @@ _FAULTS = re.compile(
     r"|downside|frustrat|annoy|disappoint|dissatis|unhappy|wrong|missing|lack|differently"
     r"|(?:stop|prevent|keep|hold)\w* you|why not|not (?:work|meet|address|go)"
     r"|would have (?:helped|made)|make \w+(?: \w+){0,2} (?:more|easier)"
+    r"|(?:start|stop)(?: \w+){0,3} doing"
     r"|verbess|besser|stor(?:t|te|en)\b|gestort|(?:ge)?fehlt|vermiss|andern\b|kritik|schlecht"
     r"|schwach|nachteil|amelior|mieux|deplu|decu|manqu|changer|faible|inconven|mejor(?:ar|as?\b)"
     r"|cambiar|falt[aoe]|desventaj|miglior(?:ar|er|am)|difett|melhor(?:ar|ia)|mudar|verbeter|beter"
@@ -32,6 +33,7 @@ _TROUBLES = re.compile(
 _PRAISE = re.compile(
     r"\b(?:like[ds]?\b|love|enjoy|best\b|favou?rite|well\b|good\b|strength|pros?\b|positi[vfe]"
     r"|advantage|apprecia|highlight|(?:most|least) (?:useful|helpful|valuable)|value most"
+    r"|(?:keep|continue) doing"
     r"|gef[ai]e?ll?|gut\b|starken|vorteil|aim[e]|appreci|plu\b|forts\b|avantage|gust[aoe]"
     r"|lo mejor|ventaja|piac[ei]|apprezz|pregi|gost[aoe]|leuk|beviel|bevallen|goed\b|pluspunt"
     r"|(?:s)?podoba|zalety|gillade|плюс|достоин|(?:по)?нрав)"
@@ -58,7 +60,7 @@ def is_question(header: str) -> bool:
     """Whether a header is a survey's question, whose words don't describe the column."""
     words = spaced(header)
     length = len(words.split())
-    is_marked = re.search(rf"(?i)[?？¿]|^{_CODE}", header) is not None
+    is_marked = re.search(rf"(?i)[?？¿]|^{_CODE}|^\w+ doing\b", header) is not None
     return is_marked or len(header.split()) >= 9 or (length >= 3 and bool(_ASKING.search(words)))
 
 

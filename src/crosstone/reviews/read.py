@@ -7,10 +7,10 @@ import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.reviews.cells import as_text, as_values
-from crosstone.reviews.columns import roles
+from crosstone.reviews.columns import TextColumns, roles
 from crosstone.reviews.columns.identifying import find_author, find_identifying
 from crosstone.reviews.columns.profile import Column, all_named, listed
-from crosstone.reviews.columns.text import is_closed, is_prose
+from crosstone.reviews.columns.text import asks_for_opinion, is_closed, is_prose
 from crosstone.reviews.columns.voices import is_reply
 from crosstone.reviews.dates import parse_dates
 from crosstone.reviews.groups import group_names
@@ -70,6 +70,7 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
 
     text = list(filter(is_filled, reading.text)) or reading.text
     identifying = [c for c in find_identifying(found.free) if c not in released] + found.personal
+    unread = [column for column in found.free if column not in identifying]
     author = find_author(identifying)
     if rating:
         others = {column.name: column.header for column in roles.rating_candidates(found.free)}
@@ -85,9 +86,9 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
         questions={name: asked for name, asked in opened.text.questions.items() if name in text},
         identifying=[column.name for column in identifying],
         author=author.name if author else None,
-        unread=[column.name for column in found.free if column not in identifying],
+        unread=[column.name for column in unread],
         not_personal=[column.name for column in released],
-        notes=notes + _left_out(found.free, opened.text.copies, whole.fields["note"]),
+        notes=notes + _left_out(found.free, unread, opened.text, whole.fields["note"]),
     )
     return Reviews(reading, whole.records, whole.fields.with_columns(**fields))
 
@@ -107,14 +108,18 @@ def _dates(column: Column, day_first: bool | None, notes: list[str]) -> pl.Serie
     return dates
 
 
-def _left_out(free: list[Column], copies: list[str], row_notes: pl.Series) -> list[str]:
+def _left_out(
+    free: list[Column], unread: list[Column], text: TextColumns, row_notes: pl.Series
+) -> list[str]:
     notes = []
     if replies := [c for c in free if is_reply(c) and c.length > 3]:
         notes.append(f"The owner's replies in {listed(replies)} are not scored.")
-    if repeating := [column for column in free if column.name in copies]:
+    if repeating := [column for column in free if column.name in text.copies]:
         notes.append(f"The words in {listed(repeating)} repeat other columns, and count once.")
     prose = [c for c in free if c.length >= 4 and is_prose(c) and not is_closed(c)]
-    if others := [column for column in prose if column not in replies + repeating]:
+    if text.questions:
+        prose += [c for c in unread if c.is_typed or (asks_for_opinion(c) and c.has_phrases)]
+    if others := [c for c in free if c in prose and c not in replies + repeating]:
         notes.append(f"The words in {listed(others)} are not scored. --text can add them.")
     if too_long := int((row_notes == TOO_LONG).sum()):
         notes.append(f"{too_long:,} review(s) are {TOO_LONG}, and are not scored.")

@@ -37,7 +37,7 @@ def find_author(identifying: Sequence[Column]) -> Column | None:
         and (
             (column.says(vocab.PERSON, vocab.NAME) and column.words <= kinds)
             or column.share(f"^{_EMAIL}") > 0.5
-            or (_has_full_names(column) and not column.header)
+            or (column.has_full_names and not column.header)
         )
     ]
     ids = (column for column in identifying if column.says_only(vocab.ID) and column.variety > 0.5)
@@ -80,10 +80,6 @@ def _cells_identify(column: Column) -> bool:
         return False
     if column.share(_IP) > 0.3 or (column.share(_PHONE) > 0.3 and column.dates < 0.5):
         return True
-    if _has_full_names(column) and column.distinct > 12 and not column.says(vocab.TRAIT):
+    if column.has_full_names and column.distinct > 12 and not column.says(vocab.TRAIT):
         return True
-    return column.variety > 0.5 and (_has_full_names(column) or column.share(_TOKEN) > 0.8)
-
-
-def _has_full_names(column: Column) -> bool:
-    return column.has_names and column.length > 1.3
+    return column.variety > 0.5 and (column.has_full_names or column.share(_TOKEN) > 0.8)

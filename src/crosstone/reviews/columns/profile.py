@@ -11,7 +11,7 @@ from crosstone.errors import CrosstoneError
 from crosstone.reviews import questions
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.answers import is_empty_answer
-from crosstone.reviews.cells import as_values
+from crosstone.reviews.cells import as_text, as_values
 from crosstone.reviews.dates import RELATIVE, date_share
 from crosstone.reviews.language import is_common_english
 from crosstone.reviews.reading import Overrides
@@ -19,6 +19,8 @@ from crosstone.reviews.scales import parse_rating
 
 #: The share of a column's cells that settles what it holds.
 MOSTLY = 0.6
+#: A closed question seldom offers more.
+FEW_OPTIONS = 7
 
 _ROLES = ("title", "rating", "date", "group", "label")
 _ROLE_OPTIONS = {role: f"--{role}" for role in _ROLES} | {"version": "--version-column"}
@@ -31,6 +33,7 @@ _NOT_WORDS = (
     r"""|^\[\s*['"{\d]|^\{\s*['"]|^(?i:true|false)$"""
 )
 _PERSONAL_NAME = r"^\p{Lu}[\p{L}'.-]*(?: (?:\p{Lu}[\p{L}'.-]*|van|von|de|der|da|di|\d+)){0,3}$"
+_YES = r"(?i)^(?:yes|ja|oui|s[iíì]m?)\W*$"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 _VERDICT = (
     r"(?i)\b(?:stars?|great|good|nice|best|love[sd]?|excel\w+|excep\w+|super\w*|amazing|perfe\w+"
@@ -98,6 +101,22 @@ class Column:
         sizes = self.options.str.len_chars()
         total = float(sizes.sum())
         return float(sizes.filter(self.options.is_first_distinct()).sum()) / total if total else 1.0
+
+    @cached_property
+    def is_typed(self) -> bool:
+        """Whether answers are as uneven as people type them. A form spells each option one way."""
+        cells = as_text(spread(self.values.drop_nulls(), _SAMPLE)).drop_nulls().str.head(200)
+        plain = cells.str.to_lowercase().str.replace_all(r"\W", "").alias("plain")
+        variants = cells.n_unique() - plain.n_unique()
+        empty = cells.filter(pl.select(is_empty_answer(pl.lit(cells), self.box)).to_series())
+        is_varied = self.options.n_unique() > FEW_OPTIONS
+        is_uneven = (
+            variants >= max(1, 0.1 * plain.n_unique())
+            or (is_varied and 0.15 <= self.share(r"^\p{Ll}+\b") <= 0.85)
+            or (is_varied and min(self.variety, self.novelty) > 0.5)
+            or empty.filter(empty.str.contains(r"^\p{Ll}")).n_unique() > 1
+        )
+        return is_uneven and self.has_phrases and self.share(_YES) < 0.15
 
     @cached_property
     def lengths(self) -> pl.Series:
@@ -172,6 +191,10 @@ class Column:
     def has_names(self) -> bool:
         """Whether the cells could be the names of people."""
         return self.share(_PERSONAL_NAME) >= 0.8
+
+    @property
+    def has_full_names(self) -> bool:
+        return self.has_names and self.length > 1.3
 
     @cached_property
     def is_capitalised(self) -> bool:

@@ -10,19 +10,26 @@ from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.authors import without_stand_ins
 from crosstone.reviews.columns.copies import without_copies
-from crosstone.reviews.columns.profile import MOSTLY, Column, all_named, listed, named_roles
+from crosstone.reviews.columns.profile import (
+    FEW_OPTIONS,
+    MOSTLY,
+    Column,
+    all_named,
+    listed,
+    named_roles,
+)
 from crosstone.reviews.columns.voices import holds_replies, is_reply, sounds_like_owner
 from crosstone.reviews.questions import wording
 from crosstone.reviews.reading import Overrides
 
 _OTHER_ROLES = (vocab.SUBJECT, vocab.PERSON, vocab.TRAIT, vocab.CONTACT, vocab.NAME, vocab.LABEL)
 _ABOUT_THE_RESPONDENT = vocab.NAME | vocab.OCCUPATION | {"live", "company", "email", "phone"}
+_OPEN_QUESTION = vocab.MAYBE_TEXT - vocab.ANSWER | {"anything", "warum", "pourquoi", "waarom"}
 _WRITE_IN = re.compile(
     r"(?i)(?:^|[-–:\[(._?/] ?)(?:others?|autres?|sonstiges|otros?|altro|outros?|anders)"
     r"(?:[\W_]+(?:please|specify|text|bitte|angeben|précisez|especifique))*[\W\d_]*$"
 )
 _FIRST_PERSON = r"(?i)\b(?:i|my|ich|mein\w*|je|j'ai|mon|mi|meu|mijn|я)\b"
-_FEW_OPTIONS = 7
 _TITLE_WORDS = 12
 
 
@@ -101,10 +108,16 @@ def is_closed(column: Column, usual_novelty: float = 1.0) -> bool:
     is_sentences = column.length >= 7 and column.share(r"[.!?]$") > 0.5
     return (
         column.novelty < 0.4 * usual_novelty
-        or (column.options.n_unique() <= _FEW_OPTIONS and column.novelty <= 0.6)
+        or (column.options.n_unique() <= FEW_OPTIONS and column.novelty <= 0.6)
         or (column.novelty < 0.15 and not is_sentences)
         or (column.distinct == 1 and column.sample[0] in column.header)
     )
+
+
+def asks_for_opinion(column: Column) -> bool:
+    """Whether a header asks for praise, faults, a reason or remarks, and not for a fact."""
+    is_open = column.is_question and column.says(vocab.TEXT, _OPEN_QUESTION)
+    return (bool(column.box) or is_open) and not column.says({"who", "when", "where"})
 
 
 def names_the_subject(column: Column) -> bool:
@@ -139,6 +152,7 @@ def _written(free: list[Column]) -> list[Column]:
         for column in prose
         if (_is_named(column) and (column.sample.len() < 30 or column.length >= 6))
         or not is_closed(column, novelty)
+        or _has_short_answers(column)
     ]
     own = [column for column in found if not _is_secondary(column)]
     length = max((column.length for column in own), default=0.0)
@@ -162,7 +176,14 @@ def _is_named(column: Column) -> bool:
 
 
 def _may_be_written(column: Column) -> bool:
-    return column.has_phrases if _is_named(column) else is_prose(column) and not _is_aside(column)
+    if _is_named(column):
+        return column.has_phrases
+    return (is_prose(column) or _has_short_answers(column)) and not _is_aside(column)
+
+
+def _has_short_answers(column: Column) -> bool:
+    is_named = column.has_full_names and not column.has_everyday_words
+    return asks_for_opinion(column) and column.is_typed and not is_named
 
 
 def _is_aside(column: Column) -> bool:
@@ -196,6 +217,7 @@ def _last_resort(columns: Sequence[Column], free: list[Column]) -> list[Column]:
         [column for column in called_text if not column.is_empty]
         or [column for column in wordy if column in hinted + sure or len(columns) == 1]
         or [column for column in wordy if is_prose(column) and not column.is_question][:1]
+        or [c for c in wordy if c.is_typed and c.has_everyday_words and not c.is_capitalised]
         or called_text
     )
 

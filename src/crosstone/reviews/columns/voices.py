@@ -37,8 +37,7 @@ def holds_replies(column: Column) -> bool:
     if not (is_reply(column) or column.says_only(vocab.ANSWER)):
         return False
     is_about = column.says(*_ABOUT_A_REPLY, {"by", "author", "status"})
-    is_signed = column.has_names and column.length > 1.3
-    return not is_about and (column.is_empty or (column.has_words and not is_signed))
+    return not is_about and (column.is_empty or (column.has_words and not column.has_full_names))
 
 
 def sounds_like_owner(column: Column) -> bool:
