@@ -97,14 +97,25 @@ def test_stars_mend_a_head_that_misreads_this_domain_and_random_stars_teach_noth
     target, truth, logits = made_up([400, 0, 400])
     misread = Logits.of(logits.values + 2.5 * target.vectors[:, [5]] * [1, 0, -1] - [0, 5, 0])
     rated = replace(target, stars=names(truth))
-    full, correction = weak_labels.learn(rated, misread, SENTIMENTS, SETTINGS)
+    full, correction, _ = weak_labels.learn(rated, misread, SENTIMENTS, SETTINGS)
     mended = misread.under(full.prior).values + correction(target.vectors)
     np.testing.assert_allclose(full.prior, [0.5, 0, 0.5], atol=0.05)
     assert accuracy(mended, truth) > accuracy(misread.values, truth) + 0.05
     senseless = replace(target, stars=names(truth[::-1]))
-    unchanged, correction = weak_labels.learn(senseless, misread, SENTIMENTS, SETTINGS)
+    unchanged, correction, _ = weak_labels.learn(senseless, misread, SENTIMENTS, SETTINGS)
     assert not correction.weights.any()
     np.testing.assert_array_equal(unchanged.values, misread.values)
+
+
+def test_what_stars_teach_sets_in_by_degrees():
+    target, truth, logits = made_up([150, 0, 150])
+    rated, supports = replace(target, stars=names(truth)), []
+    for fault in (0, 0.2, 0.4, 2.5):
+        misread = Logits.of(logits.values + fault * target.vectors[:, [5]] * [1, 0, -1] - [0, 5, 0])
+        supports.append(weak_labels.learn(rated, misread, SENTIMENTS, SETTINGS)[2])
+    assert 0 < min(supports) < max(supports) == 1
+    odds = [np.ptp(np.log(bounded(np.array([0.99, 0.01]), SETTINGS, s))) for s in (0, 0.5, 1)]
+    np.testing.assert_allclose(np.exp(odds), [1.4, (1.4 * 8) ** 0.5, 8])
 
 
 def test_self_training_learns_the_full_models_answers_and_not_the_files_prior():

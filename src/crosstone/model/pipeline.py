@@ -30,7 +30,7 @@ def fit_cascade(
     head = Logits.of(encoder.head.logits(target.vectors))
     full = blend(target, head, teacher, settings) if teacher else head
     full = to_target_prior(full, settings)
-    full, correction = weak_labels.learn(target, full, classes, settings)
+    full, correction, support = weak_labels.learn(target, full, classes, settings)
     corrected = Logits(head.values + correction(target.vectors), head.prior)
     practice, held_out = self_train(target, corrected, full, settings)
 
@@ -45,7 +45,7 @@ def fit_cascade(
         allowances = settings.encoder_allowance, settings.lone_student_allowance
         threshold = least_margin(held_out, softmax(full.evidence), encoder.polar, *allowances)
         cascade = replace(cascade, student=student, ask_encoder_below=threshold)
-    return cascade, bounded(full.prior, settings, confirmed=bool(correction.weights.any()))
+    return cascade, bounded(full.prior, settings, support)
 
 
 def _folded(weights: Sequence[float], *on_vectors: Linear) -> Linear:

@@ -13,7 +13,7 @@ def to_target_prior(logits: Logits, settings: Settings) -> Logits:
     return logits.under(estimate_prior(softmax(logits.values), logits.prior, settings.prior_rows))
 
 
-def bounded(prior: Floats, settings: Settings, confirmed: bool = False) -> Floats:
+def bounded(prior: Floats, settings: Settings, support: float = 0) -> Floats:
     """The prior to score under. A rare complaint in a happy file must still be found."""
-    odds = settings.confirmed_prior_odds if confirmed else settings.prior_odds
+    odds = settings.prior_odds ** (1 - support) * settings.confirmed_prior_odds**support
     return normalised(np.maximum(prior, prior.max() / odds))

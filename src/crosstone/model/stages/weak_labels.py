@@ -17,12 +17,18 @@ from crosstone.reviews import SENTIMENTS
 # The words get this much benefit of the doubt for each class, or no label could overrule them.
 _DOUBT = 0.05
 _PENALTIES = (10.0, 3.0, 1.0, 0.3, 0.1)
+# In standard errors of the held-out gain. All or nothing at the threshold would let one label
+# switch the correction and the prior's bound for the whole file.
+_BEYOND_LUCK, _PHASE_IN = 1.65, 1.0
 
 
 def learn(
     target: Dataset, logits: Logits, classes: Sequence[str], settings: Settings
-) -> tuple[Logits, Linear]:
-    """The logits given each row's stars or label, and the correction that those teach for all."""
+) -> tuple[Logits, Linear, float]:
+    """The logits given each row's stars or label, and the correction that those teach for all.
+
+    Last comes its support, from 0 to 1: how much of what they taught is kept.
+    """
     likelihoods = _likelihoods(target, logits.values, classes, settings)
     known = likelihoods.min(axis=1) < 1
     # A correction must help the logits as they will be when the model scores.
@@ -30,15 +36,18 @@ def learn(
     if tuple(classes) == SENTIMENTS:
         prior[NEUTRAL] = logits.prior[NEUTRAL]  # Stars say little about how many are neutral.
     scoring = logits.under(normalised(prior))
-    correction = _correction(target.vectors[known], scoring.values[known], likelihoods[known])
-    if correction.weights.any():
+    correction, support = _correction(
+        target.vectors[known], scoring.values[known], likelihoods[known]
+    )
+    if support:
         # Labels teach the prior too. That part is taken out, so that the prior stays explicit.
-        values = scoring.values + correction(target.vectors)
-        logits = Logits(values, softmax(values).mean(axis=0))
-        correction = Linear(
-            correction.weights, correction.bias - np.log(logits.prior / scoring.prior)
+        taught = softmax(scoring.values + correction(target.vectors)).mean(axis=0)
+        bias = correction.bias - np.log(taught / scoring.prior)
+        correction = Linear(support * correction.weights, support * bias)
+        logits = Logits(logits.values + correction(target.vectors), logits.prior).under(
+            normalised(logits.prior ** (1 - support) * taught**support)
         )
-    return Logits(logits.values + np.log(likelihoods), logits.prior), correction
+    return Logits(logits.values + np.log(likelihoods), logits.prior), correction, support
 
 
 def _likelihoods(
@@ -57,11 +66,11 @@ def _likelihoods(
     return likelihoods
 
 
-def _correction(vectors: Floats, logits: Floats, likelihoods: Floats) -> Linear:
-    """Logits to add. They are zero unless they help on held-out rows by more than luck."""
+def _correction(vectors: Floats, logits: Floats, likelihoods: Floats) -> tuple[Linear, float]:
+    """Logits to add, and their support: how surely they help on held-out rows, from 0 to 1."""
     nothing = Linear(np.zeros((vectors.shape[1], logits.shape[1])), np.zeros(logits.shape[1]))
     if len(logits) < 2 * FOLDS:
-        return nothing
+        return nothing, 0.0
     # What a row's class probably is, given its words as well as its stars or label.
     soft_labels = normalised((softmax(logits) + _DOUBT) * likelihoods)
 
@@ -74,9 +83,11 @@ def _correction(vectors: Floats, logits: Floats, likelihoods: Floats) -> Linear:
     def log_likelihood(added: Floats | float) -> Floats:
         return np.asarray(np.log((softmax(logits + added) * likelihoods).sum(axis=1)))
 
-    def least_gain(penalty: float) -> float:
+    def judged(penalty: float) -> tuple[float, float, float]:
         gain = log_likelihood(out_of_fold(len(logits), partial(trial, penalty))) - log_likelihood(0)
-        return float(gain.mean() - 1.65 * gain.std() / np.sqrt(len(gain)))
+        error = gain.std() / np.sqrt(len(gain)) + 1e-12
+        return gain.mean() - _BEYOND_LUCK * error, gain.mean() / error, penalty
 
-    gain, penalty = max((least_gain(penalty), penalty) for penalty in _PENALTIES)
-    return fit(penalty, slice(None)) if gain > 0 else nothing
+    _, errors, penalty = max(map(judged, _PENALTIES))
+    support = float(np.interp(errors - _BEYOND_LUCK, (-_PHASE_IN, _PHASE_IN), (0, 1)))
+    return fit(penalty, slice(None)) if support else nothing, support
