@@ -254,6 +254,22 @@ def test_the_user_says_what_is_personal():
         reading_of(columns, personal=["Hotel"], group="Hotel")
 
 
+@pytest.mark.parametrize("header", ["Driver", "Server", "Stylist name", "Agent", "Who served you?"])
+def test_names_of_staff_are_personal(header):
+    staff = one_of("Gareth Pugh", "Mina Sorensen", "Leo Baptiste")
+    reading = reading_of({header: staff, "review": prose})
+    assert (reading.group, reading.identifying) == (None, [header])
+    assert reading_of({header: staff, "review": prose}, group=header).group == header
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [("Retailer", ["Ann Voss", "Tate Moran"]), ("Printer", ["Home Pro", "Office Plus"])],
+)
+def test_names_of_shops_and_products_stay_the_group(header, names):
+    assert reading_of({header: one_of(*names), "review": prose}).group == header
+
+
 def test_inspect_lists_every_column_and_how_to_override_it(tmp_path):
     columns = {"When": day, "Mail": email, "Seats": number(1, 4), "Q1. What went wrong?": prose}
     path = saved(table(columns), tmp_path)

@@ -98,6 +98,15 @@ PERSON = _set(
     "by assignee requester sender auteur autor autore utilisateur usuario utente cliente "
     "benutzer kunde gast klant pengguna penulis автор пользователь kullanıcı huésped"
 )
+# Members of staff, apart from those that an ending such as "-er" or "-ist" gives away.
+STAFF = _set(
+    "who agent staff rep representative nurse chef coach guide host crew mechanic barista "
+    "associate colleague consultant assistant attendant driver waiter waitress technician"
+)
+NOT_STAFF = _set(
+    "retailer supplier carrier manufacturer publisher provider developer vendor seller operator "
+    "dealer distributor insurer lender maker center theater sector flavor cluster chapter offer"
+)
 NAME = _set(
     "name names nom nombre nome naam nama имя isim handle slug nickname surname prénom apellido "
     "vorname nachname"

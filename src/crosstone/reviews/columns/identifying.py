@@ -17,7 +17,7 @@ _MEASURES = (vocab.COUNT, vocab.RATING, {"reviews", "photos", "photo", "played"}
 
 def find_identifying(columns: Sequence[Column]) -> list[Column]:
     """Of the columns with no role, those that identify a person by their header or their cells."""
-    return [column for column in columns if _header_identifies(column) or _cells_identify(column)]
+    return [c for c in columns if _header_identifies(c) or _cells_identify(c) or names_staff(c)]
 
 
 def find_author(identifying: Sequence[Column]) -> Column | None:
@@ -42,6 +42,17 @@ def find_author(identifying: Sequence[Column]) -> Column | None:
     ]
     ids = (column for column in identifying if column.says_only(vocab.ID) and column.variety > 0.5)
     return max(people, key=merit, default=None) or next(ids, None)
+
+
+def names_staff(column: Column) -> bool:
+    """Whether the cells are people's names, under a header that says a role or asks who."""
+    if column.says(vocab.STAFF):
+        is_named = column.has_names and (column.has_full_names or not column.says(vocab.SUBJECT))
+    else:
+        has_role = any(word.endswith(("er", "or", "ist", "ian")) for word in column.words)
+        is_thing = column.says(vocab.NOT_STAFF, vocab.SUBJECT, vocab.MAYBE_SUBJECT, vocab.TRAIT)
+        is_named = has_role and not (is_thing or column.is_question) and column.has_full_names
+    return is_named and column.has_phrases and not column.has_everyday_words
 
 
 def _header_identifies(column: Column) -> bool:

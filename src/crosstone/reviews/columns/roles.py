@@ -8,6 +8,7 @@ import polars as pl
 from crosstone.errors import CrosstoneError
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.cells import as_values
+from crosstone.reviews.columns.identifying import names_staff
 from crosstone.reviews.columns.profile import MOSTLY, Column, all_named, listed, named_roles
 from crosstone.reviews.columns.text import TextColumns, names_the_subject
 from crosstone.reviews.columns.voices import is_reply
@@ -189,6 +190,8 @@ def _date_rank(column: Column) -> Rank:
 def _group_rank(column: Column) -> Rank:
     words = column.words
     if column.is_question or column.says(vocab.PERSON, vocab.CONTACT, vocab.COUNT, vocab.TRAIT):
+        return ()
+    if names_staff(column):
         return ()
     is_id = column.says(vocab.ID, {"asin", "sku"}) and not column.says(vocab.NAME)
     if not is_id and not column.is_link and (column.is_numeric or column.ratings > 0.8):
