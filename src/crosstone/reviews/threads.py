@@ -13,8 +13,8 @@ _MAIL_COLON = re.compile(r":(?:(?<=\d:)\d|(?<=From:)|(?<=Von:)|(?<=De:)|(?<=De :
 # "On 3 March they wrote:" is the writer's own story. A mail program adds a time or an address.
 _ATTRIBUTION = re.compile(
     r"(?<!\S)(?:On|Am|Le|El|Il|Em|Op|Den|W dniu) (?=[^\n]{0,30}\d)(?=[^\n]{0,120}(?:\d:\d\d|@))"
-    rf"(?:[^\n.!?]|\.(?! [A-Z][a-z]+ [a-z])|\n(?=\S*@|{_WROTE})){{1,160}}?\s(?:{_WROTE})"
-    r"(?: [^\n:]{1,80})? ?:"
+    rf"(?:[^\n.!?]|\.(?! [A-Z][a-z]+ [a-z])|\n(?=(?:[^\n<]{{0,40}}<)?\S*@|{_WROTE}))"
+    rf"{{1,160}}?\s(?:{_WROTE})(?: [^\n:]{{1,80}})? ?:"
 )
 _MAIL_HEADER = re.compile(
     r"(?i:-{2,3} ?(?:original message|forwarded message|ursprüngliche nachricht|message d'origine"
@@ -24,7 +24,7 @@ _MAIL_HEADER = re.compile(
     r"|(?<!\S)From:[^\n@]{1,80}@[^\n]{1,80}\n(?:To|Cc|Subject):"
 )
 # Quoted lines open the text or follow "Sam wrote:", where bullets follow "Pros:" or a sentence.
-_LEAD = rf"[^\n]{{0,120}}\b(?:{_WROTE}|said)\b[^\n]{{0,80}}:\n"
+_LEAD = rf"[^\n]{{0,180}}\b(?:{_WROTE}|said)\b[^\n]{{0,80}}:\n"
 _QUOTED_LINES = re.compile(rf"\A>|(?m:^{_LEAD}>)")
 _QUOTED_LINE = re.compile(rf"(?m)^(?:{_LEAD})?>.*\n?")
 _DEVICES = ("iPhone", "iPad", "Android", "iOS", "phone", "device", "gesendet")
@@ -42,6 +42,12 @@ _SIGN_OFF = re.compile(
     r"|(?:mit )?\w+ grü(?:ß|ss)en?|(?:cordiali )?saluti|(?:met \w+ )?groet(?:en)?)[,.!]?"
     r"\n[A-ZÀ-Ý][\w.'-]*(?: [A-ZÀ-Ý][\w.'-]*){0,3}(?:,[^\n]{1,60})?(?=\n|$)"
 )
+# Without a closing phrase, a signature runs from a full name to a last line of contact details.
+_CONTACT_CARD = re.compile(
+    r"\n[A-ZÀ-Ý][\w'-]+(?: [A-ZÀ-Ý][\w.'-]*){1,3}(?:(?:,| \|)[^\n]{1,60})?(?:\n[^\n]{1,80}){0,4}"
+    r"\n(?:[\w.]{1,9}:? )?(?:[+(0][\d ()./-]{10,20}|\d{3}[ .-]\d{3}[ .-]\d{4}|\S+@\S+|www\.\S+)"
+    r"(?: [^\n]{1,60})?$"
+)
 _SENTENCE = re.compile(r"(?: [a-z']+){4}|\bP\.?S\b|(?: [a-z']+){2}[.!?]")
 _SIGNATURE_CHARS = 400
 
@@ -49,8 +55,10 @@ _SIGNATURE_CHARS = 400
 def without_earlier_mail(text: str) -> str:
     """A normalised text without the mail or the post that it answers."""
     own = text
-    if ">" in own and _QUOTED_LINES.search(own):
-        own = _QUOTED_LINE.sub("", own)
+    if ">" in own:
+        # Mail programs wrap a long attribution, which has to go whole with the lines it leads.
+        own = _ATTRIBUTION.sub(lambda lead: lead[0].replace("\n", " "), own)
+        own = _QUOTED_LINE.sub("", own) if _QUOTED_LINES.search(own) else own
     if "@" in own or "--" in own or "#-" in own or _MAIL_COLON.search(own):
         for start in (_MAIL_HEADER, _ATTRIBUTION):
             own = start.split(own, maxsplit=1)[0]
@@ -68,6 +76,9 @@ def without_signature(text: str) -> str:
     for sign_off in _SIGN_OFF.finditer(own, len(own) - _SIGNATURE_CHARS):
         if _is_signature(own[sign_off.end() :]):
             return _unless_empty(own[: sign_off.start()], text)
+    card = _CONTACT_CARD.search(own, len(own) - _SIGNATURE_CHARS)
+    if card and _is_signature(card[0]):
+        own = own[: card.start()]
     return _unless_empty(own, text)
 
 
