@@ -113,6 +113,14 @@ def test_worded_answers_of_any_strength_are_ratings():
     assert read_reviews(frame).fields["rating"].to_list() == [1, 2, 3, 4, 5]
 
 
+def test_two_worded_answers_have_a_scale_of_their_own():
+    reviews = read_reviews(
+        pl.DataFrame({"text": "It was a stay", "rating": ["Good", "Bad", "good"]})
+    )
+    assert (reviews.reading.scale, reviews.fields["rating"].to_list()) == ((0, 1), [1, 0, 1])
+    assert reviews.reading.notes == ['In "rating", "Bad" counts as 0 and "Good" as 1.']
+
+
 def test_a_write_in_belongs_to_its_closed_question():
     asked = {"Why recommend us to others?": prose, "Other comments": prose}
     write_ins = dict.fromkeys(["Other (please specify)", "Which did you visit? [Other]"], phrase)

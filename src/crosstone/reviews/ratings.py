@@ -46,6 +46,12 @@ def parse_ratings(column: pl.Series, header: str, scale: Scale | None = None) ->
         )
     cells, times = cells.gather(list(parsed)), counts.to_numpy()[list(parsed)]
     numbers, out_of = np.array(list(parsed.values()), float).T
+    notes = []
+    is_two_sided = len(set(numbers)) == 2 and numbers.min() < 3 < numbers.max()
+    if is_two_sided and all(map(scales.is_verdict, cells)) and max(scale or (0, 1)) == 1:
+        numbers, out_of = (numbers > 3).astype(float), np.ones_like(out_of)
+        bad, good = (min(cells.filter(numbers == side)) for side in (0, 1))
+        notes.append(f'In "{column.name}", "{bad}" counts as 0 and "{good}" as 1.')
     worst, best = scale or _scale(header, numbers.repeat(times), out_of.repeat(times))
     if worst == best:
         raise CrosstoneError("--scale goes from the worst rating to the best, as in 1-5.")
@@ -68,7 +74,7 @@ def parse_ratings(column: pl.Series, header: str, scale: Scale | None = None) ->
         written.replace_strict(cells, values.tolist(), default=None, return_dtype=pl.Float64),
         written.replace_strict(cells, stars, default=None, return_dtype=pl.String),
         (low, high),
-        notes=[f"{note}, and count as unrated."] if unread else [],
+        notes=[*notes, f"{note}, and count as unrated."] if unread else notes,
         is_nps=is_nps,
     )
 

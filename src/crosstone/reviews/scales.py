@@ -80,6 +80,11 @@ def parse_rating(written: str) -> Rating | None:
     return Rating(_THUMBS[text], 1) if text in _THUMBS else None
 
 
+def is_verdict(written: str) -> bool:
+    """Whether a rating is a word such as "Good", which has no number of its own."""
+    return _VERDICTS.fullmatch(" ".join(written.lower().split())) is not None
+
+
 def infer_scale(values: Numbers, out_of: Numbers) -> Scale:
     """The usual scale that fits these ratings. A few stray values, such as 99, don't stretch it."""
     low, high = usual_range(values)
