@@ -309,6 +309,16 @@ def test_a_keyed_record_without_words_is_kept(tmp_path):
     assert records.select("key", "stars").rows() == [("r1", 4), ("r2", 2), ("r3", 4)]
 
 
+@pytest.mark.parametrize(("score", "read"), [(2, 2), (9, None)])
+def test_siblings_may_name_their_fields_differently(score, read, tmp_path):
+    ios = [{"body": text, "stars": 5, "date": "2024-03-15"} for text in PROSE[:3]]
+    web = [{"content": text, "rating": score, "at": "2024-04-20"} for text in PROSE[3:5]]
+    fields = read_reviews(saved(tmp_path, json.dumps({"ios": ios, "web": web}), "a.json")).fields
+    assert fields["text"].to_list() == PROSE[:5]
+    assert fields["rating"].to_list() == [5, 5, 5, read, read]
+    assert fields["date"].dt.month().to_list() == [3, 3, 3, 4, 4]
+
+
 def test_records_of_another_kind_are_named_in_a_note(tmp_path):
     document = {"reviews": A, "faq": [{"asked": PROSE[5], "votes": 2}] * 9}
     reading = read_reviews(saved(tmp_path, json.dumps(document), "a.json")).reading

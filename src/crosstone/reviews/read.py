@@ -71,6 +71,7 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
     text = list(filter(is_filled, reading.text)) or reading.text
     identifying = [c for c in find_identifying(found.free) if c not in released] + found.personal
     unread = [column for column in found.free if column not in identifying]
+    left_out = _left_out(found.free, unread, opened.text, whole.fields["note"])
     author = find_author(identifying)
     if rating:
         others = {column.name: column.header for column in roles.rating_candidates(found.free)}
@@ -88,7 +89,7 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
         author=author.name if author else None,
         unread=[column.name for column in unread],
         not_personal=[column.name for column in released],
-        notes=notes + _left_out(found.free, unread, opened.text, whole.fields["note"]),
+        notes=notes + found.notes + left_out,
     )
     return Reviews(reading, whole.records, whole.fields.with_columns(**fields))
 

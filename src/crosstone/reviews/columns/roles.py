@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import polars as pl
 
@@ -15,6 +16,7 @@ from crosstone.reviews.columns.voices import is_reply
 from crosstone.reviews.dates import parse_dates
 from crosstone.reviews.labels import SENTIMENTS, canonical_labels
 from crosstone.reviews.questions import asks_to_recommend
+from crosstone.reviews.ratings import parse_ratings
 from crosstone.reviews.reading import Overrides
 
 Rank = tuple[int, ...]
@@ -40,13 +42,23 @@ class Roles:
         used = {*text.text, text.title, *(column.name for column in self.taken.values() if column)}
         if both := [column for column in self.personal if column.name in used]:
             raise CrosstoneError(f"{listed(both)} can't both be --personal and have a role.")
+        self.notes: list[str] = []
         self.free = [c for c in columns if c.name not in used and c not in self.personal]
 
     def take(self, role: str, find: Callable[[Sequence[Column]], Column | None]) -> Column | None:
         """The column of a role, which no later role can then have."""
         if role not in self.taken:
-            self.taken[role] = find(self.free)
-            self.free = [column for column in self.free if column is not self.taken[role]]
+            found = self.taken[role] = find(self.free)
+            self.free = [column for column in self.free if column is not found]
+            # Joined exports have a column each for one role, filled in their own rows.
+            while found and (other := find([c for c in self.free if _are_disjoint(found, c)])):
+                if role == "rating" and _scale_of(found) != _scale_of(other):
+                    self.notes.append(f"{listed([other])} is on another scale, and is not read.")
+                    break
+                self.notes.append(f"{listed([other])} is read as part of {listed([found])}.")
+                self.free.remove(other)
+                cells = as_values(found.values).fill_null(as_values(other.values))
+                found = self.taken[role] = replace(found, values=cells)
         return self.taken[role]
 
 
@@ -56,6 +68,7 @@ def find_rating(columns: Sequence[Column]) -> Column | None:
     fullest = max((column.filled for column in best), default=0)
     best = [column for column in best if column.filled > fullest - 0.2]
     rivals = [column for column in best if not column.sample.equals(best[0].sample)]
+    rivals = [column for column in rivals if not _are_disjoint(column, best[0])]
     if not rivals:
         return best[0] if best else None
     if _rating_rank(best[0]) < (3,):
@@ -111,6 +124,18 @@ def _top(columns: Sequence[Column], rank: Callable[[Column], Rank]) -> list[Colu
     ranks = {c: found for c in columns if not is_reply(c) and not c.is_empty and (found := rank(c))}
     best = max(ranks.values(), default=())
     return [column for column, found in ranks.items() if found == best]
+
+
+def _are_disjoint(first: Column, second: Column) -> bool:
+    if first.filled + second.filled > 1.2:  # the samples settle most pairs at no cost
+        return False
+    return not (
+        as_values(first.values).is_not_null() & as_values(second.values).is_not_null()
+    ).any()
+
+
+def _scale_of(rating: Column) -> tuple[float, float]:
+    return parse_ratings(rating.values, rating.header).scale
 
 
 def _is_on_a_scale(column: Column) -> bool:

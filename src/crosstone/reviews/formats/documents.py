@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from crosstone.errors import CrosstoneError
+from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.cells import cell_text
 from crosstone.reviews.formats.decoding import TextFile, pieces
 from crosstone.reviews.formats.grid import rows_table
@@ -188,6 +189,8 @@ def _is_sibling(other: _Collection, best: _Collection, fields: set[str]) -> bool
     """Whether a collection has most of the best one's fields, or some and a place like its own."""
     if not fields or other.is_list != best.is_list:
         return other.is_list == best.is_list and _has_reviews(other)
+    if best.is_list and _has_rated_text(best) and _has_rated_text(other):
+        return True
     own = _fields(other)
     shared = len(fields & own)
     if best.is_list and other.path[-1:] != best.path[-1:]:
@@ -197,6 +200,15 @@ def _is_sibling(other: _Collection, best: _Collection, fields: set[str]) -> bool
 
 def _has_reviews(collection: _Collection) -> bool:
     return any(map(has_text, collection.items[:SAMPLE]))
+
+
+def _has_rated_text(collection: _Collection) -> bool:
+    """Whether the items are reviews beyond doubt, whatever they call their fields."""
+    return any(
+        any(is_text(key) and isinstance(value, str) for key, value in item.items())
+        and any(vocab.says_only(vocab.words_of(key), vocab.RATING) for key in item)
+        for item in map(as_record, collection.items[:SAMPLE])
+    )
 
 
 def _fields(collection: _Collection) -> set[str]:
