@@ -285,6 +285,7 @@ def test_inspect_lists_every_column_and_how_to_override_it(tmp_path):
     def inspect(*options):
         return " ".join(CliRunner().invoke(app, ["inspect", str(path), *options]).output.split())
 
+    assert "When (for example, 2024-" in inspect()
     assert "What went wrong? (asks for faults)" in inspect()
     assert "--not-personal COLUMN releases one: Mail Not read. --text" in inspect()
     assert inspect().endswith("withholds one: Seats")

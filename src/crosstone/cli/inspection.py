@@ -16,7 +16,7 @@ def roles(found: "Reading") -> None:
     nps = ", Net Promoter Score" * found.is_nps
     details = {
         "rating": facts["scale"] and " ({} to {}{})".format(*facts["scale"], nps),
-        "date": facts["first_date"] and f" (first: {facts['first_date']})",
+        "date": facts["first_date"] and f" (for example, {facts['first_date']})",
     }
     for role in ("title", "rating", "date", "group"):
         row(role, "none" if facts[role] is None else f"{facts[role]}{details.get(role) or ''}")
