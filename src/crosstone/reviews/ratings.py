@@ -47,8 +47,8 @@ def parse_ratings(column: pl.Series, header: str, scale: Scale | None = None) ->
     cells, times = cells.gather(list(parsed)), counts.to_numpy()[list(parsed)]
     numbers, out_of = np.array(list(parsed.values()), float).T
     notes = []
-    is_two_sided = len(set(numbers)) == 2 and numbers.min() < 3 < numbers.max()
-    if is_two_sided and all(map(scales.is_verdict, cells)) and max(scale or (0, 1)) == 1:
+    # Only plain words, since "Very good" implies a longer scale.
+    if set(numbers) == {2, 4} and all(map(scales.is_verdict, cells)) and max(scale or (0, 1)) == 1:
         numbers, out_of = (numbers > 3).astype(float), np.ones_like(out_of)
         bad, good = (min(cells.filter(numbers == side)) for side in (0, 1))
         notes.append(f'In "{column.name}", "{bad}" counts as 0 and "{good}" as 1.')
