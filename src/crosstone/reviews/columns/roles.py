@@ -127,7 +127,8 @@ def _top(columns: Sequence[Column], rank: Callable[[Column], Rank]) -> list[Colu
 
 
 def _are_disjoint(first: Column, second: Column) -> bool:
-    if first.filled + second.filled > 1.2:  # the samples settle most pairs at no cost
+    # The samples settle most pairs at no cost.
+    if first.filled > 0.999 or second.is_empty or first.filled + second.filled > 1.2:
         return False
     return not (
         as_values(first.values).is_not_null() & as_values(second.values).is_not_null()
