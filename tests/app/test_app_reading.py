@@ -89,6 +89,9 @@ def test_a_workbook_asks_for_its_sheet_and_takes_a_header_row(page):
 
 def test_names_and_cells_stay_text_and_a_bad_file_is_explained(page, served):
     hostile = f'Review,{MARKUP}\n"</td>{MARKUP} the staff were very rude to us",1\n'
+    page.set_input_files("#picker", {"name": "empty.csv", "mimeType": "text/csv", "buffer": b""})
+    assert "Can't read empty.csv" in page.wait_for_selector("#app-alert:not(:empty)").inner_text()
+    assert not list(served.folder.rglob("empty.csv"))
     drop(page, {"notes.pdf": b"%PDF-1.7", f"{MARKUP}.csv": hostile.encode()})
     assert "not a table" in page.inner_text(".question")
     assert page.locator("main img").count() == 0
@@ -115,6 +118,8 @@ def test_a_comparison_takes_the_answers_stored_in_format_1(page, served):
     (earlier / "results" / "summary.json").write_text(json.dumps(summary))
     page.goto(served.address)
     drop(page, {"next.csv": AMBIGUOUS.encode()})
+    assert page.locator("#compare-hint").count() == 0
     choose(page, "Compare with", earlier.name)
+    assert page.is_visible("#compare-hint")
     assert cells(page, "date") == ["2 Jan 2026", "4 Mar 2026"]
     assert "“Branch”" in page.inner_text(".notes")

@@ -1,5 +1,6 @@
 """The app as a program: who may use it, what it takes, and what it leaves on disk."""
 
+import html
 import json
 import re
 import stat
@@ -172,6 +173,44 @@ def test_a_failed_analysis_says_why_and_can_be_changed(served):
     assert served.client.get(f"{analysis}downloads/reviews.csv").status_code == 404
     change["choices"] = {"scale": "wide"}
     assert served.client.patch(f"{analysis}files", json=change).status_code == 422
+
+
+def read_as(served, analysis, **choices):
+    """The page that shows how the first file reads with these choices."""
+    change = {"numbers": [1], "choices": choices}
+    served.client.patch(f"{analysis}files", json=change).raise_for_status()
+    return html.unescape(served.client.get(analysis).text)
+
+
+@pytest.mark.parametrize("prefix", ["", "AB-"])
+def test_a_file_without_words_has_no_reviews_whatever_is_chosen(served, prefix):
+    stock = f"sku,qty,price\n{prefix}1,2,3.5\n{prefix}2,5,7.25\n{prefix}3,9,1.10\n"
+    analysis = served.upload("stock.csv", stock.encode())
+    assert "It has no reviews" in served.client.get(f"{analysis}readable").json()["detail"]
+    for text in (None, ["sku"]):
+        page = read_as(served, analysis, text=text)
+        assert "It has no reviews" in page
+        assert " disabled>Analyse" in page
+
+
+def test_a_file_whose_only_words_come_late_is_kept(served):
+    late = "id,x\n" + "1,\n" * 10_500 + "2,The soup was cold and the waiter was rude.\n"
+    analysis = served.upload("late.csv", late.encode())
+    assert served.client.get(f"{analysis}readable").status_code == 200
+    assert "The soup was cold" in read_as(served, analysis, text=["x"])
+
+
+def test_a_scale_must_fit_and_files_that_differ_in_it_are_told(served):
+    rows = [f"{mark},The room on floor {n} was clean" for n, mark in enumerate([40, *[50] * 9])]
+    analysis = served.upload("a.csv", "\n".join(["Rating (/50),Review", *rows]).encode())
+    assert "hold no words" in read_as(served, analysis, text=["Rating (/50)"])
+    assert "60 to 50 doesn't fit" in read_as(served, analysis, text=None, scale=[60, 50])
+    page = read_as(served, analysis, scale=[50, 10])
+    assert "20 out of 50" in page
+    assert "no common score" not in page
+    stars = b"Stars,Review\n1,The soup was cold again\n5,A lovely meal and served fast\n"
+    served.client.post(f"{analysis}files?name=b.csv", content=stars).raise_for_status()
+    assert re.search("1 to 5, 10 to 50.* no common score", served.client.get(analysis).text)
 
 
 def test_cancelling_ends_the_process_that_does_the_work(served, example):

@@ -20,6 +20,7 @@ from crosstone.reviews import Overrides
 
 router = APIRouter()
 
+_MOST_PROBLEMS = 3
 _ENCODINGS = {
     "utf-8": "Unicode",
     "utf-16": "Unicode",
@@ -54,12 +55,15 @@ class Change(BaseModel):
 
 def setup_page(request: Request, desk: Desk, key: str) -> HTMLResponse:
     entry, job = desk.store.read(key), desk.runner.job(key)
+    seen = [(file, preview(desk.store.path(key, file), file.choices)) for file in entry.files]
+    scales = {each.reading.scale for _, each in seen if each.reading and each.reading.scale}
     return page(
         request,
         "setup.html",
         key=key,
         entry=entry,
-        files=[(file, preview(desk.store.path(key, file), file.choices)) for file in entry.files],
+        files=seen,
+        scales=sorted(scales),
         earlier=[each for each in shelf.listed(desk) if each.summary],
         encodings=_ENCODINGS,
         failure=job and job.error,
@@ -93,6 +97,21 @@ async def add_file(request: Request, desk: AtDesk, key: str, name: str) -> None:
                 file.write(piece)
         _check_is_draft(desk, key)
     await run_in_threadpool(_read_like_last_time, desk.store, key, slice(-1, None))
+
+
+@router.get("/analyses/{key}/readable")
+def readable(desk: AtDesk, key: str) -> None:
+    check_readable(desk.store, key)
+
+
+def check_readable(store: Store, key: str) -> None:
+    """A new analysis is worth keeping only if some file of it may have reviews."""
+    problems = []
+    for file in store.read(key).files:
+        if not (seen := preview(store.path(key, file), file.choices)).is_hopeless:
+            return
+        problems.append(f"Can't read {file.name}. {seen.problem}")
+    raise CrosstoneError(" ".join(problems[:_MOST_PROBLEMS]))
 
 
 @router.delete("/analyses/{key}/files/{number}")

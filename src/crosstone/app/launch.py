@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
+from crosstone.app.drafts import check_readable
 from crosstone.app.routes import web_app
 from crosstone.app.store import Store
 from crosstone.errors import CrosstoneError
@@ -56,7 +57,11 @@ def _first_page(store: Store, files: Sequence[Path]) -> str:
     for path in files:
         if not path.is_file():
             raise CrosstoneError(f"There is no such file as {path}. Check the name and the folder.")
-    return f"analyses/{store.create_from(files)}/" if files else ""
+    if not files:
+        return ""
+    with store.deleting_on_failure(key := store.create_from(files)):
+        check_readable(store, key)
+    return f"analyses/{key}/"
 
 
 def _show(address: str, private: Path) -> None:

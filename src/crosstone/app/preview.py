@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,10 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from crosstone.errors import CrosstoneError
-from crosstone.reviews import Overrides, Reading, read_reviews
+from crosstone.reviews import Overrides, Reading, Reviews, read_reviews
 from crosstone.reviews.cells import as_text
 from crosstone.reviews.formats import open_tables
+from crosstone.reviews.formats.table import Table
 from crosstone.reviews.opening import naming
 
 _ROWS = 4
@@ -28,6 +29,9 @@ _CONTROLS = {
     **dict.fromkeys(("--day-first", "--month-first"), "day_first"),
 }
 _OPTION = re.compile(r"(?<![\w\"-])--[a-z]+(?:-[a-z]+)*")
+# A code such as "AB-120" is no word. An emoji is, and so are scripts that are written unspaced.
+_WORD = r"(?:^|\s)[^\s\d]*\p{L}[^\s\d]*(?:\s|$)|[\p{Lo}\p{So}]"
+_NO_REVIEWS = "It has no reviews: none of its columns holds words."
 _OVERRIDES = TypeAdapter(Overrides)
 
 
@@ -49,6 +53,11 @@ class Preview:
     def notes(self) -> list[str]:
         return [without_options(note) for note in self.reading.notes] if self.reading else []
 
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether no choice could get reviews out of the file."""
+        return self.problem == _NO_REVIEWS or not (self.reading or self.asks or self.samples)
+
 
 def preview(path: Path, choices: Overrides) -> Preview:
     """Read the whole file as `analyze` will. A copy never changes, so the answer is kept."""
@@ -63,21 +72,60 @@ def _preview(path: Path, stored_choices: bytes) -> Preview:
         reviews = read_reviews(path, choices)
         if not reviews.reading.with_text:
             raise CrosstoneError("No record has any text to score. Check --text.")
+        if not _has_words(reviews.fields.select("text")):
+            raise CrosstoneError("The columns chosen as the text hold no words. Check --text.")
+        _check_scale(path, choices, reviews)
     except CrosstoneError as error:
         problem = str(error).removeprefix(f"Can't read {path.name}: ")
         asks = dict.fromkeys(filter(None, map(_CONTROLS.get, _OPTION.findall(problem))))
+        if "text" in asks and _is_wordless(path, choices):
+            return Preview(samples, sheets, None, [], _NO_REVIEWS, [])
         return Preview(samples, sheets, None, [], without_options(problem), list(asks))
     shown = reviews.fields.drop_nulls("text").head(_ROWS)
     rows = shown.with_columns(pl.col(pl.String).str.head(_LONGEST_CELL)).to_dicts()
     return Preview(_samples(reviews.records), sheets, reviews.reading, rows, None, [])
 
 
+def _has_words(table: pl.DataFrame) -> bool:
+    return any(as_text(column).str.contains(_WORD).any() for column in table)
+
+
+def _is_wordless(path: Path, choices: Overrides) -> bool:
+    """In every sheet and to its last row, since comments may be few and late."""
+    with suppress(CrosstoneError), naming(path):
+        blocks = (block for table in _tables(path, choices) for block in table.blocks)
+        return not any(map(_has_words, blocks))
+    return False
+
+
+def _tables(path: Path, choices: Overrides) -> list[Table]:
+    layout = Overrides(header_row=choices.header_row, encoding=choices.encoding)
+    return open_tables(path, layout, streaming=False)
+
+
+def _check_scale(path: Path, choices: Overrides, reviews: Reviews) -> None:
+    """The reader allows some stray cells, and a lopsided file's rarer marks can pass for those."""
+    if not (choices.scale and reviews.reading.scale):
+        return
+    try:
+        found = read_reviews(path, replace(choices, scale=None)).fields["rating"]
+    except CrosstoneError:
+        return
+    is_mark = found != 0  # A zero often stands for no rating.
+    lost = found.filter(is_mark & reviews.fields["rating"].is_null()).unique().sort()
+    if len(lost) and 2 * len(lost) >= found.filter(is_mark).n_unique():
+        worst, best = choices.scale
+        raise CrosstoneError(
+            f'A scale from {worst:g} to {best:g} doesn\'t fit "{reviews.reading.rating}", which '
+            f"has ratings of {lost[0]:g}. Correct --scale."
+        )
+
+
 def _outline(path: Path, choices: Overrides) -> tuple[list[str], dict[str, str]]:
     """The sheets, and the columns of the chosen or largest one, as far as they can be read."""
     sheets: list[str] = []
     with suppress(CrosstoneError), naming(path):
-        layout = Overrides(header_row=choices.header_row, encoding=choices.encoding)
-        tables = open_tables(path, layout, streaming=False)
+        tables = _tables(path, choices)
         sheets = [table.sheet for table in tables if table.sheet]
         chosen = [table for table in tables if choices.sheet in (None, table.sheet)]
         blocks = [next(table.blocks, pl.DataFrame()) for table in chosen]

@@ -5,6 +5,7 @@ onFiles(async ([first, ...others], button) => {
   const { key } = await (await upload("analyses", first)).json();
   try {
     for (const file of others) await upload(`analyses/${key}/files`, file);
+    await request("GET", `analyses/${key}/readable`);
     const earlier = button?.dataset.earlier;
     if (earlier) await request("PUT", `analyses/${key}/earlier`, { earlier });
   } catch (error) {
@@ -32,7 +33,7 @@ onClick("#confirmed", ({ value: key }) => {
   inTurn(async () => {
     await request("DELETE", `analyses/${key}/`);
     await redraw();
-    (byId("earlier") ?? byId("choose")).focus();
+    (document.querySelector(".shelf-name") ?? byId("choose")).focus();
     tell("The analysis is deleted.");
   });
 });
