@@ -78,7 +78,9 @@ def test_a_job_from_a_dropped_file_to_its_downloads(page, served, months):
     choose(page, "Rating column", "none")
     page.get_by_role("button", name="Analyse", exact=True).click()
     page.get_by_role("button", name="Cancel").click()
-    page.get_by_text("with your choices").wait_for()
+    page.get_by_text("The analysis is cancelled").wait_for()
+    assert focused(page) == "Analyse"
+    assert page.get_by_text("with your choices").is_visible()
     analyse(page)
     assert "Did we read" not in page.inner_text("main")
     assert "out of 5" not in page.inner_text("#summary")
@@ -122,6 +124,7 @@ def test_corrections_last_into_a_second_file(report, served, finished, months):
     assert not {first, second} & set(complaints(page))
     assert "2 corrections applied" in page.inner_text("#corrections")
     assert page.locator("#last-time").count() == 1
+    assert "Compared with spring.csv" in page.inner_text(".app-bar")
 
 
 def test_each_kind_of_correction_changes_the_counts_and_is_undone(report):
@@ -199,6 +202,9 @@ def test_a_correction_counts_only_if_it_changes_something(served, finished):
     _, *labels = crosstone.open_analysis(results(served, finished)).corrections
     assert [(each.record, each.to) for each in labels] == [(second, "negative"), (first, "neutral")]
 
+    draft = served.upload("later.csv", b"Review\nA lovely meal, served fast.\n")
+    home = served.client.get("").text
+    assert home.index(finished) < home.index("Not analysed yet") < home.index(draft)
     tones = re.findall(r"(\d+%) (positive|neutral|negative)</span>", listing(served, finished))
     table = served.client.get(finished).text.split('class="spread tones"')[1]
     in_report = re.findall(r'<tr class="(\w+)">.*?<td>(\d+%)</td>', table, re.S)
@@ -212,6 +218,11 @@ def test_the_keyboard_corrects_and_history_keeps_the_place(report):
     assert focused(page) == "crosstone"
     page.locator("#fix .name a").first.click()
     listed = page.inner_text("#count b")
+    bar, links, heading = (
+        page.locator(part).first.bounding_box() for part in (".app-bar", "nav", "h2:focus")
+    )
+    assert (bar["y"], links["y"]) == (0, bar["height"])
+    assert heading["y"] >= links["y"] + links["height"]
     page.go_back()
     page.keyboard.press("Tab")
     pencil = focused(page)
@@ -255,6 +266,7 @@ def test_a_copy_is_read_another_way_and_keeps_the_corrections(report):
     analyse(report)
     assert "Kept" in complaints(report)
     assert report.locator("#time").count() == 0
+    assert report.title().startswith("spring.csv (copy)")
 
 
 def test_a_correction_survives_a_kill_and_a_move_of_the_folder(served, finished, tmp_path):

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Request
 from fastapi.responses import FileResponse, HTMLResponse
 
+from crosstone.app import shelf
 from crosstone.app.desk import AtDesk, Desk
 from crosstone.app.guard import content_policy
 from crosstone.app.rendering import markup
@@ -33,14 +34,15 @@ _NAME_FIELDS = {RENAME: "to", ADD: "theme"}
 
 
 def report_page(request: Request, desk: Desk, key: str) -> HTMLResponse:
-    analysis = desk.opened.get(key)
+    analysis, entry = desk.opened.get(key), desk.store.read(key)
     questions = analysis.opinions["question"].drop_nulls().unique(maintain_order=True)
     values = {
         "downloads": {k: v for k, v in _DOWNLOADS.items() if k != FILE_NAME or analysis.outcomes},
         "steps": [(outcome, _described(outcome)) for outcome in analysis.outcomes],
         "can_add": analysis.aspect_model is not None,
         "questions": questions.to_list(),
-        "facts": {"name": desk.store.read(key).name, **_facts(analysis)},
+        "earlier": entry.earlier and shelf.one(desk, entry.earlier),
+        "facts": {"name": entry.name, **_facts(analysis)},
     }
     parts = {
         name: markup(request, f"report_{name}.html", **values) for name in ("head", "top", "body")
@@ -89,9 +91,12 @@ def download(desk: AtDesk, key: str, name: str) -> FileResponse:
 def copy(desk: AtDesk, key: str) -> dict[str, str]:
     """The same files, choices and corrections, ready to be analysed again."""
     store, old = desk.store, desk.store.read(key)
+    names = {each.name for each in shelf.listed(desk)}
     new = store.create_from([store.path(key, file) for file in old.files])
     with store.deleting_on_failure(new), store.changing(new) as entry:
-        entry.earlier = old.earlier
+        entry.earlier, entry.copy_number = old.earlier, 1
+        while entry.name in names:
+            entry.copy_number += 1
         for file, original in zip(entry.files, old.files, strict=True):
             file.choices = original.choices
         # To `analyze` it is then a rerun in the same folder, and to the app it is unfinished.

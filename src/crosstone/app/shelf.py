@@ -17,14 +17,16 @@ class Listed:
     created: datetime.datetime | None = None
     summary: dict[str, Any] | None = None
     state: str = ""
+    is_draft: bool = False
 
 
 def listed(desk: Desk) -> list[Listed]:
     """Newest first. One that can't be opened is listed too, so that it can be deleted."""
-    return [_listed(desk, key) for key in desk.store.keys()]  # noqa: SIM118
+    return [one(desk, key) for key in desk.store.keys()]  # noqa: SIM118
 
 
-def _listed(desk: Desk, key: str) -> Listed:
+def one(desk: Desk, key: str) -> Listed:
+    """It has no `created` if it is gone, or can't be opened."""
     try:
         entry = desk.store.read(key)
         created = entry.created.astimezone()
@@ -32,5 +34,6 @@ def _listed(desk: Desk, key: str) -> Listed:
             return Listed(key, entry.name, created, desk.opened.summary(key))
     except CrosstoneError as error:
         return Listed(key, key, state=str(error))
-    state = "Being analysed" if desk.runner.is_busy(key) else "Not analysed yet"
-    return Listed(key, entry.name, created, state=state)
+    if desk.runner.is_busy(key):
+        return Listed(key, entry.name, created, state="Being analysed")
+    return Listed(key, entry.name, created, is_draft=True)

@@ -46,17 +46,22 @@ class Upload(BaseModel):
 
 
 class Entry(BaseModel):
-    """analysis.json. `earlier` is the key of the analysis that this one is compared with."""
+    """analysis.json. `earlier` is the key of the analysis that this one is compared with.
+
+    `copy_number` tells a copy from its original, which has 0, and from the other copies.
+    """
 
     format_version: int = FORMAT_VERSION
     created: datetime.datetime
     files: list[Upload] = []
     earlier: str | None = None
+    copy_number: int = 0
 
     @property
     def name(self) -> str:
         first, *others = [file.name for file in self.files] or ["No files"]
-        return f"{first} and {len(others)} more" if others else first
+        name = f"{first} and {len(others)} more" if others else first
+        return name + {0: "", 1: " (copy)"}.get(self.copy_number, f" (copy {self.copy_number})")
 
     def file(self, number: int) -> Upload:
         for file in self.files:

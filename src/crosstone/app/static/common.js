@@ -6,6 +6,9 @@ export function tell(message) {
   byId("app-status").textContent = message;
 }
 
+/** The key in sessionStorage by which Cancel tells the page that follows it. */
+export const CANCELLED = `cancelled:${location.pathname}`;
+
 export function warn(message) {
   tell("");
   (document.querySelector("dialog[open] [role=alert]") ?? byId("app-alert")).textContent = message;

@@ -1,8 +1,11 @@
-import { byId, inTurn, onClick, request, warn } from "./common.js";
+import { CANCELLED, byId, inTurn, onClick, request, warn } from "./common.js";
 
 const PAUSE_MS = 200;
 
-onClick("#cancel", () => inTurn(() => request("DELETE", "job")));
+onClick("#cancel", () => {
+  sessionStorage.setItem(CANCELLED, "yes");
+  inTurn(() => request("DELETE", "job"));
+});
 
 async function follow() {
   const { busy, share, ...words } = await (await request("GET", "job")).json();

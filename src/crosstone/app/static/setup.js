@@ -1,5 +1,5 @@
 // Each change is saved at once, and the page is drawn again from how the file then reads.
-import { inTurn, onClick, redraw, request, tell } from "./common.js";
+import { CANCELLED, byId, inTurn, onClick, redraw, request, tell } from "./common.js";
 import { onFiles, upload } from "./files.js";
 
 const NO_COLUMNS = {
@@ -76,3 +76,8 @@ onFiles(async (files) => {
   [...document.querySelectorAll(".file h2")].at(-1)?.focus();
 });
 history.scrollRestoration = "manual";
+if (sessionStorage.getItem(CANCELLED)) {
+  sessionStorage.removeItem(CANCELLED);
+  tell("The analysis is cancelled. Your files and choices are kept.");
+  byId("start").focus();
+}
