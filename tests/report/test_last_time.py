@@ -194,3 +194,27 @@ def test_one_apps_versions_are_not_mistaken_for_anothers_past(groups, found):
     group = np.array(groups)[row // 150 if len(groups) == 4 else row % 6]
     findings = find(themed({"Lost": (row >= 300) & (row % 3 == 0)}, version=names, group=group))
     assert findings.version_changes["version"].to_list() == found
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "why"),
+    [
+        (JANUARY, [JANUARY], "it holds the same reviews."),
+        (FEBRUARY, [JANUARY], "no reviews dated after last time's latest (28 February 2024)."),
+        (JANUARY, [JANUARY, month(31, 9, 5, Slow=9)], "only 5 reviews dated after last time's"),
+        (JANUARY, [month(31, 9, 5, Slow=9)], "it has only 5 reviews, and each side needs 12."),
+        (month(0, 9, 5, Slow=9), [FEBRUARY], "last time had only 5 reviews, and each side"),
+    ],
+)
+def test_a_comparison_that_was_not_made_is_explained(earlier, later, why):
+    evidence = together(*later, previous=stored(together(earlier)))
+    said = str(Story(evidence, find(evidence)).opening["What changed"])
+    assert said.startswith("This export was not compared with last time, because")
+    assert why in said
+    assert "Nothing" not in said
+
+
+def test_a_period_that_is_too_small_to_compare_is_named():
+    evidence = together(JANUARY, month(31, 9, 5), files=["jan.csv", "feb.csv"])
+    said = str(Story(evidence, find(evidence)).opening["What changed"])
+    assert said.startswith("“feb.csv” was not compared with “jan.csv”, because it has only 5")

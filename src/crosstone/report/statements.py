@@ -8,6 +8,8 @@ import polars as pl
 
 from crosstone.insights.findings import Comparison, Evidence, Findings
 from crosstone.insights.findings.comparisons import FEWEST_COMPARED
+from crosstone.insights.findings.last_time import FEW_BEFORE, FEW_NEWER, SAME_REVIEWS, NotCompared
+from crosstone.insights.findings.steps import FEWEST_PER_SIDE
 from crosstone.insights.findings.trends import resolution
 from crosstone.report import phrases
 from crosstone.report.groups import Grouping
@@ -148,6 +150,26 @@ def sides(comparison: Comparison, findings: Findings) -> tuple[Filters | None, F
 def last_time_name(comparison: Comparison, groupings: Mapping[str, Grouping]) -> str:
     file = comparison.before.file
     return f"“{groupings['group'].label(file)}”" if file else "last time"
+
+
+def not_compared(skipped: NotCompared, groupings: Mapping[str, Grouping]) -> str:
+    """That a comparison which the reader expects was not made, and why."""
+    before, after = skipped.before, skipped.after
+    then, now = "last time", "this export"
+    if before.file and after.file:
+        then, now = (f"“{groupings['group'].label(file)}”" for file in (before.file, after.file))
+    start = f"{phrases.capital(now)} was not compared with {then}, because"
+    needed = f"and each side needs {FEWEST_PER_SIDE}"
+    if skipped.why == SAME_REVIEWS:
+        return f"{start} it holds the same reviews."
+    if skipped.why == FEW_BEFORE:
+        return f"{start} {then} had only {phrases.count(before.reviews, 'review')}, {needed}."
+    newer = ""
+    if skipped.why == FEW_NEWER and before.last_date:
+        newer = f" dated after last time's latest ({phrases.day(before.last_date)})"
+    if not after.reviews:
+        return f"{start} it has no reviews{newer}."
+    return f"{start} it has only {phrases.count(after.reviews, 'review')}{newer}, {needed}."
 
 
 def version_changes(

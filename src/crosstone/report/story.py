@@ -216,7 +216,12 @@ class Story:
         score = self.score_since_last_time if last_time and last_time.score_direction else ""
         if since_last_time := joined(" ", [score, _plainest(self.since_last_time)]):
             return since_last_time
-        if within := _plainest(self.version_changes + self.changes):
+        within = _plainest(self.version_changes + self.changes)
+        if findings.not_compared:
+            return joined(
+                " ", [statements.not_compared(findings.not_compared, self.groupings), within]
+            )
+        if within:
             return within
         if doubted := [statement for statement in self.changes if statement.current]:
             return joined(" ", [doubted[0].claim, doubted[0].doubt])

@@ -12,7 +12,7 @@ from crosstone.insights.findings.comparisons import compare_groups, differences
 from crosstone.insights.findings.coverage import coverage
 from crosstone.insights.findings.evidence import Evidence
 from crosstone.insights.findings.impact import impacts
-from crosstone.insights.findings.last_time import Comparison, compare_with_last_time
+from crosstone.insights.findings.last_time import Comparison, NotCompared, compare_with_last_time
 from crosstone.insights.findings.repeats import repeated
 from crosstone.insights.findings.score import Score, score_of
 from crosstone.insights.findings.snapshots import Snapshot
@@ -22,7 +22,7 @@ from crosstone.insights.findings.versions import compare_versions
 
 _SHORT_LIST = 3
 _IN_SUMMARY = (
-    *("score", "themes", "ranked_by", "coverage", "aspects", "last_time"),
+    *("score", "themes", "ranked_by", "coverage", "aspects", "last_time", "not_compared"),
     *("changes", "differences", "versions", "version_changes", "repeats"),
 )
 
@@ -45,6 +45,8 @@ class Findings:
         Quotes for each theme, and of the complaints that fit no theme.
     last_time : Comparison or None
         The comparison with an earlier analysis, or with the file of an earlier period.
+    not_compared : NotCompared or None
+        Why there is no such comparison, if there was something to compare with.
     changes : polars.DataFrame
         The rises and falls over time that exceed noise.
     versions, version_shares, version_changes : polars.DataFrame
@@ -63,6 +65,7 @@ class Findings:
     theme_quotes: pl.DataFrame
     unthemed_quotes: pl.DataFrame
     last_time: Comparison | None
+    not_compared: NotCompared | None
     changes: pl.DataFrame
     versions: pl.DataFrame
     version_shares: pl.DataFrame
@@ -127,6 +130,7 @@ def find(evidence: Evidence) -> Findings:
     changes, trends_tested = find_changes(tally)
     versions = compare_versions(tally, evidence)
     groups = compare_groups(tally)
+    compared = compare_with_last_time(tally, evidence)
     return Findings(
         score=score,
         themes=themes,
@@ -135,7 +139,8 @@ def find(evidence: Evidence) -> Findings:
         aspects=ranking.rank_aspects(tally, evidence),
         theme_quotes=quotes.theme_quotes(tally),
         unthemed_quotes=quotes.unthemed_quotes(tally),
-        last_time=compare_with_last_time(tally, evidence),
+        last_time=compared if isinstance(compared, Comparison) else None,
+        not_compared=compared if isinstance(compared, NotCompared) else None,
         changes=changes,
         versions=versions.table,
         version_shares=versions.shares,

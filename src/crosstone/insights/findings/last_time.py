@@ -14,6 +14,8 @@ from crosstone.insights.findings.snapshots import Period, Snapshot, fingerprint
 from crosstone.insights.findings.steps import FEWEST_PER_SIDE, FIGURES, direction, figures
 from crosstone.insights.findings.tally import Tally
 
+SAME_REVIEWS = "same reviews"
+FEW_BEFORE, FEW_AFTER, FEW_NEWER = "too few before", "too few after", "too few newer"
 # Everybody asks whether the negative share has moved, so it has a rate of false alarms of its own.
 _HEADLINE_LEVEL = 0.05
 # The part of its range by which the score must move to be worth a reader's attention.
@@ -44,18 +46,36 @@ class Comparison:
     shares: pl.DataFrame
 
 
-def compare_with_last_time(tally: Tally, evidence: Evidence) -> Comparison | None:
+@dataclass(frozen=True)
+class NotCompared:
+    """Why there is no comparison, although there is a last time.
+
+    Attributes
+    ----------
+    why : {"same reviews", "too few before", "too few after", "too few newer"}
+        The last is for an export that reaches back into last time's dates.
+    before, after : Period
+        The two sides that would have been compared.
+    """
+
+    why: str
+    before: Period
+    after: Period
+
+
+def compare_with_last_time(tally: Tally, evidence: Evidence) -> Comparison | NotCompared | None:
     """The latest period's file beside the one before, or else the reviews since the snapshot."""
+    overlaps = False
     if tally.periods:
         before, after = (Snapshot.of(tally, evidence, file) for file in tally.periods[-2:])
     elif evidence.previous:
         before = Snapshot.from_json(evidence.previous)
         if before.fingerprint == fingerprint(tally.records):
-            return None
+            return NotCompared(SAME_REVIEWS, before.period, before.period)
         # An export of all reviews so far holds last time's too, which would be compared with
         # themselves, and an older export would turn every rise into a fall.
         last = before.period.last_date
-        overlaps = last and (tally.records["date"] <= last).any()
+        overlaps = last is not None and (tally.records["date"] <= last).any()
         after = Snapshot.of(tally, evidence, after=last if overlaps else None)
         # Last time's counts say nothing of a theme that a person has since added or reshaped.
         unknown = set(map(tuple, evidence.previous.get("uncompared", ())))
@@ -65,8 +85,10 @@ def compare_with_last_time(tally: Tally, evidence: Evidence) -> Comparison | Non
         after = replace(after, counts=counts)
     else:
         return None
-    if min(before.period.reviews, after.period.reviews) < FEWEST_PER_SIDE:
-        return None
+    if after.period.reviews < FEWEST_PER_SIDE:
+        return NotCompared(FEW_NEWER if overlaps else FEW_AFTER, before.period, after.period)
+    if before.period.reviews < FEWEST_PER_SIDE:
+        return NotCompared(FEW_BEFORE, before.period, after.period)
     moved = _score_direction(before.period.score, after.period.score)
     return Comparison(before.period, after.period, moved, _shares(before, after))
 
