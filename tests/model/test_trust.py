@@ -85,3 +85,19 @@ def test_mixed_reviews_do_not_add_up_to_a_large_neutral_share():
     frame = frame.with_columns(held_out_label=nothing, held_out_stars=nothing)
     low, high = assess(frame, SENTIMENTS, np.array([0.1, 0.1, 0.8]))["share_intervals"]["positive"]
     assert low < 135 / 150 + 0.02 and high > 0.8
+
+
+@pytest.mark.parametrize("labelled", [4, 80])
+def test_a_labelled_review_counts_as_its_label(labelled):
+    given = pl.Series(["negative"] * labelled + [None] * (80 - labelled))
+    frame = given.to_frame("given").with_columns(
+        p_negative=0.01,
+        p_neutral=0.01,
+        p_positive=0.98,
+        held_out_label=pl.lit(None, pl.String),
+        held_out_stars=pl.lit(None, pl.String),
+    )
+    trust = assess(frame, SENTIMENTS, np.array([0.4, 0.2, 0.4]))
+    assert trust["shares"]["negative"] == pytest.approx(labelled / 80, abs=0.01)
+    assert trust["share_intervals"]["negative"][0] == labelled / 80
+    assert trust["share_intervals"]["positive"][1] <= 1 - labelled / 80

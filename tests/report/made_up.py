@@ -34,6 +34,7 @@ COLUMNS = {
     "themes": pl.String,
     "language": pl.String,
     "note": pl.String,
+    "checked": pl.Boolean,
     "answers": pl.List(pl.Struct(dict.fromkeys(("question", "text", "box"), pl.String))),
 }
 KINDS = {"negative": "complaint", "positive": "praise"}

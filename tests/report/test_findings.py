@@ -274,3 +274,13 @@ def test_an_aspect_is_reported_only_for_what_its_themes_leave_unsaid(rising, tol
     assert sorted(over_time.changes["theme"], key=str) == told
     by_place = find(themed(present, aspects=aspects, group=np.where(later, "Airport", "Harbour")))
     assert sorted(by_place.differences["theme"], key=str) == told
+
+
+def test_a_review_that_a_person_labelled_is_no_disagreement():
+    reviews = reviews_of(
+        text=["Fine", "Good"],
+        sentiment=["negative"] * 2,
+        stars=["positive"] * 2,
+        checked=[True, False],
+    )
+    assert find(evidence_of(reviews)).disagreements["record"].to_list() == [2]

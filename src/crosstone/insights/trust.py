@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from crosstone.arrays import Floats, normalised
+from crosstone.arrays import Bools, Floats, normalised
 from crosstone.insights.audit import Audit
 from crosstone.methods.fitted import probability_column
 from crosstone.methods.shift import estimate_prior, with_prior
@@ -26,7 +26,8 @@ def assess(
 ) -> dict[str, Any]:
     """`reviews` has probabilities that assume `prior`, and `held_out_label` and `held_out_stars`.
 
-    Those two are null except on random rows that the model didn't learn from.
+    Those two are null except on random rows that the model didn't learn from. `given`, if it is
+    there, has every label that a person gave.
     """
     scored = reviews.drop_nulls(probability_column(classes[0]))
     probabilities = scored.select(map(probability_column, classes)).to_numpy()
@@ -51,8 +52,7 @@ def assess(
     expected = {"polarity": middle, "low": low, "high": high, "basis": basis, "baseline": baseline}
     if basis != "checked rows" and np.mean(contest.sum(axis=1) > _PLAIN) < _LEAST_OPINIONS:
         expected, stars = dict.fromkeys(expected) | {"basis": NO_OPINIONS}, (0, 0)
-    shares, margin = _shares(posterior, scored["held_out_label"], classes)
-    bounds = np.column_stack([shares - margin, shares + margin]).clip(0, 1)
+    shares, bounds = _shares(reviews, posterior, classes)
     return {
         "shares": dict(zip(classes, shares.round(4).tolist(), strict=True)),
         "share_intervals": dict(zip(classes, bounds.round(4).tolist(), strict=True)),
@@ -94,14 +94,35 @@ def _accuracy(
     return [round(float(1 - errors[np.searchsorted(cumulative, q)]), 4) for q in (0.95, 0.5, 0.05)]
 
 
-def _shares(posterior: Floats, labels: pl.Series, classes: Sequence[str]) -> tuple[Floats, Floats]:
+def _shares(
+    reviews: pl.DataFrame, posterior: Floats, classes: Sequence[str]
+) -> tuple[Floats, Floats]:
+    """The shares and their bounds. A labelled review counts as its label."""
+    labels = reviews.select(pl.coalesce("^(given|held_out_label)$")).to_series()
+    is_scored = reviews[probability_column(classes[0])].is_not_null()
+    is_open = ~labels.is_in(classes).fill_null(False).filter(is_scored).to_numpy()
+    labelled = np.array([(labels == name).sum() for name in classes])
+    total = labelled.sum() + is_open.sum()
+    least, rest = labelled / total, is_open.sum() / total
+    held_out = reviews["held_out_label"].filter(is_scored)
+    estimated, bias_variance = _estimated_shares(posterior, is_open, held_out, classes)
+    shares = least + rest * estimated
+    # Smoothed, so that one review doesn't give a share with no doubt.
+    smooth = (shares * total + 1) / (total + 2)
+    margin = _Z * np.sqrt(rest**2 * bias_variance + smooth * (1 - smooth) / total)
+    return shares, np.clip([shares - margin, shares + margin], least, least + rest).T
+
+
+def _estimated_shares(
+    posterior: Floats, is_open: Bools, labels: pl.Series, classes: Sequence[str]
+) -> tuple[Floats, Floats]:
     """Mean probabilities allow for the model's errors, as counts of its labels would not.
 
     Checked rows then correct what bias remains, as far as their number allows.
     """
     said = np.eye(len(classes))[posterior.argmax(axis=1)]
     error = np.abs(said - posterior).mean(axis=0)
-    shares = posterior.mean(axis=0)
+    shares = posterior[is_open].sum(axis=0) / max(is_open.sum(), 1)
     bias_variance = (Settings.share_bias * error) ** 2 + 1e-9
     known = labels.is_in(classes).fill_null(False).to_numpy()
     if known.sum() >= _LEAST_EVIDENCE:
@@ -113,6 +134,4 @@ def _shares(posterior: Floats, labels: pl.Series, classes: Sequence[str]) -> tup
         weight = bias_variance / (bias_variance + noise)
         shares = normalised((shares + weight * misses.mean(axis=0)).clip(1e-9))
         bias_variance *= 1 - weight
-    # Smoothed, so that one review doesn't give a share with no doubt.
-    smooth = (shares * len(posterior) + 1) / (len(posterior) + 2)
-    return shares, _Z * np.sqrt(bias_variance + smooth * (1 - smooth) / len(posterior))
+    return shares, bias_variance

@@ -16,7 +16,8 @@ def percent(share: float) -> str:
 
 
 def between(low: float, high: float) -> str:
-    return f"{100 * low:.0f}–{high:.0%}"
+    ends = dict.fromkeys(f"{100 * end:.0f}" for end in (low, high))
+    return f"{'–'.join(ends)}%"
 
 
 def count(number: int, noun: str) -> str:

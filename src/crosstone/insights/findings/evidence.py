@@ -18,8 +18,8 @@ class Evidence:
         reviews: One row per input record, in order: record (from 1), file, text (null if there
             is nothing to score), title, body, liked, disliked, rating, stars, date, group,
             version, place, author, sentiment, confidence, p_<class>, mixed, aspects, themes,
-            language, note and answers. With several files, `group` is the file's name and `place`
-            the file's own group.
+            language, note, checked (by a person) and answers. With several files, `group` is the
+            file's name and `place` the file's own group.
         records: The input's own columns, row for row.
         opinions: record, aspect, sentiment, confidence, quote, target, kind, theme, question,
             vague (a bare verdict) and typicality (closeness to its theme's centre). `kind` alone

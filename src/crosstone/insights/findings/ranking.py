@@ -74,13 +74,14 @@ def _shares(reviews: pl.Series, tally: Tally) -> list[pl.Series]:
 
 
 def disagreements(tally: Tally) -> pl.DataFrame:
-    """Reviews that clearly read as the opposite of their rating, the clearest first."""
+    """Unlabelled reviews that clearly read as the opposite of their rating, the clearest first."""
     return (
         tally.reviews.filter(
             pl.col("sentiment").is_in(_POLES),
             pl.col("stars").is_in(_POLES),
             pl.col("sentiment") != pl.col("stars"),
             pl.col("confidence") >= _SURE,
+            ~pl.col("checked"),
         )
         .sort(-pl.col("confidence"), "record")
         .select("record", "sentiment", "confidence", "stars")

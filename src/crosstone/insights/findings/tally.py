@@ -106,6 +106,7 @@ def _records(evidence: Evidence) -> pl.DataFrame:
         pl.when(date.dt.year().is_between(*_REAL_YEARS)).then(date),
         length=pl.col("text").cast(pl.String).str.len_bytes().cast(pl.Int64).fill_null(0),
         commented=pl.col("text").is_not_null(),
+        checked=pl.col("checked").fill_null(False),
     )
     if evidence.scale is None:
         records = records.with_columns(rating=pl.lit(None, pl.Float64))
