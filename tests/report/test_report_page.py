@@ -322,3 +322,15 @@ def test_the_terminal_accounts_for_text_that_says_nothing(example_model, tmp_pat
     printed = capsys.readouterr().out
     assert "3 with text" in printed
     assert "2 reviews scored, leaving out 1 with only words such as" in printed
+
+
+@pytest.mark.parametrize(("asked", "noun"), [({}, "reviews"), ({"a": LIKE}, "responses")])
+def test_files_on_different_scales_are_told_why_they_have_no_score(asked, noun):
+    evidence = notes_app(100, survey=True, files=["nps.csv", "shop.csv"])
+    shop = dataclasses.replace(evidence.readings[1], scale=(1, 5), is_nps=False, questions=asked)
+    evidence = dataclasses.replace(evidence, readings=[evidence.readings[0], shop])
+    story = Story(evidence, find(evidence))
+    said = str(story.opening["The score"])
+    assert "different rating scales (0 to 10 and 1 to 5), so there is no average rating" in said
+    assert story.title == f"What 90 {noun} say"
+    assert said.startswith(f"Of 90 {noun}, ")

@@ -25,8 +25,12 @@ class Story:
     @property
     def title(self) -> str:
         counted = self.findings.counted
-        noun = "response" if self.questions else "review"
-        return f"What {count(counted, noun)} say{'s' if counted == 1 else ''}"
+        return f"What {count(counted, self._noun)} say{'s' if counted == 1 else ''}"
+
+    @property
+    def _noun(self) -> str:
+        is_survey = all(reading.questions for reading in self.evidence.readings)
+        return "response" if is_survey else "review"
 
     @property
     def subtitle(self) -> str:
@@ -152,7 +156,7 @@ class Story:
 
     def _score(self) -> Sentence:
         if not self.scale:
-            return self._tone()
+            return joined(" ", [self._tone(), self._differing_scales()])
         scale, score = self.scale, self.scale.score
         commented = "all" if score.commented == 1 else percent(score.commented)
         if not scale.is_nps:
@@ -171,6 +175,16 @@ class Story:
             f"and {commented} of them left a comment."
         )
 
+    def _differing_scales(self) -> str:
+        scales = sorted({reading.scale for reading in self.evidence.readings if reading.scale})
+        if len(scales) < 2:
+            return ""
+        ranges = phrases.listed(f"{low:g} to {high:g}" for low, high in scales)
+        return (
+            f"The files use different rating scales ({ranges}), so there is no average rating "
+            "and no gain for each fix. Analyse them one at a time for those."
+        )
+
     def _tone(self) -> Sentence:
         counted, tones = self.findings.counted, self.tones
         if not counted:
@@ -184,7 +198,7 @@ class Story:
             )
             for name in names
         ]
-        return Sentence(f"Of {count(counted, 'review')}, ", joined(" and ", shares), ".")
+        return Sentence(f"Of {count(counted, self._noun)}, ", joined(" and ", shares), ".")
 
     def _to_fix(self) -> Sentence:
         if not self.evidence.polar and self.findings.themes.is_empty():
