@@ -215,3 +215,13 @@ def test_a_wrong_correction_is_refused(entry, message):
 def test_there_is_nothing_to_undo_at_first(first):
     with pytest.raises(CrosstoneError, match="no such correction"):
         first.undo()
+
+
+def test_a_correction_names_the_theme_that_it_applied_to_once_a_rename_is_undone(first, names):
+    done = first.correct(
+        Correction("rename", names["wifi"], "Web", "complaint"),
+        Correction("rename", "Web", "Internet"),
+    )
+    assert str(done.outcomes[1]) == 'rename "Web" to "Internet"'
+    [left] = done.undo(0).outcomes
+    assert str(left).endswith(f'(there is no "Web", so it applies to "{names["wifi"]}")')

@@ -59,7 +59,7 @@ def correct(
     for position, outcome in enumerate(analysis.outcomes, 1):
         noun = "review" if outcome.correction.action == "label" else "opinion"
         result = outcome.problem and f"matched nothing, since {outcome.problem}"
-        say(f"{position:3}. {outcome.correction}: {result or number(outcome.changed, noun)}")
+        say(f"{position:3}. {outcome}: {result or number(outcome.changed, noun)}")
     say(Story(analysis.evidence, analysis.findings).corrections or "There are no corrections.")
     say(f"Open {analysis.paths['report.html']}")
 

@@ -1,12 +1,20 @@
 """Carrying out one correction, and filling in what it needs to hold in another analysis."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from crosstone.insights.corrections import quote_actions, theme_actions
-from crosstone.insights.corrections.correction import ADD, MERGE, MOVE, TONE, Correction
+from crosstone.insights.corrections.correction import (
+    ADD,
+    MERGE,
+    MOVE,
+    REMOVE,
+    RENAME,
+    TONE,
+    Correction,
+)
 from crosstone.insights.corrections.finding import (
     NO_QUOTE,
     NO_REVIEW,
@@ -16,7 +24,7 @@ from crosstone.insights.corrections.finding import (
     opinions_meant,
     typical_quotes,
 )
-from crosstone.insights.corrections.ledger import Ledger
+from crosstone.insights.corrections.ledger import Ledger, Step
 
 #: From a table of `record` and `quote` to the quotes without personal data.
 Mask = Callable[[pl.DataFrame], list[str]]
@@ -36,12 +44,23 @@ class Outcome:
         Why it matched nothing. None if it was applied.
     from_earlier_file : bool
         Whether it matched nothing only because it is about the reviews of an earlier file.
+    stand_ins : mapping of str to list of str
+        For each name in the correction that no theme has, the themes that were taken for it.
     """
 
     correction: Correction
     changed: int = 0
     problem: str | None = None
     from_earlier_file: bool = False
+    stand_ins: Mapping[str, list[str]] = field(default_factory=dict, hash=False)
+
+    def __str__(self) -> str:
+        """The correction, and the themes that it applied to if they have other names."""
+        notes = (
+            f' (there is no "{name}", so it applies to "' + '" and "'.join(themes) + '")'
+            for name, themes in self.stand_ins.items()
+        )
+        return f"{self.correction}{''.join(notes)}"
 
 
 def apply(
@@ -83,7 +102,8 @@ def apply(
         after.where(pl.col("theme") == after.steps[-1].correction.theme)
     )
     problem = _why_empty(after, wanted, is_new) if is_empty else None
-    return after, Outcome(wanted, int((themes | kinds).sum()), problem)
+    stand_ins = _stand_ins(wanted, after.steps[len(ledger.steps) :], after.opinions.filter(themes))
+    return after, Outcome(wanted, int((themes | kinds).sum()), problem, stand_ins=stand_ins)
 
 
 def inherited(outcome: Outcome) -> Outcome:
@@ -91,6 +111,22 @@ def inherited(outcome: Outcome) -> Outcome:
     if outcome.problem not in (NO_QUOTE, NO_REVIEW, NONE_NEAR):
         return outcome
     return replace(outcome, problem="it is about an earlier file's reviews", from_earlier_file=True)
+
+
+def _stand_ins(
+    wanted: Correction, steps: Sequence[Step], changed: pl.DataFrame
+) -> dict[str, list[str]]:
+    """A theme is found by its examples once its name has gone, as when a rename is undone."""
+    found = {}
+    if wanted.theme and wanted.action in (RENAME, MERGE, REMOVE):
+        found[wanted.theme] = list(dict.fromkeys(step.correction.theme or "" for step in steps))
+    if wanted.to and wanted.action in (MERGE, MOVE):
+        found[wanted.to] = changed["theme"].drop_nulls().unique(maintain_order=True).to_list()
+    return {
+        name: themes
+        for name, themes in found.items()
+        if themes and name.casefold() not in map(str.casefold, themes)
+    }
 
 
 def _why_empty(after: Ledger, added: Correction, is_new: bool) -> str:
