@@ -136,7 +136,7 @@ def _without_replaced_labels(analysis: Analysis) -> Analysis:
 
 
 def _described(outcome: Outcome) -> str:
-    step = capital(str(outcome.correction))
+    step = capital(str(outcome))
     if outcome.problem:
         return f"{step}. It matched nothing: {outcome.problem}."
     # The page counts a theme in reviews, which its number of opinions would seem to contradict.
