@@ -225,3 +225,8 @@ def test_a_correction_names_the_theme_that_it_applied_to_once_a_rename_is_undone
     assert str(done.outcomes[1]) == 'rename "Web" to "Internet"'
     [left] = done.undo(0).outcomes
     assert str(left).endswith(f'(there is no "Web", so it applies to "{names["wifi"]}")')
+
+
+@pytest.mark.parametrize(("kind", "said"), [("request", "a request"), ("praise", "praise")])
+def test_a_change_of_tone_reads_as_a_sentence(kind, said):
+    assert str(Correction("tone", quote="More tea", to=kind)) == f'count "More tea" as {said}'

@@ -33,7 +33,7 @@ def test_the_command_corrects_lists_and_undoes(folder, names):
     command("correct", folder, "move", DIRT)
     said = command("correct", folder, "label", 3, "Positive")
     assert re.search(r'1\. rename ".*" to "Internet": \d+ opinions', said)
-    assert "3 corrections applied, and none matched nothing." in said
+    assert "3 corrections applied." in said
     assert "Internet" in (folder / "report.html").read_text(encoding="utf-8")
     assert pl.read_csv(folder / "reviews.csv")["sentiment"][2] == "positive"
     command("correct", folder, "undo", 1)

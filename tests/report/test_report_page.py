@@ -98,7 +98,11 @@ def test_last_time_is_an_earlier_file_or_an_earlier_analysis(opened):
 
 @pytest.mark.parametrize(
     ("applied", "unmatched", "said"),
-    [(3, 1, ["3 corrections applied, and 1 matched nothing."]), (0, 0, [])],
+    [
+        (3, 1, ["3 corrections applied, and 1 matched nothing."]),
+        (1, 0, ["1 correction applied."]),
+        (0, 0, []),
+    ],
 )
 def test_corrections_are_accounted_for(applied, unmatched, said):
     counts = {"applied": applied, "unmatched": unmatched}

@@ -269,3 +269,11 @@ def test_links_work_inside_a_notebook_frame(opened):
         frame.locator("#list .review").first.wait_for()
         frame.locator("#fix h3 a").first.click()
         assert frame.locator("#count").inner_text().startswith("55 of 540 reviews")
+
+
+def test_a_bookmark_of_a_theme_that_has_gone_says_so(opened):
+    with opened(html("app"), "#reviews?theme=Old%20name") as page:
+        page.wait_for_selector("#count b")
+        assert "No theme has this name now" in page.inner_text("#count")
+        page.select_option("[name=theme]", "Sync is slow")
+        assert "No theme" not in page.inner_text("#count")

@@ -21,7 +21,7 @@ _MOST_BARS = 24
 _MOST_TICKS, _MOST_CHARTS, _LEADING_CHARTS = 6, 7, 4
 _FEWEST_BARS = 3
 _STRAY_YEARS = 10
-# A share of fewer reviews than this is drawn pale, and doesn't set the scale.
+# A share of fewer reviews than this is drawn hollow, and doesn't set the scale.
 _SOLID = 8
 _LOWEST_TOP = 0.04
 
@@ -30,7 +30,7 @@ _LOWEST_TOP = 0.04
 class Bar:
     share: float
     reviews: int
-    pale: bool
+    hollow: bool
     label: str
     filters: Filters
 

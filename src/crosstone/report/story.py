@@ -63,8 +63,9 @@ class Story:
         if not given or not given["applied"] + given["unmatched"]:
             return ""
         unmatched, earlier = given["unmatched"], given.get("from_earlier_file")
-        number = f"{unmatched:,}" if unmatched else "none"
-        counts = f"{count(given['applied'], 'correction')} applied, and {number} matched nothing"
+        counts = f"{count(given['applied'], 'correction')} applied"
+        if unmatched:
+            counts += f", and {unmatched:,} matched nothing"
         if not earlier:
             return f"{counts}."
         about = f"{'is' if earlier == 1 else 'are'} about an earlier file's reviews"

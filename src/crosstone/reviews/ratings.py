@@ -69,12 +69,13 @@ def parse_ratings(column: pl.Series, header: str, scale: Scale | None = None) ->
     verdict = _net_promoter if is_nps else scales.sentiment_of
     stars = [verdict(value, (low, high)) for value in values]
     unread = counts.sum() - times[fits].sum()
-    note = f'{unread:,} cell(s) of "{column.name}" are not ratings from {low:g} to {high:g}'
+    where = f'{unread:,} cell{"s" * int(unread > 1)} of "{column.name}"'
+    note = f"Found no rating from {low:g} to {high:g} in {where}"
     return Ratings(
         written.replace_strict(cells, values.tolist(), default=None, return_dtype=pl.Float64),
         written.replace_strict(cells, stars, default=None, return_dtype=pl.String),
         (low, high),
-        notes=[*notes, f"{note}, and count as unrated."] if unread else notes,
+        notes=[*notes, f"{note}. Such rows count as unrated."] if unread else notes,
         is_nps=is_nps,
     )
 

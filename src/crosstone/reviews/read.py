@@ -105,7 +105,8 @@ def _dates(column: Column, day_first: bool | None, notes: list[str]) -> pl.Serie
             "Name another column with --date, or pass --date none."
         )
     elif unread:
-        notes.append(f'{unread:,} cell(s) of "{column.name}" are not dates, and count as undated.')
+        cells = f"{unread:,} cell{'s' * (unread > 1)}"
+        notes.append(f'Found no date in {cells} of "{column.name}". Such rows count as undated.')
     return dates
 
 
@@ -123,5 +124,5 @@ def _left_out(
     if others := [c for c in free if c in prose and c not in replies + repeating]:
         notes.append(f"The words in {listed(others)} are not scored. --text can add them.")
     if too_long := int((row_notes == TOO_LONG).sum()):
-        notes.append(f"{too_long:,} review(s) are {TOO_LONG}, and are not scored.")
+        notes.append(f"Reviews that are {TOO_LONG} are not scored: this file has {too_long:,}.")
     return notes

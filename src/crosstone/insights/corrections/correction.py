@@ -147,7 +147,7 @@ class Correction:
             RENAME: f'rename {theme} to "{self.to}"',
             MERGE: f'merge {theme} into "{self.to}"',
             MOVE: f"move {quote} to " + (f'"{self.to}"' if self.to else "no theme"),
-            TONE: f"count {quote} as {self.to}",
+            TONE: f"count {quote} as {'a ' * (self.to != PRAISE)}{self.to}",
             LABEL: f"label {quote if self.quote else f'record {self.record}'} {self.to}",
         }.get(self.action, f"{self.action} {theme}")
 

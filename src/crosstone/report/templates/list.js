@@ -100,6 +100,9 @@ function draw(count = PAGE) {
   const number = (size) => size.toLocaleString("en");
   const total = `${number(reviews.length)} review${reviews.length === 1 ? "" : "s"}`;
   const notes = used.length ? used.map(inWords) : matches[0]?.date ? ["Newest first"] : [];
+  if (wanted.theme && !names.subjects.some(({ theme }) => theme === wanted.theme)) {
+    notes.push("No theme has this name now. It may have been renamed, merged or removed, so choose another");
+  }
   if (patterns.length && !matches.length) notes.push("Only whole words match: end one with * to find its beginning");
   document.getElementById("count").replaceChildren(
     element("b", "", used.length ? `${number(matches.length)} of ${total}` : total),
