@@ -150,6 +150,14 @@ def test_a_later_file_keeps_the_themes_and_adds_its_own(boats):
     assert later.themes.table.filter(theme=added)["aspect"].to_list() != ["other"]
 
 
+def test_what_had_no_name_last_time_can_get_one(boats):
+    is_engine = pl.col("theme").str.contains("(?i)engine")
+    table = boats.themes.table.with_columns(pl.when(~is_engine).then(pl.col("theme", "aspect")))
+    unnamed = replace(boats, themes=replace(boats.themes, table=table))
+    later = with_new_themes(unnamed, BOATS, "balanced")
+    assert themes_of(later, SAID["engine"]) == themes_of(boats, SAID["engine"])
+
+
 def test_each_question_of_a_survey_has_its_own_themes():
     improve = ["The search", "the search", "Search results", "Search", "Nothing", "nothing really"]
     liked = ["The maps", "maps", "The offline maps", "Clear maps", "The search", "The price"]

@@ -54,17 +54,23 @@ def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes
         origin = _CENTRING * vectors[usable["index"]].sum(axis=0) / (len(usable) + _FEW)
         themes = replace(themes, origin=origin.astype(np.float32))
     centred, vocabulary = themes.centred(vectors), Vocabulary(statements)
-    fits_known = themes.nearest_to(statements, vectors, vague).typicality
+    fits_known = themes.nearest_to(statements, vectors, vague)
 
-    rows, centres = [], [known.centres]
+    rows, centres = [], [known.centres.copy()]
     for group in _groups(usable, centred, vocabulary):
         index, (question, kind) = group["index"].to_numpy(), group["question", "list"].row(0)
         is_suspect = ((group["kind"] == kind) | group["is_suspect"]).to_numpy()
-        if is_suspect.mean() < _LEAST_SUSPECT or np.median(fits_known[index]) >= TYPICAL:
+        old = _usual_row(fits_known.rows[index])
+        if is_suspect.mean() < _LEAST_SUSPECT or (old != NONE and known.table["theme"][old]):
             continue
         centre = unit_length(centred[index].sum(axis=0))
         is_vague = bool(vague[index].mean() > _VAGUE_GROUP[kind])
         name = Name(None, []) if is_vague else name_theme(group, vocabulary, themes, centre)
+        if old != NONE:
+            if not name.text:
+                continue
+            # What had no name last time has one now, and the old centre must not keep its clauses.
+            centres[0][old] = 0
         rows.append((name.text, kind, question, None, is_vague, name.keywords))
         centres.append(centre[None].astype(np.float32))
     if not rows:
@@ -72,6 +78,12 @@ def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes
     table = pl.concat([known.table, pl.DataFrame(rows, COLUMNS, orient="row")])
     themes = replace(themes, table=table, centres=np.concatenate(centres), student=None)
     return with_synonyms_merged(themes, len(known.table), vocabulary)
+
+
+def _usual_row(rows: Ints) -> int:
+    """The known theme that has the most of a group, or NONE if most of it fits none."""
+    placed_rows = rows[rows != NONE]
+    return int(np.bincount(placed_rows).argmax()) if 2 * len(placed_rows) >= len(rows) else NONE
 
 
 def _groups(
