@@ -161,7 +161,7 @@ def _discovery(bench: Bench, name: str) -> list[float]:
     rows = distinct_sample(bench.load(name), 300 if bench.quick else 2_000)
     fields = _fields(rows)
     model = fit_aspects(fields)
-    likeliest = model.opinions(fields).drop_nulls().sort("confidence")["record", "aspect"]
+    likeliest = model.opinions(fields).drop_nulls("aspect").sort("confidence")["record", "aspect"]
     ours = dict(likeliest.rows())
     count = len(model.names) + 1
     texts = fields["text"].to_list()
