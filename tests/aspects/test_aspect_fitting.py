@@ -125,3 +125,9 @@ def test_a_student_matches_most_of_what_the_encoder_does(hotel_fields, four_aspe
     found = (model.opinions(hotel_fields).filter(given) for model in models)
     exact, quick = (set(opinions["record", "aspect"].rows()) for opinions in found)
     assert len(exact & quick) > 0.8 * len(exact | quick)
+
+
+def test_a_trades_name_is_the_whole_only_in_a_file_of_that_trade(hotel_fields):
+    never_named = hotel_fields.filter(~pl.col("text").str.contains("(?i)hotel"))[:40]
+    assert fit_aspects(never_named, ["restaurant", "hotel", "staff"]).matcher.whole == 1
+    assert fit_aspects(never_named, ["restaurant", "staff"]).matcher.whole is None

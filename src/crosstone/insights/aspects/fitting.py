@@ -1,6 +1,5 @@
 """Fitting themes and aspects to a file: the user's aspects, discovered ones, or both."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,10 +20,10 @@ from crosstone.insights.aspects.sample import (
     encode_clauses,
 )
 from crosstone.insights.aspects.spec import Aspect, Spec, deleted_names, read_spec
+from crosstone.insights.aspects.whole import name_of_whole
 from crosstone.insights.opinions import OpinionReader
 from crosstone.insights.themes import Subject, Themes, discover_themes
 from crosstone.insights.themes.discovery import with_student
-from crosstone.insights.themes.subject import things_reviewed
 from crosstone.methods.student import Student
 from crosstone.model.adapted import AdaptedModel
 from crosstone.model.dataset import Dataset
@@ -145,7 +144,7 @@ def _under_aspects(
 ) -> tuple[list[Aspect], Matcher, Themes]:
     """The `given` aspects followed by those that the themes call for, and what matches them."""
     names = [aspect.name for aspect in given]
-    whole = _name_of_whole(names, statements)
+    whole = name_of_whole(names, statements, groups[0])
     # Where most reviews are not in English, the names of the aspects may not be either.
     encoder = max(groups, key=lambda group: len(group.clauses)).encoder
     meanings = interpret(given, [], whole, encoder)
@@ -172,14 +171,6 @@ def _under_aspects(
         ]
     matcher = _matcher(groups, interpret(given, found, whole, encoder), whole, len(given))
     return [*given, *found], matcher, themes
-
-
-def _name_of_whole(names: Sequence[str], statements: pl.DataFrame) -> int | None:
-    """The position of the name that is the thing reviewed itself, as "hotel" is for hotels."""
-    keys = list(map(lexicon.name_key, names))
-    things = [*things_reviewed(statements), "product", "item"]
-    wholes = [key for key in map(lexicon.name_key, things) if key in keys]
-    return keys.index(wholes[0]) if wholes and len(keys) > 1 else None
 
 
 def _matcher(groups: list[Encoded], meanings: Meanings, whole: int | None, given: int) -> Matcher:
