@@ -338,3 +338,15 @@ def test_files_on_different_scales_are_told_why_they_have_no_score(asked, noun):
     assert "different rating scales (0 to 10 and 1 to 5), so there is no average rating" in said
     assert story.title == f"What 90 {noun} say"
     assert said.startswith(f"Of 90 {noun}, ")
+
+
+def test_ratings_of_good_or_bad_are_a_percentage():
+    good = [True] * 30 + [False] * 10
+    reviews = reviews_of(
+        text=[f"Ticket {i}" for i in range(40)],
+        sentiment=["positive" if is_good else "negative" for is_good in good],
+        rating=list(map(float, good)),
+    )
+    page = html_of(evidence_of(reviews, scale=(0, 1)))
+    assert "The share of good ratings is 75%, from 40 ratings" in page
+    assert "out of 1" not in page

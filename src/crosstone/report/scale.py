@@ -28,7 +28,14 @@ class Scale:
         return self.score.name == "nps"
 
     @property
+    def is_share(self) -> bool:
+        """Whether a rating is only good or bad, so that their mean is a percentage."""
+        return (self.score.worst, self.score.best) == (0, 1)
+
+    @property
     def name(self) -> str:
+        if self.is_share:
+            return "share of good ratings"
         return "Net Promoter Score" if self.is_nps else "average rating"
 
     @property
@@ -44,29 +51,36 @@ class Scale:
             return "–"
         if self.is_nps:
             return f"{round(value):+}".replace("-", "−") if round(value) else "0"
-        return f"{value:.{self._decimals}f}"
+        return f"{value:.0%}" if self.is_share else f"{value:.{self._decimals}f}"
 
     def whole(self, value: float) -> str:
-        return self.value(value) + ("" if self.is_nps else f" out of {self.score.best:g}")
+        return self.value(value) + (
+            "" if self.is_nps or self.is_share else f" out of {self.score.best:g}"
+        )
 
     def size(self, gain: float) -> str:
         """A number of points, without a sign."""
-        return f"{abs(gain):.{self._decimals}f}" if gain else "0"
+        return f"{abs(gain) * self._points:.{self._decimals}f}" if gain else "0"
 
     def gain(self, gain: float) -> str:
         least = 10**-self._decimals
-        return f"<{least:g}" if abs(gain) < least / 2 else f"+{self.size(gain)}"
+        return f"<{least:g}" if abs(gain) * self._points < least / 2 else f"+{self.size(gain)}"
 
     def interval(self, theme: Row) -> str:
         low, high = sorted(abs(theme[end]) for end in ("impact_low", "impact_high"))
         # Rounded outwards, so that a narrow interval never shrinks to a point.
-        step = 10**self._decimals
+        step = 10**self._decimals * self._points
         ends = math.floor(low * step) / step, math.ceil(high * step) / step
         return " to ".join(map(self.size, ends))
 
     @property
     def _decimals(self) -> int:
-        return 2 if self.score.best - self.score.worst <= 10 else 1
+        return 2 if (self.score.best - self.score.worst) * self._points <= 10 else 1
+
+    @property
+    def _points(self) -> int:
+        """How many of the points that are shown make one of the scale's."""
+        return 100 if self.is_share else 1
 
 
 def rating_bands(evidence: Evidence, findings: Findings) -> list[Row]:
@@ -92,6 +106,8 @@ def rating_bands(evidence: Evidence, findings: Findings) -> list[Row]:
         label = "–".join(dict.fromkeys(f"{row[end]:g}" for end in ("low", "high")))
         if evidence.is_nps:
             label, row["style"] = _NPS_BANDS[row["band"]]
+        elif Scale(findings.score).is_share:
+            label = {"1": "Good", "0": "Bad"}.get(label, label)
         elif findings.score.best == 5:
             label += " star" if label == "1" else " stars"
         bands.append(row | {"label": label, "filter": f"{row['low']}~{row['high']}"})

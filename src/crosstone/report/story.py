@@ -162,7 +162,7 @@ class Story:
         commented = "all" if score.commented == 1 else percent(score.commented)
         if not scale.is_nps:
             return Sentence(
-                f"The average rating is {scale.whole(score.value)}, from "
+                f"The {scale.name} is {scale.whole(score.value)}, from "
                 f"{count(score.rated, 'rating')}, and {commented} of them came with a comment."
             )
         bands = zip(

@@ -11,7 +11,8 @@ from crosstone.insights.themes.subject import WHOLES, things_reviewed
 
 _ANY_GOODS = ("product", "item")
 # Reviewers seldom call the thing by these names, and analysts often do.
-_TRADES = sorted((WHOLES | {"clothing", "bank"}).difference(_ANY_GOODS))
+_TRADES = sorted((WHOLES | {"clothing", "bank", "snack"}).difference(_ANY_GOODS))
+_SOLD_AS = {"snack": "food"}
 # The least cosine between a trade's name and the mean of a file's clauses.
 _NEAR = 0.15
 
@@ -28,4 +29,5 @@ def name_of_whole(names: Sequence[str], statements: pl.DataFrame, english: Encod
 def _trade(english: Encoded) -> list[str]:
     trades = english.encoder.encode(_TRADES)
     cosines = unit_length(trades - trades.mean(axis=0)) @ unit_length(english.vectors.sum(axis=0))
-    return [_TRADES[cosines.argmax()]] if cosines.max() >= _NEAR else []
+    trade = _TRADES[cosines.argmax()]
+    return [_SOLD_AS.get(trade, trade)] if cosines.max() >= _NEAR else []

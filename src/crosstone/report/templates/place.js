@@ -20,7 +20,7 @@ function addressOf(section) {
 // The place is kept from the top of its section, since a correction can resize those above it.
 function remember() {
   clearTimeout(pending);
-  const section = sections.findLast((one) => one.getBoundingClientRect().top <= 80) ?? sections[0];
+  const section = sections.findLast((one) => one.getBoundingClientRect().top <= 120) ?? sections[0];
   const state = {
     section: section.id,
     top: section.getBoundingClientRect().top,
