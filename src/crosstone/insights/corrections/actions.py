@@ -101,14 +101,14 @@ def apply(
     is_empty = wanted.action == ADD and not len(
         after.where(pl.col("theme") == after.steps[-1].correction.theme)
     )
-    problem = _why_empty(after, wanted, is_new) if is_empty else None
+    problem = _why_empty(after, wanted) if is_empty else None
     stand_ins = _stand_ins(wanted, after.steps[len(ledger.steps) :], after.opinions.filter(themes))
     return after, Outcome(wanted, int((themes | kinds).sum()), problem, stand_ins=stand_ins)
 
 
 def inherited(outcome: Outcome) -> Outcome:
     """For a correction that came with a saved model, whose quotes a new file seldom has."""
-    if outcome.problem not in (NO_QUOTE, NO_REVIEW, NONE_NEAR):
+    if not (outcome.problem or "").startswith((NO_QUOTE, NO_REVIEW, NONE_NEAR)):
         return outcome
     return replace(outcome, problem="it is about an earlier file's reviews", from_earlier_file=True)
 
@@ -129,12 +129,10 @@ def _stand_ins(
     }
 
 
-def _why_empty(after: Ledger, added: Correction, is_new: bool) -> str:
+def _why_empty(after: Ledger, added: Correction) -> str:
     if rival := theme_actions.rival(after):
-        advice = ", so rename that theme, or give quotes from this file as examples" * is_new
+        advice = ", so rename that theme, or give quotes from this file as examples"
         return f'the opinions near it are nearer to the theme "{rival}"{advice}'
-    if not is_new:
-        return NONE_NEAR
     return NONE_NEAR + (" or its examples" if added.examples else ", so it needs example quotes")
 
 
