@@ -31,12 +31,12 @@ def cluster(vectors: Floats, writers: Ints, least: int) -> Ints:
     count = min(int(_GROUPS_PER_ROOT * len(first) ** 0.5), len(first) // 2)
     labels[: len(first)] = fcluster(linkage(distances, "ward"), count, "maxclust")
     for _ in range(_ROUNDS):
-        labels = merged(vectors, _reassigned(vectors, labels, writers), _SAME)
+        labels = _merged(vectors, _reassigned(vectors, labels, writers))
         labels = _without_small(labels, writers, least)
     return _without_small(_reassigned(vectors, labels, writers), writers, least)
 
 
-def members(labels: Ints) -> Floats:
+def _members(labels: Ints) -> Floats:
     """A column of zeros and ones for each group."""
     return np.asarray(labels[:, None] == np.unique(labels[labels != NONE]), float)
 
@@ -56,7 +56,7 @@ def cosines_with_others(vectors: Floats, inside: Floats, writers: Ints) -> Float
 def _reassigned(vectors: Floats, labels: Ints, writers: Ints) -> Ints:
     """k-means, in which neither noise nor one long review can hold a group together."""
     for _ in range(_STEPS):
-        inside = members(labels)
+        inside = _members(labels)
         if not inside.size:
             break
         cosines = cosines_with_others(vectors, inside, writers)
@@ -64,12 +64,12 @@ def _reassigned(vectors: Floats, labels: Ints, writers: Ints) -> Ints:
     return labels
 
 
-def merged(vectors: Floats, labels: Ints, same: float) -> Ints:
-    """Join groups whose true centres are as close as `same`, the closest first.
+def _merged(vectors: Floats, labels: Ints) -> Ints:
+    """Join groups whose true centres are as close as `_SAME`, the closest first.
 
     The mean of a few vectors is noisy, so the cosine is estimated from pairs of members.
     """
-    inside = members(labels)
+    inside = _members(labels)
     sums, sizes = inside.T @ vectors, inside.sum(axis=0)
     owners = np.arange(len(sizes))
     while len(sizes):
@@ -78,7 +78,7 @@ def merged(vectors: Floats, labels: Ints, same: float) -> Ints:
         within = np.where(pairs > 0, (dots.diagonal() - counts) / np.maximum(pairs, 1), 1)
         scales = counts * np.sqrt(within.clip(_NEAR**2, _TIGHT))
         likeness = np.triu(dots / np.outer(scales, scales), 1)
-        if likeness.max() < same:
+        if likeness.max() < _SAME:
             return np.where(labels == NONE, NONE, owners[inside.argmax(axis=1)])
         kept, gone = np.unravel_index(likeness.argmax(), likeness.shape)
         owners[owners == gone] = kept

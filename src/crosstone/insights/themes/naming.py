@@ -177,14 +177,15 @@ class _Naming:
             is_whole = cut < len(writers[text])
             is_safe = len(text) <= _MOST_CHARS and all(map(self.vocabulary.is_shared, words))
             is_quote = len(writers[text]) == 1 and len(text.split()) > _MOST_OF_ONE_WRITER
+            rare = self._rare(text)
             # Many words can say one problem, but a thing that few members name is not the theme's.
-            is_narrow = not self.vocabulary.things.isdisjoint(stems(" ".join(self._rare(text))))
+            is_narrow = not self.vocabulary.things.isdisjoint(stems(" ".join(rare)))
             if any(told) and is_whole and is_safe and not is_quote and not is_narrow:
                 merits[text] = (
                     sum(weight / rank for rank, weight in enumerate(sorted(told, reverse=True), 1))
                     + _A_REPEAT * math.log(len(writers[text]))
                     - _A_CUT * cut / len(writers[text])
-                    - _A_RARE_WORD * len(self._rare(text))
+                    - _A_RARE_WORD * len(rare)
                     - _A_FURTHER_WORD * max(0, len(text.split()) - 3)
                 )
         return merits
