@@ -45,6 +45,7 @@ def fit_aspects(
     encoder: str = ENCODER,
     teacher: str | None = None,
     seed: int = 0,
+    file_chars: int | None = None,
 ) -> AspectModel:
     """Fit aspects to reviews, with no labels.
 
@@ -57,6 +58,9 @@ def fit_aspects(
         discovered aspects of their own. By default all the aspects are discovered.
     effort, encoder, teacher, seed
         As for `crosstone.analyze`.
+    file_chars : int, optional
+        The length of all the file's texts, where `fields` is only a sample of it. A sample of
+        12,000 distinct reviews of each sentiment is as good as the whole.
 
     Returns
     -------
@@ -64,8 +68,8 @@ def fit_aspects(
         Its `opinions` method finds the opinions in any reviews.
     """
     given, deleted, reviews = read_spec(spec), deleted_names(spec), draw_reviews(fields)
-    settings, chars = settings_for(effort), fields["text"].cast(pl.String).str.len_chars()
-    hasty = chars.cast(pl.Int64).sum() > settings.opinion_chars
+    settings, file_chars = settings_for(effort), file_chars or _chars(fields)
+    hasty = file_chars > settings.opinion_chars
     with caching():
         recipe = settings, encoder, teacher, seed
         reader = OpinionReader(_clause_model(reviews, hasty, *recipe), hasty)
@@ -84,7 +88,9 @@ def fit_aspects(
     return AspectModel(aspects, matcher, reader, themes, subject, deleted)
 
 
-def with_new_themes(model: AspectModel, fields: pl.DataFrame, effort: str) -> AspectModel:
+def with_new_themes(
+    model: AspectModel, fields: pl.DataFrame, effort: str, file_chars: int | None = None
+) -> AspectModel:
     """A saved model with the themes that these reviews add. Its aspects stay as they are."""
     with caching():
         statements = affordable(model.reader.read(draw_reviews(fields)))
@@ -106,6 +112,10 @@ def with_new_themes(model: AspectModel, fields: pl.DataFrame, effort: str) -> As
         if model.reader.hasty:
             themes = with_student(themes, statements, settings_for(effort).student_penalty)
     return replace(model, themes=themes, subject=subject)
+
+
+def _chars(fields: pl.DataFrame) -> int:
+    return int(fields["text"].cast(pl.String).str.len_chars().cast(pl.Int64).sum())
 
 
 def _group_names(fields: pl.DataFrame) -> list[str]:
