@@ -1,26 +1,27 @@
 """The default encoder as trained for opinions: one pass reads a text's sentiment and its words."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
-from tokenizers import Encoding
 
-from crosstone.arrays import Bools, Floats, Ints, softmax, unit_length
+from crosstone.arrays import Bools, Floats, Ints, unit_length
 from crosstone.encoders import converted, hub, tags
 from crosstone.encoders.engines import TokenIds
 from crosstone.encoders.frozen import MOST_WINDOWS, FrozenEncoder
 from crosstone.encoders.hub import ModelRef
-from crosstone.encoders.legibility import spelled_with_origins
 from crosstone.encoders.pooling import Pooling
 from crosstone.encoders.runtime import Network, network
 from crosstone.encoders.selection import most_telling
+from crosstone.encoders.tags import Tagged
+from crosstone.encoders.tokens import Tokens, tokenize
 from crosstone.encoders.windows import Windows
 from crosstone.errors import CrosstoneError
+from crosstone.spans import Spans
 from crosstone.storage import Stored
 
 #: Saved models name these weights, so new ones get a new name and these stay.
@@ -28,17 +29,6 @@ NAME = "crosstone-opinions-1"
 #: The heads, the low-rank difference from the hub's weights, and each token's count in training.
 WEIGHTS = Path(__file__).with_name("weights") / f"{NAME}.safetensors"
 _RARE = 20
-
-
-@dataclass(frozen=True)
-class Tagged:
-    """A text's tokens: their characters in the text, and a probability for each of their tags."""
-
-    starts: Ints
-    ends: Ints
-    #: Tokens of one word have the same number.
-    words: Ints
-    probabilities: Floats
 
 
 class TrainedEncoder(FrozenEncoder):
@@ -57,31 +47,35 @@ class TrainedEncoder(FrozenEncoder):
         return _head("sentiment")
 
     def windows(self, texts: Sequence[str]) -> Windows:
-        encodings = self.network.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
-        places, outputs = self._read(encodings)
+        # Vectors need no characters or words, and the tokenizer is faster without them.
+        own = self.network.token_ids(texts)
+        ids = np.fromiter(chain.from_iterable(own), np.int32)
+        ranges, owners = self._windows(ids, Spans.end_to_end(np.fromiter(map(len, own), np.intp)))
+        outputs = self._read(ids, ranges)
         vectors = unit_length(np.stack([output[: self._width] for output in outputs]))
-        return Windows(vectors, places[:, 0], places[:, 2] - places[:, 1])
+        return Windows(vectors, owners, ranges.lengths)
 
-    def tag(self, texts: Iterable[str]) -> list[Tagged]:
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        return tokenize(texts, self.network.tokenizer)
+
+    def tag(self, tokens: Tokens) -> Tagged:
         """Under `caching`, this and `windows` share their pass over a text."""
-        spelled = [spelled_with_origins(text) for text in texts]
-        tokenizer = self.network.tokenizer
-        encodings = tokenizer.encode_batch([text for text, _ in spelled], add_special_tokens=False)
-        places, outputs = self._read(encodings)
-        # What a very long text leaves unread has the first tag of each group, which says nothing.
-        silent = np.isin(range(tags.WIDTH), [group.start for group in tags.GROUPS]) * 9.0
-        logits = [np.tile(silent, (len(encoding), 1)) for encoding in encodings]
-        for (owner, start, end), output in zip(places, outputs, strict=True):
-            logits[owner][start:end] = output[self._width :].reshape(-1, tags.WIDTH)
-        found = []
-        for (_, origins), encoding, values in zip(spelled, encodings, logits, strict=True):
-            offsets = np.array(encoding.offsets, np.intp).reshape(-1, 2)
-            # An emoji's name ends where the next character of the text begins.
-            ends = origins[np.searchsorted(origins, origins[offsets[:, 1] - 1], side="right")]
-            probabilities = np.hstack([softmax(values[:, group]) for group in tags.GROUPS])
-            words = np.array(encoding.word_ids, np.intp)
-            found.append(Tagged(origins[offsets[:, 0]], ends, words, probabilities))
-        return found
+        ranges = self.sentence_windows(tokens)
+        logits = np.tile(tags.SILENT, (len(tokens.ids), 1))
+        logits[ranges.positions] = self.tag_logits(tokens, ranges)
+        return Tagged.from_logits(tokens, logits)
+
+    def tag_logits(self, tokens: Tokens, ranges: Spans) -> Floats:
+        """A row for each of `ranges.positions`. Each range of tokens is read by itself."""
+        if ranges.lengths.max(initial=0) > tags.WINDOW_TOKENS:
+            raise ValueError(f"A range may have at most {tags.WINDOW_TOKENS} tokens.")
+        width = self._width
+        logits = [output[width:] for output in self._read(tokens.ids, ranges)]
+        return np.concatenate([np.empty(0, np.float32), *logits]).reshape(-1, tags.WIDTH)
+
+    def sentence_windows(self, tokens: Tokens) -> Spans:
+        """The ranges of tokens that `tag` reads, up to `MOST_WINDOWS` a text."""
+        return self._windows(tokens.ids, tokens.by_text)[0]
 
     def novelty(self, texts: Sequence[str]) -> float:
         """The share of the texts' tokens that were rare in training."""
@@ -101,19 +95,25 @@ class TrainedEncoder(FrozenEncoder):
         stops = [tokenizer.token_to_id(mark) for mark in tags.SENTENCE_ENDS]
         return np.isin(np.arange(tokenizer.get_vocab_size()), np.array(stops))
 
-    def _read(self, encodings: Sequence[Encoding]) -> tuple[Ints, list[Floats]]:
-        """Each window's text, start and end; and its mean vector followed by its tokens' logits."""
-        tokenizer, (opening, closing) = self.network.tokenizer, self.network.frame()
-        places, framed = [], []
-        for owner, ids in enumerate(encoding.ids for encoding in encodings):
-            ranges = tags.sentence_windows(self._ends_sentence[ids])
+    def _windows(self, ids: Ints, texts: Spans) -> tuple[Spans, Ints]:
+        """Each window's tokens, and its text."""
+        ends_sentence, found = self._ends_sentence[ids], []
+        for owner, (first, last) in enumerate(texts.pairs()):
+            ranges = tags.sentence_windows(ends_sentence[first:last])
             if len(ranges) > MOST_WINDOWS:
-                passages = tokenizer.decode_batch([ids[start:end] for start, end in ranges])
-                ranges = [
-                    ranges[i] for i in most_telling(passages, [1] * len(ranges), MOST_WINDOWS)
-                ]
-            places += [(owner, start, end) for start, end in ranges]
-            framed += [opening + ids[start:end] + closing for start, end in ranges]
+                ranges = self._most_telling(ids[first:last].tolist(), ranges)
+            found += [(owner, first + start, first + end) for start, end in ranges]
+        owners, starts, ends = np.array(found, np.intp).reshape(-1, 3).T
+        return Spans(starts, ends), owners
+
+    def _most_telling(self, ids: TokenIds, ranges: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        passages = self.network.tokenizer.decode_batch([ids[start:end] for start, end in ranges])
+        return [ranges[i] for i in most_telling(passages, [1] * len(ranges), MOST_WINDOWS)]
+
+    def _read(self, ids: Ints, ranges: Spans) -> list[Floats]:
+        """For each range, its mean vector followed by its tokens' logits."""
+        opening, closing = self.network.frame()
+        framed = [opening + ids[start:end].tolist() + closing for start, end in ranges.pairs()]
         weights, bias = _head("tags")
 
         def compute(batch: list[TokenIds]) -> Floats:
@@ -121,8 +121,7 @@ class TrainedEncoder(FrozenEncoder):
             logits = states[:, len(opening) : -len(closing)] @ weights + bias
             return np.hstack([states.mean(axis=1), logits.reshape(len(batch), -1)])
 
-        outputs = self.network.map(compute, framed, "Reading", cache_as="vector and tags")
-        return np.array(places, np.intp).reshape(-1, 3), outputs
+        return self.network.map(compute, framed, "Reading", cache_as="vector and tags")
 
 
 def encoder_from_stored(stored: Stored) -> FrozenEncoder:

@@ -7,7 +7,7 @@ import polars as pl
 
 from crosstone.encoders.selection import most_telling
 from crosstone.encoders.trained import TrainedEncoder
-from crosstone.insights.opinions.decoding import statements
+from crosstone.insights.opinions.decoding import SCHEMA, statements
 from crosstone.insights.opinions.kinds import with_kinds
 from crosstone.insights.opinions.passages import in_boxes, passages
 from crosstone.model.adapted import AdaptedModel
@@ -16,11 +16,6 @@ from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.clauses import split_clauses
 from crosstone.reviews.language import UNDETERMINED
 
-_SCHEMA = {
-    **dict.fromkeys(("passage", "start"), pl.Int64),
-    **dict.fromkeys(("clause", "quote", "target", "subject"), pl.String),
-    **dict.fromkeys(("request", "stated", *SENTIMENTS), pl.Float64),
-}
 _BOX_NAME = "^(?:Liked|Disliked)(?:: |$)"
 # The characters of one review that are kept for opinions. A clause costs its own, the teacher's
 # prompt and the name of each emoji. docs/models.md states the same figures.
@@ -40,7 +35,7 @@ class OpinionReader:
     def read(self, fields: pl.DataFrame) -> pl.DataFrame:
         """A row for each clause and target, in order. No review affects another's rows.
 
-        Besides those of a `Statement` and of `with_kinds`, the columns are `record` (from 1),
+        Besides those of `statements` and of `with_kinds`, the columns are `record` (from 1),
         `question`, `language`, `foreign`, `readable` (by some encoder), and two numbers:
         `passage` and `clause_id`.
         """
@@ -82,19 +77,25 @@ class OpinionReader:
             request=0.0,
             stated=1.0,
         )
-        return rows.drop_nans().select(pl.col(name).cast(kind) for name, kind in _SCHEMA.items())
+        return rows.drop_nans().select(pl.col(name).cast(kind) for name, kind in SCHEMA.items())
 
 
 def _tagged(texts: pl.Series) -> pl.DataFrame:
-    distinct = texts.drop_nulls().unique(maintain_order=True).to_list()
-    tagged = TrainedEncoder().tag(distinct) if distinct else []
-    said = {text: list(statements(text, t)) for text, t in zip(distinct, tagged, strict=True)}
-    rows = [
-        (passage, *statement[:-1], *statement.polarity.tolist())
-        for passage, text in enumerate(texts, 1)
-        for statement in said.get(text, ())
-    ]
-    return _within_budget(pl.DataFrame(rows, _SCHEMA, orient="row"))
+    distinct = texts.drop_nulls().unique(maintain_order=True)
+    if distinct.is_empty():
+        return pl.DataFrame(schema=SCHEMA)
+    encoder = TrainedEncoder()
+    said = _within_budget(statements(encoder.tag(encoder.tokenize(distinct.to_list()))))
+    return _for_each_copy(said, distinct, texts)
+
+
+def _for_each_copy(said: pl.DataFrame, distinct: pl.Series, texts: pl.Series) -> pl.DataFrame:
+    """The statements of the `distinct` texts, at every passage of `texts` that has one of them."""
+    originals = texts.replace_strict(distinct, np.arange(1, len(distinct) + 1), default=None)
+    copies = pl.DataFrame({"passage": np.arange(1, len(texts) + 1), "original": originals})
+    return copies.join(
+        said.rename({"passage": "original"}), on="original", maintain_order="left_right"
+    ).drop("original")
 
 
 def _within_budget(clauses: pl.DataFrame) -> pl.DataFrame:
