@@ -7,7 +7,7 @@ from crosstone.reviews.formats.estimate import estimate_records
 from crosstone.reviews.labelled import read_labelled
 from crosstone.reviews.labels import SENTIMENTS, canonical_labels
 from crosstone.reviews.limits import MAX_REVIEW_CHARS
-from crosstone.reviews.read import read_reviews
+from crosstone.reviews.read import read_in_parts, read_reviews
 from crosstone.reviews.reading import Labelled, Overrides, Reading, Reviews, ReviewSource
 from crosstone.reviews.stream import stream_reviews
 from crosstone.reviews.writing import TABLE_SUFFIXES, csv_bytes, join_columns, write_table
@@ -28,6 +28,7 @@ __all__ = [
     "estimate_records",
     "is_empty_answer",
     "join_columns",
+    "read_in_parts",
     "read_labelled",
     "read_reviews",
     "stream_reviews",

@@ -9,8 +9,9 @@ from itertools import chain
 import polars as pl
 
 from crosstone.errors import CrosstoneError
-from crosstone.files import readable_name
+from crosstone.files import WriteError, readable_name
 from crosstone.forks import check_polars
+from crosstone.parts import Parts
 from crosstone.reviews.columns import Column, TextColumns, find_text, profile
 from crosstone.reviews.columns.roles import find_label
 from crosstone.reviews.formats import Table, as_path, open_tables
@@ -33,7 +34,7 @@ class Opened:
         """All the records, once."""
         return chain([self.first], self.table.blocks)
 
-    def columns(self, records: pl.DataFrame) -> list[Column]:
+    def columns(self, records: pl.DataFrame | Parts) -> list[Column]:
         """Describe the columns of these records."""
         return profile(records, self.table.has_header, self.table.questions)
 
@@ -71,6 +72,8 @@ def naming(source: ReviewSource) -> Iterator[None]:
     name = _source_name(source) if as_path(source) else "the data"
     try:
         yield
+    except WriteError:
+        raise
     except CrosstoneError as error:
         raise CrosstoneError(f"Can't read {name}: {error}") from None
     except (EOFError, zlib.error) as error:

@@ -1,11 +1,14 @@
 """Reading a whole source: its text, and its ratings, dates, groups and labels."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from crosstone.errors import CrosstoneError
+from crosstone.files.spool import Spool
+from crosstone.parts import Parts
 from crosstone.reviews.cells import as_text, as_values
 from crosstone.reviews.columns import TextColumns, roles
 from crosstone.reviews.columns.identifying import find_author, find_identifying
@@ -13,11 +16,12 @@ from crosstone.reviews.columns.profile import Column, all_named, listed
 from crosstone.reviews.columns.text import asks_for_opinion, is_closed, is_prose
 from crosstone.reviews.columns.voices import is_reply
 from crosstone.reviews.dates import parse_dates
+from crosstone.reviews.formats.table import BLOCK_ROWS
 from crosstone.reviews.groups import group_names
 from crosstone.reviews.labels import canonical_labels
-from crosstone.reviews.opening import naming, open_source
+from crosstone.reviews.opening import Opened, naming, open_source
 from crosstone.reviews.ratings import parse_ratings
-from crosstone.reviews.reading import Overrides, Reviews, ReviewSource
+from crosstone.reviews.reading import Overrides, Reading, Reviews, ReviewSource
 from crosstone.reviews.texts import TOO_LONG
 
 
@@ -41,18 +45,26 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
     CrosstoneError
         If the source can't be read, is past a limit, or can be read in two ways.
     """
+    reading, records, fields = read_in_parts(source, overrides, Spool(room=math.inf))
+    return Reviews(reading, records.collect(), fields.collect())
+
+
+def read_in_parts(
+    source: ReviewSource, overrides: Overrides | None, spool: Spool
+) -> tuple[Reading, Parts, Parts]:
+    """The reading, records and fields of `read_reviews`, with the tables kept in `spool`."""
     overrides = overrides or Overrides()
     with naming(source):
         opened = open_source(source, overrides)
-        whole = opened.reviews(pl.concat(opened.blocks(), rechunk=False))
-        columns = opened.columns(whole.records)
+        reading, records, texts = _texts(opened, spool)
+        columns = opened.columns(records)
         found = roles.Roles(columns, opened.text, overrides)
         released = all_named(columns, overrides.not_personal, "--not-personal")
-        reading, notes, fields = whole.reading, opened.table.notes, {}
+        notes, fields = opened.table.notes, {}
         if label := found.take("label", roles.find_label):
             fields["label"] = pl.Series(canonical_labels(as_text(label.values)), dtype=pl.String)
         if rating := found.take("rating", roles.find_rating):
-            header = roles.rating_header(rating, columns)
+            header = roles.rating_header(rating, [c for c in columns if c.name not in reading.text])
             ratings = parse_ratings(rating.values, header, overrides.scale)
             fields |= {"rating": ratings.values, "stars": ratings.stars}
             reading = replace(reading, scale=ratings.scale, is_nps=ratings.is_nps)
@@ -66,12 +78,12 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
             fields["group"] = group_names(group.values)
 
     def is_filled(name: str) -> bool:
-        return whole.records[name].cast(str).str.contains(r"\S").any()
+        return any(part[name].cast(str).str.contains(r"\S").any() for part in records.select(name))
 
     text = list(filter(is_filled, reading.text)) or reading.text
     identifying = [c for c in find_identifying(found.free) if c not in released] + found.personal
     unread = [column for column in found.free if column not in identifying]
-    left_out = _left_out(found.free, unread, opened.text, whole.fields["note"])
+    left_out = _left_out(found.free, unread, opened.text, texts["note"])
     author = find_author(identifying)
     if rating:
         others = {column.name: column.header for column in roles.rating_candidates(found.free)}
@@ -91,7 +103,23 @@ def read_reviews(source: ReviewSource, overrides: Overrides | None = None) -> Re
         not_personal=[column.name for column in released],
         notes=notes + found.notes + left_out,
     )
-    return Reviews(reading, whole.records, whole.fields.with_columns(**fields))
+    return reading, records, texts.beside(pl.DataFrame(fields), spool) if fields else texts
+
+
+def _texts(opened: Opened, spool: Spool) -> tuple[Reading, Parts, Parts]:
+    """The records and their texts, a block at a time."""
+    records, fields, readings = [], [], []
+    for block in opened.blocks():
+        for part in map(opened.reviews, block.iter_slices(BLOCK_ROWS)):
+            records.append(Parts.of([part.records], spool))
+            fields.append(Parts.of([part.fields], spool))
+            readings.append(part.reading)
+    reading = replace(
+        readings[0],
+        records=sum(each.records for each in readings),
+        with_text=sum(each.with_text for each in readings),
+    )
+    return reading, Parts.concat(records), Parts.concat(fields)
 
 
 def _dates(column: Column, day_first: bool | None, notes: list[str]) -> pl.Series:

@@ -1,13 +1,14 @@
 """What a column's header says and what a sample of its cells looks like."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import polars as pl
 
 from crosstone.errors import CrosstoneError
+from crosstone.parts import Parts
 from crosstone.reviews import questions
 from crosstone.reviews import vocabulary as vocab
 from crosstone.reviews.answers import is_empty_answer
@@ -48,8 +49,19 @@ class Column:
     name: str
     position: int
     header: str  # "" where the file has none
-    values: pl.Series
+    load: Callable[[], pl.Series]
     shared_words: frozenset[str] = frozenset()  # in most headers, so they say nothing of this one
+
+    @property
+    def values(self) -> pl.Series:
+        """Every cell. They are not kept, since a large file's columns would not all fit."""
+        return self.load()
+
+    @cached_property
+    def _drawn(self) -> pl.Series:
+        # Through a list, or these few cells would keep the whole column in memory.
+        cells = as_text(spread(self.values.drop_nulls(), _SAMPLE)).to_list()
+        return pl.Series(self.name, cells, pl.String)
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -66,17 +78,17 @@ class Column:
 
     @cached_property
     def sample(self) -> pl.Series:
-        return as_values(spread(self.values.drop_nulls(), _SAMPLE)).drop_nulls().str.head(2_000)
+        return as_values(self._drawn).drop_nulls().str.head(2_000)
 
     @property
     def is_empty(self) -> bool:
         return self.sample.is_empty()
 
-    @property
+    @cached_property
     def filled(self) -> float:
         """The share of the records that have a cell."""
-        cells = self.values.count()
-        return self.sample.len() * max(cells / _SAMPLE, 1) / self.values.len()
+        values = self.values
+        return self.sample.len() * max(values.count() / _SAMPLE, 1) / values.len()
 
     @cached_property
     def distinct(self) -> int:
@@ -105,7 +117,7 @@ class Column:
     @cached_property
     def is_typed(self) -> bool:
         """Whether answers are as uneven as people type them. A form spells each option one way."""
-        cells = as_text(spread(self.values.drop_nulls(), _SAMPLE)).drop_nulls().str.head(200)
+        cells = self._drawn.drop_nulls().str.head(200)
         plain = cells.str.to_lowercase().str.replace_all(r"\W", "").alias("plain")
         variants = cells.n_unique() - plain.n_unique()
         empty = cells.filter(pl.select(is_empty_answer(pl.lit(cells), self.box)).to_series())
@@ -218,7 +230,9 @@ class Column:
         return vocab.says_only(self.words, role)
 
 
-def profile(records: pl.DataFrame, has_header: bool, questions: dict[str, str]) -> list[Column]:
+def profile(
+    records: pl.DataFrame | Parts, has_header: bool, questions: dict[str, str]
+) -> list[Column]:
     """Describe each column. Nothing is computed until it is asked for."""
 
     def header(name: str, position: int) -> str:
@@ -230,8 +244,8 @@ def profile(records: pl.DataFrame, has_header: bool, questions: dict[str, str]) 
     shared = frozenset(word for word in uses if uses[word] > max(3, MOSTLY * len(headers)))
     shared = frozenset() if shared <= vocab.PERSON else shared - vocab.TEXT - vocab.SUBJECT
     return [
-        Column(cells.name, position, headers[position], cells, shared)
-        for position, cells in enumerate(records.get_columns())
+        Column(name, position, headers[position], partial(records.__getitem__, name), shared)
+        for position, name in enumerate(records.columns)
     ]
 
 

@@ -58,7 +58,7 @@ class Roles:
                 self.notes.append(f"{listed([other])} is read as part of {listed([found])}.")
                 self.free.remove(other)
                 cells = as_values(found.values).fill_null(as_values(other.values))
-                found = self.taken[role] = replace(found, values=cells)
+                found = self.taken[role] = replace(found, load=cells.clone)
         return self.taken[role]
 
 
