@@ -34,6 +34,7 @@ SIGNED = [
     ("Li Na", "Cold room. - Li Na", "Cold room. - #"),
     ("wanderer_88", "Too much shoppingwanderer_88", "Too much shopping#"),
     ("ZeldaMarsh", "Cold room, says Zelda Marsh", "Cold room, says #"),
+    ("Osric Vane", "No weathervane, and coldOsric", "No weathervane, and cold#"),
     ("王小明", "房间很脏。王小明", "房间很脏。#"),
     ("Anonymous", "My name is Ulric Fennimore and I froze.", "My name is # and I froze."),
     ("Anonymous", "Cold room. Kind regards, Ulric Fennimore", "Cold room. Kind regards, #"),

@@ -1,6 +1,7 @@
 import datetime
 import zipfile
 
+import fastexcel
 import openpyxl
 import polars as pl
 import pytest
@@ -11,6 +12,7 @@ from made_up import HOSTILE, evidence_of, hostile, hotel, notes_app, own_classes
 from crosstone.insights.findings import find
 from crosstone.report import render_page, workbook, write_workbook
 from crosstone.report.privacy import masked
+from crosstone.report.sheets import Sheets
 from crosstone.reviews import clean_texts, read_labelled
 
 
@@ -56,6 +58,7 @@ def test_the_filled_in_sheet_is_read_back_as_labels(made, label, path):
     assert str(rule.sqref) == "F2:F21"
     choices, cells = rule.formula1.split("!")
     assert [cell.value for (cell,) in book[choices][cells]] == evidence.classes
+    assert sheet["F2"].fill.fgColor.rgb == sheet["F21"].fill.fgColor.rgb == "FFFFF5D1"
     sheet["F3"] = sheet["F6"] = label
     book.save(path)
     labelled = read_labelled(path)
@@ -170,6 +173,34 @@ def test_any_text_gives_a_workbook_that_opens(tmp_path_factory, texts):
     reviews = reviews_of(text=texts, group=texts, sentiment=["negative"] * len(texts))
     book = written(evidence_of(reviews), tmp_path_factory.getbasetemp() / "any.xlsx")
     assert book["Reviews"].max_row == len(texts) + 1
+
+
+AWKWARD = [*HOSTILE, " padded\t", "a\r\nb\x00\x1b\uffff", "_x0041_x0042_", "IMG_x1080 &amp;", "1"]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.text(min_size=1), max_size=4))
+def test_any_text_is_read_back_as_it_was_written(tmp_path_factory, texts):
+    path, sheets = tmp_path_factory.getbasetemp() / "exact.xlsx", Sheets()
+    sheets.table("Texts", pl.DataFrame({"*": AWKWARD + texts}), {})
+    sheets.save(path)
+    read = fastexcel.read_excel(path).load_sheet(0, dtypes="string").to_polars()
+    assert read.to_dict(as_series=False) == {"*": AWKWARD + texts}
+
+
+def test_each_type_keeps_its_value_and_format_past_the_first_batch(path):
+    rows, day = 5_002, datetime.date(1900, 3, 1)
+    shares = [0.25] * (rows - 3) + [None, float("nan"), 1e-9]
+    table, sheets = pl.DataFrame({"share": shares, "n": range(rows), "day": day}), Sheets()
+    sheets.table("Figures", table, {"share": "percent"})
+    sheets.save(path)
+    sheet, midnight = openpyxl.load_workbook(path).active, datetime.datetime(1900, 3, 1)
+    assert list(sheet.values)[-3:] == [
+        (None, 4_999, midnight),
+        ("#NUM!", 5_000, midnight),
+        (1e-9, 5_001, midnight),
+    ]
+    assert [cell.number_format for cell in sheet[rows + 1]] == ["0%", "General", "yyyy-mm-dd"]
 
 
 def test_what_excel_cannot_hold_is_cut_and_said_to_be(path, monkeypatch):

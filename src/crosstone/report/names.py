@@ -55,9 +55,23 @@ def without_name(text: str, cells: tuple[str, ...]) -> str:
     for literal in name.literals:
         if literal in text.lower():
             text = re.sub(re.escape(literal), NAME_MASK, text, flags=re.I)
-    if not any(word in folded for word in name.words):
-        return text
-    return NAME_MASK.join(_masked(part, name) for part in text.split(NAME_MASK))
+    for word in name.words:
+        if word in folded and _may_stand_alone(word, text):
+            return NAME_MASK.join(_masked(part, name) for part in text.split(NAME_MASK))
+    return text
+
+
+def _may_stand_alone(word: str, text: str) -> bool:
+    """False if the word only occurs inside others, as "Al" does. It saves reading every word."""
+    if not text.isascii():
+        return True
+    lower, start = text.lower(), -1
+    while (start := lower.find(word, start + 1)) >= 0:
+        end = start + len(word)
+        starts_inside = text[start].islower() and text[start - 1 : start].isalpha()
+        if not starts_inside and not text[end : end + 1].islower():
+            return True
+    return False
 
 
 def _masked(text: str, name: _Name) -> str:

@@ -1,15 +1,23 @@
-"""Worksheets written row by row, in which every text stays text."""
+"""A workbook's sheets, in which every text stays text.
 
-import datetime
+XlsxWriter lays them out. It takes 10 µs for a cell, so the tables' rows come from `rows`.
+"""
+
+import io
+import re
 from collections.abc import Mapping
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import polars as pl
+import xlsxwriter
 
-# Excel holds 32,767 UTF-16 units in a cell, and an emoji takes two.
-_CELL_UNITS = 32_767
-_CUT = " [… cut here]"
-_FIRST_DATE = datetime.date(1900, 3, 1)
+from crosstone.files import PathLike
+from crosstone.report.rows import cut_to_cell, rows_as_xml
+
+# Excel is wary of Zip64, so only a table whose XML may pass the plain format's limit gets it.
+_ZIP64_BYTES = 2**30
+_COMPRESSION = 2
 _WIDEST = 34
 _TEXT_WIDTH = 80
 
@@ -31,54 +39,66 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def fits_cell(text: str) -> bool:
-    return len(text) <= _CELL_UNITS // 2 or len(text.encode("utf-16-le")) // 2 < _CELL_UNITS
-
-
 class Sheets:
-    """Adds to an XlsxWriter workbook."""
+    """An XlsxWriter `book`, and the tables whose rows are put into it on saving."""
 
-    def __init__(self, book: Any) -> None:
-        self.book = book
+    def __init__(self) -> None:
+        self._layout = io.BytesIO()
+        self._tables: dict[str, pl.DataFrame] = {}
+        self.book = xlsxwriter.Workbook(self._layout, {"in_memory": True})
         self.styles = {
-            name: book.add_format({"valign": "top", **style}) for name, style in _STYLES.items()
+            name: self.book.add_format({"valign": "top", **style})
+            for name, style in _STYLES.items()
         }
 
     def text(self, sheet: Any, row: int, column: int, text: str, style: str = "text") -> None:
-        if not fits_cell(text):
-            units = text.encode("utf-16-le")[: 2 * (_CELL_UNITS - len(_CUT) - 1)]
-            text = units.decode("utf-16-le", "ignore") + _CUT
+        text = cut_to_cell(text)
         if text.endswith("</r>"):
             # XlsxWriter takes "<r>...</r>" for its own rich text, and would not escape it.
             text += " "
         sheet.write_string(row, column, text, self.styles[style])
 
     def table(self, name: str, table: pl.DataFrame, styles: Mapping[str, str]) -> Any:
-        """A sheet with a frozen header and filters. `styles` overrides what a type implies."""
+        """A sheet with a frozen header and filters. `styles` overrides what a type implies.
+
+        The table must have a row.
+        """
         sheet = self.book.add_worksheet(name)
-        kinds = [styles.get(column.name) or _style_of(column) for column in table]
-        for index, (column, kind) in enumerate(zip(table, kinds, strict=True)):
+        self._tables[f"xl/worksheets/sheet{len(self.book.worksheets())}.xml"] = table
+        for index, column in enumerate(table):
+            kind = styles.get(column.name) or _style_of(column)
             sheet.set_column(index, index, _width(column, kind))
             self.text(sheet, 0, index, column.name, "header")
-        for row, values in enumerate(table.iter_rows(), start=1):
-            for index, (value, kind) in enumerate(zip(values, kinds, strict=True)):
-                if isinstance(value, str):
-                    self.text(sheet, row, index, value, kind)
-                elif value is None:
-                    if kind == "input":
-                        sheet.write_blank(row, index, None, self.styles[kind])
-                elif kind != "date":
-                    sheet.write_number(row, index, value, self.styles[kind])
-                elif value >= _FIRST_DATE:
-                    sheet.write_datetime(row, index, value, self.styles[kind])
-                else:
-                    self.text(sheet, row, index, value.isoformat())
+            # A blank last row stands in for the rows: it sets the sheet's size and their styles.
+            sheet.write_blank(table.height, index, None, self.styles[kind])
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, table.height, table.width - 1)
         sheet.repeat_rows(0)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         return sheet
+
+    def save(self, path: PathLike) -> None:
+        """Write the file. Each batch of rows goes to disk as it is made."""
+        self.book.close()
+        with (
+            ZipFile(self._layout) as layout,
+            ZipFile(path, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION) as packed,
+        ):
+            for name in layout.namelist():
+                if name in self._tables:
+                    self._fill(packed, name, layout.read(name).decode())
+                else:
+                    packed.writestr(name, layout.read(name))
+
+    def _fill(self, packed: ZipFile, name: str, sheet: str) -> None:
+        table = self._tables[name]
+        start, end = sheet.rindex("<row "), sheet.rindex("</sheetData>")
+        styles = re.findall(r' s="(\d+)"', sheet[start:end])
+        with packed.open(name, "w", force_zip64=table.estimated_size() > _ZIP64_BYTES) as part:
+            part.write(sheet[:start].encode())
+            part.writelines(rows_as_xml(table, styles))
+            part.write(sheet[end:].encode())
 
 
 def _style_of(column: pl.Series) -> str:

@@ -1,12 +1,8 @@
 """reviews.xlsx: the summary, then tables to sort and filter, then the rows to check."""
 
-import io
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
-import xlsxwriter
 
 from crosstone.files import PathLike
 from crosstone.insights.findings import Evidence, Findings
@@ -41,7 +37,7 @@ _STYLES = {
 
 
 def write_workbook(evidence: Evidence, findings: Findings, path: PathLike) -> None:
-    """Write the workbook. Memory stays flat, because each row goes to disk as it is made."""
+    """Write the workbook, with the first `MOST_ROWS` of each table."""
     tables = {
         "Themes": _themes(evidence, findings),
         "Topics": _topics(findings),
@@ -51,22 +47,14 @@ def write_workbook(evidence: Evidence, findings: Findings, path: PathLike) -> No
         "Reviews": _reviews(evidence, findings),
         "Opinions": _opinions(evidence, findings),
     }
-    options = {"constant_memory": True, "nan_inf_to_errors": True}
-    # The rows wait beside the workbook, so that they share its disk and go with its draft.
-    # XlsxWriter leaves its archive open after a failed write, so that is made in memory.
-    packed = io.BytesIO()
-    with (
-        TemporaryDirectory(dir=Path(path).parent, ignore_cleanup_errors=True) as rows,
-        xlsxwriter.Workbook(packed, options | {"tmpdir": rows}) as book,
-    ):
-        sheets = Sheets(book)
-        _write_summary(sheets, Story(evidence, findings))
-        for name, table in tables.items():
-            if table.height:
-                sheets.table(name, table.head(MOST_ROWS), _STYLES)
-        if evidence.to_check.height:
-            _write_to_check(sheets, evidence)
-    Path(path).write_bytes(packed.getbuffer())
+    sheets = Sheets()
+    _write_summary(sheets, Story(evidence, findings))
+    for name, table in tables.items():
+        if table.height:
+            sheets.table(name, table.head(MOST_ROWS), _STYLES)
+    if evidence.to_check.height:
+        _write_to_check(sheets, evidence)
+    sheets.save(path)
 
 
 def _themes(evidence: Evidence, findings: Findings) -> pl.DataFrame:
