@@ -78,6 +78,19 @@ class Bench:
         with outputs.writing(), outputs.draft(name) as draft:
             yield draft
 
+    def write_tables(self, name: str, tables: "Sequence[Table]") -> None:
+        """Write NAME.md and NAME.json. A long benchmark may do so early, with what it has."""
+        stem, outputs = self.table_files(name)
+        with outputs.writing():
+            with outputs.draft(f"{stem}.md") as draft:
+                draft.write_text("\n".join(each.to_markdown() for each in tables), encoding="utf-8")
+            with outputs.draft(f"{stem}.json") as draft:
+                draft.write_text(_as_json([each.to_json() for each in tables]), encoding="utf-8")
+
+    def table_files(self, name: str) -> tuple[str, Outputs]:
+        stem = "-".join(filter(None, [name, self.preset, "quick" if self.quick else None]))
+        return stem, Outputs(self.out, stem, [f"{stem}.md", f"{stem}.json"])
+
 
 @dataclass(frozen=True)
 class Table:
@@ -113,17 +126,11 @@ def run_benchmark(
     extra = "train" if name in ("symasym", "adaptation", "aspects", "encoder") else "bench,train"
     check_extra(extra, what, _PACKAGES.get(name, ()))
     bench = Bench(None if data is None else Path(data), Path(out), quick, preset)
-    stem = "-".join(filter(None, [name, preset, "quick" if quick else None]))
-    outputs = Outputs(out, stem, [f"{stem}.md", f"{stem}.json"])
-    outputs.check()
+    bench.table_files(name)[1].check()
     cache = nullcontext() if name in _TIMED else caching(cache_folder("bench") / "vectors.sqlite")
     with cache, needs_extra(extra, what):
         tables: list[Table] = import_module(f"crosstone.bench.{name}").run(bench)
-    with outputs.writing():
-        with outputs.draft(f"{stem}.md") as draft:
-            draft.write_text("\n".join(table.to_markdown() for table in tables), encoding="utf-8")
-        with outputs.draft(f"{stem}.json") as draft:
-            draft.write_text(_as_json([table.to_json() for table in tables]), encoding="utf-8")
+    bench.write_tables(name, tables)
     return tables
 
 

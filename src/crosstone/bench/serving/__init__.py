@@ -7,11 +7,11 @@ from itertools import islice
 from typing import Any
 
 from crosstone.bench.harness import Bench, Table
-from crosstone.bench.serving.load import started
+from crosstone.bench.speed import scoring
+from crosstone.bench.speed.analyzing import model
 from crosstone.bench.speed.corpus import Corpus
-from crosstone.bench.speed.processes import COMMAND, resident_mb, run_command
-from crosstone.bench.speed.ratios import ratios_table
-from crosstone.bench.speed.systems import measure, scaled
+from crosstone.bench.speed.processes import resident_mb, run_command
+from crosstone.bench.speed.servers import started
 
 _CLIENTS = 32
 _REQUESTS = {"pipeline": 300, "balanced": 3_000, "fast": 10_000}
@@ -20,7 +20,7 @@ _FIGURES = ("rate", "median_ms", "p99_ms")
 
 
 def run(bench: Bench) -> list[Table]:
-    corpus = Corpus(bench, "reviews")
+    corpus = Corpus(bench)
     loads = {
         system: bench.cell(f"serving {system} load", partial(_load, corpus, system))
         for system in _REQUESTS
@@ -36,8 +36,8 @@ def run(bench: Bench) -> list[Table]:
     levels = bench.cell("serving memory", partial(_memory, corpus))
     memory = Table("The server's memory at `fast`", ["Distinct texts", "MB"], levels)
 
-    size = len(corpus.unseen)
-    plain_rate = size / corpus.by_command("balanced", size)["seconds"]
+    size = corpus.sizes.scored
+    plain_rate = size / scoring.by_command(corpus, "balanced", size)["seconds"]
     on_ray = bench.cell("serving ray", partial(_ray, corpus))
     ray_rate = _RAY_COPIES * size / on_ray["seconds"]
     ray = Table(
@@ -54,29 +54,35 @@ def run(bench: Bench) -> list[Table]:
     # Small mixed batches cost the pipeline more in padding than they save, so take its best.
     theirs = max(load["rate"] for load in loads["pipeline"].values())
     ratios = {
-        "Server ÷ library, `balanced`": ours / measure(corpus, "balanced").rate,
+        "Server ÷ library, `balanced`": ours / scoring.in_python(corpus, "balanced", size).rate,
         "Server at `balanced` ÷ served pipeline": ours / theirs,
         "Ray ÷ command": ray_rate / plain_rate,
     }
-    return [server, memory, ray, ratios_table("Ratios", ratios)]
+    figures = [[name, f"{ratio:.2f}"] for name, ratio in ratios.items()]
+    return [server, memory, ray, Table("Ratios", ["Figure", "Measured"], figures)]
+
+
+def _scaled(corpus: Corpus, rows: int) -> int:
+    return rows // 10 if corpus.bench.quick else rows
 
 
 def _serve(corpus: Corpus, system: str) -> list[str]:
     if system == "pipeline":
         module = "crosstone.bench.serving.pipeline_server"
-        return [sys.executable, "-m", module, str(corpus.pipeline_batch_size())]
-    return [*COMMAND, "serve", str(corpus.model(system)), "--port", "0"]
+        return [sys.executable, "-m", module, str(scoring.pipeline_batch_size(corpus))]
+    return scoring.serve_command(corpus, system)
 
 
 def _load(corpus: Corpus, system: str) -> dict[str, Any]:
-    requests = [[text] for text in islice(corpus.texts(), scaled(corpus, _REQUESTS[system]))]
+    texts = islice(corpus.texts("scored"), _scaled(corpus, _REQUESTS[system]))
+    requests = [[text] for text in texts]
     with started(_serve(corpus, system)) as server:
         alone = server.load(requests[: len(requests) // 10], 1)
         return {"1": alone, str(_CLIENTS): server.load(requests, _CLIENTS)}
 
 
 def _memory(corpus: Corpus) -> list[list[str]]:
-    texts, step, levels = corpus.texts(), scaled(corpus, 20_000), []
+    texts, step, levels = corpus.texts("scored"), _scaled(corpus, 20_000), []
     with started(_serve(corpus, "fast")) as server:
         for done in range(step, 6 * step, step):
             server.load([list(islice(texts, 20)) for _ in range(step // 20)], _CLIENTS)
@@ -87,6 +93,6 @@ def _memory(corpus: Corpus) -> list[list[str]]:
 def _ray(corpus: Corpus) -> dict[str, Any]:
     (folder := corpus.path("copies")).mkdir(exist_ok=True)
     for copy in range(_RAY_COPIES):
-        shutil.copy(corpus.file(len(corpus.unseen)), folder / f"{copy}.csv")
+        shutil.copy(corpus.file("scored", corpus.sizes.scored), folder / f"{copy}.csv")
     out = corpus.path("parts")
-    return run_command("predict", corpus.model("balanced"), folder, "--out", out, "--ray")
+    return run_command("predict", model(corpus, "balanced"), folder, "--out", out, "--ray")

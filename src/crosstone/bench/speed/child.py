@@ -13,19 +13,19 @@ from typing import Any
 
 from crosstone.bench import peers
 
-_LABELS_KEPT = 10_000
 
-
-def adapt(texts: str, effort: str, out: str) -> dict[str, Any]:
+def analyze(file: str, warming: str, out: str) -> dict[str, Any]:
     import crosstone
 
-    crosstone.SentimentAdapter(effort=effort).fit(target=_read(texts)).save(out)
-    return {}
+    crosstone.analyze(warming, out=f"{out}/warming")
+    start = time.perf_counter()
+    crosstone.analyze(file, out=f"{out}/timed")
+    return {"working": time.perf_counter() - start}
 
 
-def tune_pipeline(texts: str, rows: int, batch_sizes: list[int]) -> dict[str, Any]:
+def tune_pipeline(file: str, rows: int, batch_sizes: list[int]) -> dict[str, Any]:
     """Seconds for each batch size, on neighbours in length, as the batches of a large file are."""
-    ordered = sorted(_read(texts), key=len)
+    ordered = sorted(_read(file), key=len)
     run = max(batch_sizes)
     starts = [len(ordered) * (2 * n + 1) * run // (2 * rows) for n in range(rows // run)]
     sample = [text for start in starts for text in ordered[start : start + run]]
@@ -37,26 +37,22 @@ def tune_pipeline(texts: str, rows: int, batch_sizes: list[int]) -> dict[str, An
     return {"batch_size": min(seconds, key=seconds.__getitem__), "seconds_by_size": seconds}
 
 
-def label(texts: str, sizes: list[int], system: str, argument: Any = None) -> dict[str, Any]:
-    """When the first answer came, then the seconds that each number of rows took."""
+def label(
+    file: str, system: str, batch_size: int = 1, model: str = "", warming: str = ""
+) -> dict[str, Any]:
+    """When the first answer came, and what the file took once `warming` had been labelled."""
     stages: Counter[str] = Counter()
-    if system == "vader":
-        labeller = peers.vader()
-    elif system == "pipeline":
-        labeller = peers.pipeline(argument)
+    if model:
+        labeller = _crosstone(model, system == "every stage", stages)
     else:
-        labeller = _crosstone(argument, system == "every stage", stages)
-    labeller(_read(texts, 1))
-    answered_at, seconds = time.time(), {}
-    for size in sizes:
-        stages.clear()
-        seconds[size], labels = _timed(labeller, _read(texts, size))
-    return {
-        "answered_at": answered_at,
-        "seconds_by_rows": seconds,
-        "labels": labels[:_LABELS_KEPT],
-        "stages": stages,
-    }
+        labeller = peers.vader() if system == "vader" else peers.pipeline(batch_size)
+    labeller(_read(file, 1))
+    answered_at = time.time()
+    if warming:
+        labeller(_read(warming))
+    stages.clear()
+    working, labels = _timed(labeller, _read(file))
+    return {"answered_at": answered_at, "working": working, "labels": labels, "stages": stages}
 
 
 def _crosstone(folder: str, every_stage: bool, stages: Counter[str]) -> peers.Labeller:
@@ -87,6 +83,6 @@ def _read(path: str, rows: int | None = None) -> list[str]:
 
 
 if __name__ == "__main__":
-    tasks: list[Callable[..., Any]] = [adapt, tune_pipeline, label]
+    tasks: list[Callable[..., Any]] = [analyze, tune_pipeline, label]
     [task] = [task for task in tasks if task.__name__ == sys.argv[1]]
     print(json.dumps(task(**json.loads(sys.argv[2]))))

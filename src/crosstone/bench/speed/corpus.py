@@ -1,4 +1,4 @@
-"""The texts that the timing benchmarks adapt on and score, and the models that result."""
+"""The texts that the timing benchmarks analyse and score, and how many of each."""
 
 import random
 import re
@@ -7,51 +7,65 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypeAlias
 
 import polars as pl
 
 from crosstone.bench.harness import Bench
 from crosstone.bench.rows import Row, distinct_sample, without_shared
-from crosstone.bench.speed.processes import run_child, run_command
 from crosstone.files import replacing
 from crosstone.reviews import write_table
 
-_SETS = {
-    "reviews": (
-        "amazon5/books amazon5/dvd amazon5/electronics amazon5/kitchen amazon5/video "
-        "amazon5/books.unlabelled amazon5/kitchen.unlabelled"
-    ),
-    "sentences": (
-        "memd/books memd/clothing memd/hotel memd/laptop memd/restaurant "
-        "oats/coursera oats/food oats/hotel"
-    ),
-}
+Part: TypeAlias = Literal["analysed", "scored", "short"]
+
+_AMAZON = ("books", "dvd", "electronics", "kitchen", "video")
+_UNLABELLED = ("books.unlabelled", "kitchen.unlabelled")
+_SHORT = "apps/android"
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """Numbers of rows. The pipeline labels at most `sampled`, and every stage reads `thorough`."""
+
+    small: int = 400
+    analysed: int = 20_000
+    scored: int = 10_000
+    sampled: int = 1_000
+    thorough: int = 2_000
+    largest: int = 1_000_000
+
+
+# Fewer than 2,000 rows would be analysed as a small file, and a second large one would not fit.
+QUICK = Sizes(small=50, analysed=2_000, scored=500, sampled=50, thorough=100, largest=2_000)
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """`reviews` or `sentences`. No text that is scored was seen when adapting."""
+    """Amazon reviews that are `analysed`, others that are `scored`, and `short` reviews of apps.
+
+    Each part is in the order of its texts' hashes, so its first rows are a random sample of it.
+    """
 
     bench: Bench
-    name: str
+
+    @property
+    def sizes(self) -> Sizes:
+        return QUICK if self.bench.quick else Sizes()
 
     @cached_property
-    def _rows(self) -> list[Row]:
-        return [row for name in _SETS[self.name].split() for row in self.bench.load(name)]
+    def parts(self) -> dict[Part, list[Row]]:
+        rows = [row for name in _AMAZON + _UNLABELLED for row in self.bench.load(f"amazon5/{name}")]
+        polar = (row for row in rows if row["label"] in ("positive", "negative"))
+        scored = distinct_sample(polar, self.sizes.scored)
+        return {
+            "analysed": distinct_sample(without_shared(rows, scored), self.sizes.analysed),
+            "scored": scored,
+            "short": distinct_sample(self.bench.load(_SHORT)),
+        }
 
-    @cached_property
-    def unseen(self) -> list[Row]:
-        polar = (row for row in self._rows if row["label"] in ("positive", "negative"))
-        return distinct_sample(polar, 1_000 if self.bench.quick else 10_000)
-
-    @cached_property
-    def seen(self) -> list[Row]:
-        return distinct_sample(without_shared(self._rows, self.unseen), 2 * len(self.unseen))
-
-    def texts(self) -> Iterator[str]:
-        """The unseen texts, and then without end the start of one joined to the end of another."""
-        real = [row["text"] for row in self.unseen]
+    def texts(self, part: Part) -> Iterator[str]:
+        """The real texts, and then without end the start of one joined to the end of another."""
+        real = [row["text"] for row in self.parts[part]]
         yield from real
         halves = [_halves(text) for text in real]
         generator, taken = random.Random(0), set(map(hash, real))
@@ -62,51 +76,17 @@ class Corpus:
                 yield text
 
     def path(self, name: str) -> Path:
-        folder = "work-quick" if self.bench.quick else "work"
-        return self.bench.out / folder / f"{self.name}-{name}"
+        folder = self.bench.out / ("work-quick" if self.bench.quick else "work")
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / name
 
-    def file(self, rows: int, suffix: str = ".csv") -> Path:
-        """A table of the first `rows` texts."""
-        return self._written(f"{rows}{suffix}", islice(self.texts(), rows))
-
-    def seen_file(self, suffix: str) -> Path:
-        return self._written(f"seen{suffix}", (row["text"] for row in self.seen))
-
-    def _written(self, name: str, texts: Iterator[str]) -> Path:
-        if not self.path(name).exists():
-            with replacing(self.path(name)) as draft:
-                write_table(pl.DataFrame({"text": list(texts)}), draft)
-        return self.path(name)
-
-    def adaptation(self, effort: str) -> dict[str, Any]:
-        """What adapting a model cost."""
-        texts, out = self.seen_file(".jsonl"), self.path(effort)
-        return self.bench.cell(
-            f"speed {self.name} {effort} adapt",
-            lambda: run_child("adapt", texts=texts, effort=effort, out=out),
-        )
-
-    def model(self, effort: str) -> Path:
-        self.adaptation(effort)
-        return self.path(effort)
-
-    def pipeline_batch_size(self) -> int:
-        texts = self.file(len(self.unseen), ".jsonl")
-        tuned = self.bench.cell(
-            f"speed {self.name} pipeline batch size",
-            lambda: run_child("tune_pipeline", texts=texts, rows=64, batch_sizes=[1, 4, 8, 32]),
-        )
-        return int(tuned["batch_size"])
-
-    def by_command(self, effort: str, rows: int) -> dict[str, Any]:
-        """What `crosstone predict` cost."""
-        model, out = self.model(effort), self.path("scored.csv")
-        cost = self.bench.cell(
-            f"speed {self.name} {effort} command {rows}",
-            lambda: run_command("predict", model, self.file(rows), "--out", out),
-        )
-        out.unlink(missing_ok=True)
-        return cost
+    def file(self, part: Part, rows: int, suffix: str = ".csv") -> Path:
+        """A table of the part's first `rows` texts, without their labels."""
+        path = self.path(f"{part}-{rows}{suffix}")
+        if not path.exists():
+            with replacing(path) as draft:
+                write_table(pl.DataFrame({"text": list(islice(self.texts(part), rows))}), draft)
+        return path
 
 
 def _halves(text: str) -> tuple[str, str]:

@@ -5,21 +5,23 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import psutil
 
 from crosstone.errors import CrosstoneError
 
-COMMAND = (sys.executable, "-c", "from crosstone.cli import main; main()")
+COMMAND = (sys.executable, "-m", "crosstone")
+#: The `seconds` and `peak_mb` of a process, start-up included.
+Cost: TypeAlias = dict[str, float]
 
 
-def run_command(*arguments: object) -> dict[str, Any]:
-    """The `seconds` and `peak_mb` of `crosstone ARGUMENTS`, start-up included."""
-    return _watched([*COMMAND, *map(str, arguments)])[0]
+def run_command(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:
+    return _watched([*COMMAND, *map(str, arguments)], environment)[0]
 
 
 def run_child(task: str, **arguments: object) -> dict[str, Any]:
@@ -44,18 +46,34 @@ def resident_mb(pid: int) -> float:
     return total / 1e6
 
 
-def _watched(command: Sequence[str]) -> tuple[dict[str, Any], str]:
-    start, peak = time.perf_counter(), 0.0
+def _peak_mb(process: subprocess.Popen[bytes]) -> float:
+    peak = 0.0
+    while process.returncode is None:
+        peak = max(peak, resident_mb(process.pid))
+        time.sleep(0.1)
+    return peak
+
+
+def _watched(
+    command: Sequence[str], environment: Mapping[str, str] | None = None
+) -> tuple[Cost, str]:
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        with subprocess.Popen(command, stdout=output, stderr=errors) as process:
-            while process.poll() is None:
-                peak = max(peak, resident_mb(process.pid))
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(0.1)
-        seconds = time.perf_counter() - start
+        start = time.perf_counter()
+        # Memory is sampled in another thread, since a wait with a timeout can end 50 ms late.
+        with (
+            ThreadPoolExecutor(1) as sampler,
+            subprocess.Popen(command, stdout=output, stderr=errors, env=environment) as process,
+        ):
+            peak = sampler.submit(_peak_mb, process)
+            try:
+                process.wait()
+            finally:
+                process.kill()
+                process.wait()
+            seconds = time.perf_counter() - start
         stream = errors if process.returncode else output
         stream.seek(0)
         printed = stream.read().decode(errors="replace")
     if process.returncode:
         raise CrosstoneError(f"A measured process failed:\n{printed[-2000:]}")
-    return {"seconds": seconds, "peak_mb": peak}, printed
+    return {"seconds": seconds, "peak_mb": peak.result()}, printed
