@@ -1,6 +1,8 @@
 from types import SimpleNamespace
 
-from crosstone.app.pace import Pace
+import pytest
+
+from crosstone.app.pace import Pace, Workload
 from crosstone.encoders import download
 from crosstone.progress import Step, progress, watching
 
@@ -34,7 +36,7 @@ def test_a_download_counts_each_byte_once(tmp_path, monkeypatch):
 
 def test_the_time_left_falls_with_the_work_and_a_download_has_its_own():
     now = SimpleNamespace(seconds=0)
-    pace = Pace(clock=lambda: now.seconds)
+    pace = Pace(Workload(1000, 800_000, "balanced"), clock=lambda: now.seconds)
 
     def at(seconds, *step):
         now.seconds = seconds
@@ -42,14 +44,21 @@ def test_the_time_left_falls_with_the_work_and_a_download_has_its_own():
         return pace.status()
 
     assert at(5, "Reading", 10, 1000, "passages", 0.2).left == ""
-    reading = at(8, "Reading", 250, 1000, "passages", 3)
+    reading = at(15, "Reading", 250, 1000, "passages", 10)
     assert (reading.share, reading.count) == (0.25, "250 of 1,000 passages")
-    assert reading.left == "Roughly 90 s left"
-    assert at(17, "Reading", 1000, 1000, "passages", 12).left == "Roughly 80 s left"
-    fetching = at(77, "Downloading somebody/tiny", 100, 400, "MB", 60)
+    assert reading.left == "Roughly 80 s left"
+    assert at(45, "Reading", 1000, 1000, "passages", 40).left == "Roughly 50 s left"
+    fetching = at(105, "Downloading somebody/tiny", 100, 400, "MB", 60)
     assert fetching.doing.startswith("Downloading a model")
     assert fetching.left == "About 3 min left in this step"
-    at(257, "Downloading somebody/tiny", 400, 400, "MB", 240)
-    assert at(267, "Asking the teacher", 50, 100, "passages", 10).left == "Roughly 70 s left"
-    overdue = at(317, "Asking the teacher", 50, 100, "passages", 60)
+    at(285, "Downloading somebody/tiny", 400, 400, "MB", 240)
+    assert at(295, "Asking the teacher", 50, 100, "passages", 10).left == "Roughly 40 s left"
+    overdue = at(345, "Asking the teacher", 50, 100, "passages", 60)
     assert overdue.left == "About 60 s left in this step"
+
+
+@pytest.mark.parametrize(("effort", "minutes"), [("balanced", 17), ("fast", 4)])
+def test_a_large_file_is_forecast_from_the_sample_that_the_encoder_reads(effort, minutes):
+    pace = Pace(Workload(100_000, 100_000_000, effort))
+    pace.watch(Step("Reading", 1000, 1000, "passages", 20))
+    assert pace.status().left == f"Roughly {minutes} min left"

@@ -8,8 +8,11 @@ from crosstone.progress import Step
 
 # Before this, a step's speed says too little about the rest of it.
 _SETTLING_SECONDS = 1.5
-# A whole analysis, in units of the encoder's pass over its reviews. See docs/app.md.
-_PASSES = 7
+# A whole analysis takes a fixed time and so many passes of the encoder over its text: one figure
+# for the first characters, and a smaller one for the rest. docs/app.md states the same figures.
+_FIXED_SECONDS = 3
+_FIRST_CHARACTERS, _FIRST_PASSES = 1_000_000, 2
+_LATER_PASSES = {"fast": 0.1, "balanced": 0.5, "best": 2}
 _ENCODING = ("Reading", "Encoding")
 _ONCE = ("Downloading", "Preparing")
 _PLAIN_WORDS = {
@@ -31,17 +34,31 @@ class Status:
     elapsed: str = ""
 
 
+@dataclass(frozen=True)
+class Workload:
+    """The `reviews` with text, and the `characters` of them all."""
+
+    reviews: int
+    characters: int
+    effort: str
+
+    def seconds(self, one_pass: float) -> float:
+        first = _FIRST_CHARACTERS / max(self.characters, _FIRST_CHARACTERS)
+        passes = first * _FIRST_PASSES + (1 - first) * _LATER_PASSES[self.effort]
+        return _FIXED_SECONDS + passes * one_pass
+
+
 class Pace:
     """Later steps are not known until they begin, so the first long one stands for the whole."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
+    def __init__(self, workload: Workload, clock: Callable[[], float] = time.monotonic) -> None:
+        self._workload, self._clock = workload, clock
         self._started = self._last_heard = clock()
         self._steps: dict[str, Step] = {}
         self._latest: Step | None = None
-        self._yardstick: float | None = None
+        self._forecast = 0.0
         self._is_measured = False
-        self._worked = 0.0  # Since the yardstick's step began, downloads aside.
+        self._worked = 0.0  # Since the forecast's step began, downloads aside.
 
     def watch(self, step: Step) -> None:
         if step.total == 0:
@@ -50,7 +67,9 @@ class Pace:
         if not step.description.startswith(_ONCE):
             self._worked += now - self._last_heard
         if step.description in _ENCODING and not self._is_measured and _is_settled(step):
-            self._yardstick, self._worked = step.seconds + _seconds_left(step), step.seconds
+            # In a large file, this step reads only a sample.
+            one_pass = step.seconds / step.done * max(step.total or 0, self._workload.reviews)
+            self._forecast, self._worked = self._workload.seconds(one_pass), step.seconds
             self._is_measured = step.done == step.total
         self._last_heard, self._latest = now, step
         self._steps = self._steps | {step.description: step}
@@ -73,7 +92,7 @@ class Pace:
     def _left(self) -> str:
         """Where the forecast has proved too short, only the steps under way are promised."""
         known = max(map(_seconds_left, self._steps.values()))
-        forecast = _PASSES * (self._yardstick or 0) - self._worked
+        forecast = self._forecast - self._worked
         return f"Roughly {_rounded_up(forecast)} left" if forecast > known else _in_this_step(known)
 
 

@@ -48,6 +48,7 @@ class Preview:
     rows: list[dict[str, Any]]
     problem: str | None
     asks: list[str]
+    characters: int = 0
 
     @property
     def notes(self) -> list[str]:
@@ -83,7 +84,8 @@ def _preview(path: Path, stored_choices: bytes) -> Preview:
         return Preview(samples, sheets, None, [], without_options(problem), list(asks))
     shown = reviews.fields.drop_nulls("text").head(_ROWS)
     rows = shown.with_columns(pl.col(pl.String).str.head(_LONGEST_CELL)).to_dicts()
-    return Preview(_samples(reviews.records), sheets, reviews.reading, rows, None, [])
+    characters = int(reviews.fields["text"].str.len_chars().cast(pl.Int64).sum())
+    return Preview(_samples(reviews.records), sheets, reviews.reading, rows, None, [], characters)
 
 
 def _has_words(table: pl.DataFrame) -> bool:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from crosstone.app.pace import Pace
+from crosstone.app.pace import Pace, Workload
 from crosstone.app.worker import Worker
 from crosstone.errors import CrosstoneError
 
@@ -15,6 +15,7 @@ from crosstone.errors import CrosstoneError
 class Job:
     """An analysis that is waiting, running or has failed with `error`."""
 
+    workload: Workload
     pace: Pace | None = None  # Once it has started.
     error: str | None = None
 
@@ -33,11 +34,11 @@ class Runner:
         job = self.job(key)
         return job is not None and job.error is None
 
-    def start(self, key: str, arguments: Mapping[str, Any]) -> None:
+    def start(self, key: str, arguments: Mapping[str, Any], workload: Workload) -> None:
         """Queue `analyze(**arguments)`, unless this analysis is already queued."""
         with self._lock:
             if not self.is_busy(key):
-                self._jobs[key] = job = Job()
+                self._jobs[key] = job = Job(workload)
                 self._turns.submit(self._run, key, job, arguments)
 
     def cancel(self, key: str) -> None:
@@ -60,7 +61,7 @@ class Runner:
                 return
             if not self._worker.is_alive:
                 self._worker = Worker()
-            worker, job.pace = self._worker, Pace()
+            worker, job.pace = self._worker, Pace(job.workload)
         try:
             worker.analyze(arguments, job.pace.watch)
         except CrosstoneError as error:

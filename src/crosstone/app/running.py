@@ -5,7 +5,8 @@ from typing import Any
 from fastapi import APIRouter
 
 from crosstone.app.desk import AtDesk
-from crosstone.app.pace import Status
+from crosstone.app.pace import Status, Workload
+from crosstone.app.preview import preview
 from crosstone.app.store import MissingError
 from crosstone.errors import CrosstoneError
 from crosstone.jobs.inputs import ReadAs
@@ -30,7 +31,10 @@ def start(desk: AtDesk, key: str) -> None:
                 "The analysis to compare with has been deleted. Choose another, or start again "
                 "to do without."
             ) from None
-    desk.runner.start(key, arguments)
+    seen = [preview(store.path(key, file), file.choices) for file in entry.files]
+    with_text = sum(each.reading.with_text for each in seen if each.reading)
+    characters = sum(each.characters for each in seen)
+    desk.runner.start(key, arguments, Workload(with_text, characters, desk.choices.effort))
 
 
 @router.delete("/analyses/{key}/job")
