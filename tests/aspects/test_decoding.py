@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
@@ -41,6 +42,23 @@ def test_opinions_and_narration_come_in_order():
         (2, 47, "the bathroom was filthy!", "bathroom"),
     ]
     assert found["negative", "neutral", "positive"].to_numpy().argmax(axis=1).tolist() == [1, 2, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "clauses"),
+    [
+        ("Café noir BUT tea – milk wıth honey", ["Café noir", "tea", "milk", "honey"]),
+        ("André had butter without brandy", ["André had butter without brandy"]),
+        ("At 10:30, 3,000 saw http://a.b", ["At 10:30", "3,000 saw http://a.b"]),
+        ('One..."Two" three\nfour.five', ["One...", '"Two" three', "four.five"]),
+    ],
+)
+def test_clauses_start_only_at_joints_and_stops(text, clauses):
+    tokens = TrainedEncoder().tokenize([text])
+    # Every word carries a verdict, and is somewhat likely to start an opinion.
+    each = [0.0, 0.0, 1.0, 0.0, 0.5, 0.5, 0.0, 0.0, 1.0, 1.0, 0.0]
+    found = statements(tags.Tagged(tokens, np.tile(each, (len(tokens.ids), 1))))
+    assert found["clause"].to_list() == clauses
 
 
 def test_no_texts_have_no_statements():

@@ -14,7 +14,8 @@ from crosstone.spans import Spans
 _FIRST, _VERDICT = 0.4, 0.5
 # Away from a comma or a linking word, it takes this much to start one.
 _SURELY = 0.65
-_STOP = re.compile(r"[.!?]+(?=[\"')]*(?:\s|$|[A-Z]))|\n")
+# A line break, or a closing mark. `re` is much quicker when a pattern opens with a single set.
+_STOP = re.compile(r"[\n.!?](?:(?<=\n)|(?=[\"')]*(?:\s|$|[A-Z])))")
 
 
 def find_sentences(words: Words) -> Spans:

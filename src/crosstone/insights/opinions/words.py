@@ -14,11 +14,10 @@ from crosstone.spans import Spans
 # The probability from which a word is part of a target.
 _TARGET = 0.2
 # The marks inside a link, a time or a number join nothing.
-_JOINT = re.compile(
-    r"(?i)[;()—–]|[,:](?!//)(?!(?<=\d.)\d)"
-    r"|(?:but|and|yet|while|(?:al)?though|however|except|despite|with|than)\b"
-)
-_CLOSING = re.compile(r"[.!?]*")
+_JOINING_MARK = re.compile(r"[;()—–,:](?!(?<=[,:])//|(?<=\d[,:])\d)")
+_LINKING_WORDS = "but and yet while although though however except despite with than"
+_LINKING_WORD = re.compile(rf"(?i)(?:{_LINKING_WORDS.replace(' ', '|')})\b")
+_CLOSING = re.compile(r"[.!?]+")
 
 
 @dataclass(frozen=True)
@@ -47,14 +46,12 @@ class Words:
         words = Spans.end_to_end(np.bincount(tokens.words))
         shifts = np.repeat(lines.starts, tokens.by_text.lengths)[words.starts]
         starts, ends = tokens.starts[words.starts] + shifts, tokens.ends[words.ends - 1] + shifts
-        starts_joint = np.zeros(len(text), bool)
-        starts_joint[[joint.start() for joint in _JOINT.finditer(text)]] = True
         roles = probabilities[:, tags.ROLE]
         return cls(
             text,
             lines,
             Spans(starts, ends),
-            starts_joint[starts],
+            _starts_joint(text)[starts],
             words.mean(roles[:, tags.TARGET]) > _TARGET,
             words.mean(roles[:, tags.OPINION_WORD]),
             probabilities[words.starts, tags.PLACE].astype(float),
@@ -78,9 +75,23 @@ class Words:
 
     def quoted(self, spans: Spans) -> pl.Series:
         """Without the marks that join them to their neighbours, but with those that close them."""
-        closings = [_CLOSING.match(self.text, end) for end in self.extent(spans).ends.tolist()]
         quotes = [
-            said.strip(" ,;:-") + (closing[0] if closing else "")
-            for said, closing in zip(self.said(spans), closings, strict=True)
+            self.text[start:end].strip(" ,;:-")
+            + (closing[0] if (closing := _CLOSING.match(self.text, end)) else "")
+            for start, end in self.extent(spans).pairs()
         ]
         return pl.Series(quotes, dtype=pl.String)
+
+
+def _starts_joint(text: str) -> Bools:
+    """For each character."""
+    # On a Turkish keyboard, "with" comes out as "wıth".
+    text = text.replace("ı", "i").replace("İ", "I")
+    # `re` takes longer to search for words than all the rest of decoding, so it only confirms
+    # what polars finds. Polars counts bytes, of which ASCII has one for each character.
+    plain = pl.Series([text.encode("ascii", "replace").decode()]).str
+    found = plain.find_many(_LINKING_WORDS.split(), ascii_case_insensitive=True, overlapping=True)
+    starts_joint = np.zeros(len(text), bool)
+    starts_joint[[start for start in found[0].to_list() if _LINKING_WORD.match(text, start)]] = True
+    starts_joint[[mark.start() for mark in _JOINING_MARK.finditer(text)]] = True
+    return starts_joint
