@@ -3,13 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
 from crosstone.arrays import Bools, Floats, softmax
 from crosstone.storage import Stored
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 FOLDS = 4
 # How many rows' worth of evidence it takes to move a scale far from its usual value.
@@ -35,7 +38,7 @@ class Linear:
 
 
 def fit_linear(
-    features: Floats | sparse.csr_array,
+    features: "Floats | sparse.csr_array",
     soft_labels: Floats,
     penalty: float,
     offset: Floats | float = 0.0,

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from crosstone.arrays import Floats, Ints, normalised
 from crosstone.methods.linear import fit_linear
 from crosstone.reviews.words import MIX, split_words
 from crosstone.storage import Stored
 
+if TYPE_CHECKING:
+    from scipy import sparse
+
 # A feature found in fewer texts is dropped: it teaches little, and it may be somebody's name.
 LEAST_TEXTS = 5
 
-# Saved students depend on everything from here to `_features`: a change needs a new format.
+# Saved students depend on everything from here to `_hashed`: a change needs a new format.
 _BUCKET_BITS = 22
 _NEGATORS = split_words(
     [
@@ -28,32 +31,42 @@ _CHUNK = 256
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
-def _features(texts: Sequence[str]) -> sparse.csr_array:
-    """A sparse row for each text, over buckets. A bucket may repeat within a row."""
+def _hashed(texts: Sequence[str]) -> tuple[Ints, Floats, Ints]:
+    """A row of buckets for the words and one for the pairs, each word's weight, and the edges."""
     words = split_words(texts)
     counts = words.counts
     position = np.arange(len(words.keys)) - np.repeat(words.edges[:-1], counts)
     hashes = words.keys * MIX
     hashes ^= hashes >> np.uint64(29)
 
-    negated = np.zeros(len(hashes) + _NEGATION_REACH, np.uint64)
+    negated = np.zeros(len(hashes) + _NEGATION_REACH, np.uint8)
     negators = np.flatnonzero(np.isin(words.keys, _NEGATORS, kind="sort"))
     after = np.append(position, [0] * _NEGATION_REACH)
     for distance in range(1, _NEGATION_REACH + 1):
         reached = negators + distance
         negated[reached[after[reached] >= distance]] = 1
 
-    pairs = np.empty((len(hashes), 2), np.uint64)
-    pairs[:, 0] = hashes + negated[: len(hashes)]
-    pairs[:, 1] = hashes * np.uint64(3) + np.roll(hashes, 1) * (position > 0)
-    pairs *= MIX
-    pairs >>= np.uint64(64 - _BUCKET_BITS)
+    buckets = np.empty((2, len(hashes)), np.uint64)
+    np.add(hashes, negated[: len(hashes)], out=buckets[0])
+    np.multiply(hashes, np.uint64(3), out=buckets[1])
+    buckets[1, 1:] += hashes[:-1] * (position[1:] > 0)
+    buckets *= MIX
+    buckets >>= np.uint64(64 - _BUCKET_BITS)
 
     # A review's title and its last words weigh more.
     fading = np.exp(-np.arange(counts.max() + 1) / 10)
-    weight = 1 + 2 * fading[position] + 0.5 * fading[np.repeat(counts, counts) - position]
+    weight = (1 + 2 * fading)[position] + (0.5 * fading)[np.repeat(counts, counts) - position]
     weight *= np.repeat(1 / np.sqrt(counts + 10), counts)
-    entries = (np.repeat(weight, 2), pairs.ravel().astype(np.int32), 2 * words.edges.astype("i4"))
+    return buckets.view(np.int64), weight, words.edges
+
+
+def _features(texts: Sequence[str]) -> "sparse.csr_array":
+    """A sparse row for each text, over buckets. A bucket may repeat within a row."""
+    from scipy import sparse  # Scoring does without it, and starts 0.15 s sooner.
+
+    buckets, weight, edges = _hashed(texts)
+    columns = buckets.T.astype(np.int32).ravel()
+    entries = (np.repeat(weight, len(buckets)), columns, len(buckets) * edges.astype(np.int32))
     return sparse.csr_array(entries, shape=(len(texts), 2**_BUCKET_BITS))
 
 
@@ -66,6 +79,8 @@ class Student:
     @classmethod
     def fit(cls, texts: Sequence[str], soft_labels: Floats, penalty: float) -> "Student":
         """Learn the `soft_labels` of clean, distinct `texts`."""
+        from scipy import sparse
+
         features = _features(texts)
         features.sum_duplicates()
         frequency = np.bincount(features.indices, minlength=features.shape[1])
@@ -84,21 +99,22 @@ class Student:
 
     @cached_property
     def _lookup(self) -> tuple[Ints, Floats]:
-        """Each bucket's row of weights. Row 0 is zero, for buckets that weren't kept."""
-        rows = np.zeros(2**_BUCKET_BITS, np.int32)
-        rows[self.buckets] = np.arange(1, len(self.buckets) + 1)
-        return rows, np.vstack([np.zeros(len(self.bias)), self.weights])
+        """Each bucket's place among each class's weights. Place 0 is for those not kept."""
+        places = np.zeros(2**_BUCKET_BITS, np.int32)
+        places[self.buckets] = np.arange(1, len(self.buckets) + 1)
+        return places, np.vstack([np.zeros(len(self.bias)), self.weights]).T.copy()
 
     def logits(self, texts: Sequence[str]) -> Floats:
-        rows, weights = self._lookup
-        logits = np.empty((len(texts), len(self.bias)))
+        places, weights = self._lookup
+        logits = np.zeros((len(texts), len(self.bias)))
         # Small chunks stay in the processor's cache.
         for start in range(0, len(texts), _CHUNK):
-            hashed = _features(texts[start : start + _CHUNK])
-            entries = (hashed.data, rows[hashed.indices], hashed.indptr)
-            known = sparse.csr_array(entries, shape=(hashed.shape[0], len(weights)))
-            logits[start : start + _CHUNK] = known @ weights + self.bias
-        return logits
+            buckets, weight, edges = _hashed(texts[start : start + _CHUNK])
+            known, rows = places.take(buckets).astype(np.intp), np.flatnonzero(np.diff(edges))
+            for column, own in enumerate(weights):
+                terms = own.take(known).sum(axis=0) * weight
+                logits[start + rows, column] = np.add.reduceat(terms, edges[rows])
+        return logits + self.bias
 
     def excerpt(self, text: str, length: int) -> str:
         """The opening sentence and the most telling others, in about `length` characters."""
@@ -120,7 +136,7 @@ class Student:
         return cls(**stored.arrays)
 
 
-def _informativeness(features: sparse.csr_array, soft_labels: Floats) -> Floats:
+def _informativeness(features: "sparse.csr_array", soft_labels: Floats) -> Floats:
     """How far each feature's presence moves the class prior, as in naive Bayes."""
     mass = (features > 0).astype(float).T @ soft_labels
     prior = normalised(mass.sum(axis=0) + 1e-3)
