@@ -1,10 +1,11 @@
 """Reading a pretrained model's safetensors with NumPy, a little at a time."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from safetensors import safe_open
@@ -24,7 +25,15 @@ ACTIVATIONS = {
     "silu": "SWISH",
 }
 _MAPPED = {"bert", "camembert", "roberta", "t5", "xlm-roberta"}
+_TYPES = {"F16": "<f2", "F32": "<f4", "F64": "<f8", "I64": "<i8"}
 _BLOCK_ROWS = 4096
+
+
+class _Tensor(NamedTuple):
+    path: Path
+    offset: int
+    dtype: str
+    shape: list[int]
 
 
 class Checkpoint:
@@ -38,14 +47,9 @@ class Checkpoint:
         self._added = {name: array.astype(np.float32) for name, array in arrays.items()}
         self.folder = folder
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
-        self._places: dict[str, tuple[Path, str]] = {}
-        self._types: set[str] = set()
         whole = folder / "model.safetensors"
-        for path in [whole] if whole.exists() else [folder / name for name in shards(folder)]:
-            with safe_open(path, "np") as file:
-                for key in file.keys():  # noqa: SIM118
-                    self._places[_bare_name(key)] = path, key
-                    self._types.add(file.get_slice(key).get_dtype())
+        paths = [whole] if whole.exists() else [folder / name for name in shards(folder)]
+        self._tensors = {_bare_name(key): each for path in paths for key, each in _index(path)}
 
     @property
     def is_classifier(self) -> bool:
@@ -69,13 +73,13 @@ class Checkpoint:
             and (is_bert or not self.is_classifier)
             and self.activation in ACTIVATIONS
             and self.config.get("position_embedding_type", "absolute") == "absolute"
-            and bool(self._types)
-            and self._types <= {"F16", "F32", "F64", "I64"}
+            and bool(self._tensors)
+            and all(tensor.dtype in _TYPES for tensor in self._tensors.values())
             and (has_tokenizer or (is_bert and has_plain_wordpiece(self.folder)))
         )
 
     def __contains__(self, name: str) -> bool:
-        return name in self._places
+        return name in self._tensors
 
     def __getitem__(self, name: str) -> Floats:
         return np.concatenate(list(self.blocks(name)))
@@ -84,23 +88,30 @@ class Checkpoint:
         """The tensor's rows as float32, some thousands at a time."""
         if name not in self:
             raise CrosstoneError(f"its weights lack {name}.")
-        path, key = self._places[name]
-        with safe_open(path, "np") as file:
-            rows = file.get_slice(key).get_shape()[0]
-        for start in range(0, rows, _BLOCK_ROWS):
-            # Closing the file each time gives back the memory that it mapped.
-            with safe_open(path, "np") as file:
-                block = file.get_slice(key)[start : min(start + _BLOCK_ROWS, rows)]
-            yield block.astype(np.float32) + self._difference(
-                name, slice(start, start + len(block))
-            )
+        path, offset, dtype, (rows, *row_shape) = self._tensors[name]
+        with path.open("rb") as file:
+            file.seek(offset)
+            for start in range(0, rows, _BLOCK_ROWS):
+                shape = min(_BLOCK_ROWS, rows - start), *row_shape
+                stored = np.fromfile(file, _TYPES[dtype], math.prod(shape)).reshape(shape)
+                block = stored.astype(np.float32, copy=False)
+                self._add_difference(block, name, slice(start, start + len(block)))
+                yield block
 
-    def _difference(self, name: str, rows: slice) -> Floats | float:
+    def _add_difference(self, block: Floats, name: str, rows: slice) -> None:
         if name in self._added:
-            return self._added[name][rows]
-        if f"{name}.left" in self._added:
-            return self._added[f"{name}.left"][rows] @ self._added[f"{name}.right"]
-        return -0.0  # Adding this changes no bit.
+            block += self._added[name][rows]
+        elif f"{name}.left" in self._added:
+            block += self._added[f"{name}.left"][rows] @ self._added[f"{name}.right"]
+
+
+def _index(path: Path) -> Iterator[tuple[str, _Tensor]]:
+    """Where each tensor lies. The library checks that, but copies slices five times as slowly."""
+    with safe_open(path, "np") as checked, path.open("rb") as file:
+        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        for key in checked.keys():  # noqa: SIM118
+            offset = file.tell() + header[key]["data_offsets"][0]
+            yield key, _Tensor(path, offset, header[key]["dtype"], header[key]["shape"])
 
 
 def _bare_name(key: str) -> str:

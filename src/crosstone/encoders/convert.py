@@ -1,4 +1,4 @@
-"""Copy a pretrained model for scoring, as int8 where CTranslate2 knows its architecture.
+"""Copy a pretrained model, as int8 where CTranslate2 knows its architecture, and try the copy.
 
 Run as `python -m crosstone.encoders.convert SOURCE DESTINATION POOLING [DIFFERENCE]`.
 """
@@ -10,6 +10,8 @@ from pathlib import Path
 
 from crosstone.encoders.checkpoint import Checkpoint
 from crosstone.encoders.engines import FACTS
+from crosstone.encoders.hardware import tune_process
+from crosstone.encoders.trial import check
 from crosstone.extras import needs_extra
 
 _INT8_ENCODERS = {"bert", "camembert", "distilbert", "roberta", "xlm-roberta"}
@@ -52,4 +54,6 @@ if __name__ == "__main__":
     if Checkpoint(Path(sys.argv[1])).suits_numpy:
         # CTranslate2's specifications import torch if they can, which costs seconds for nothing.
         sys.modules["torch"] = None  # type: ignore[assignment]
+    tune_process()
     convert(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], *map(Path, sys.argv[4:]))
+    check(Path(sys.argv[2]))

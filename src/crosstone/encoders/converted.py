@@ -27,8 +27,7 @@ def make_copy(name: str, source: Path, pooling: Pooling, folder: Path, *differen
     """A `difference` is a file of what to add to the weights in `source`."""
     print(f"Preparing {name} for fast scoring (once)", file=sys.stderr)
     with progress(f"Preparing {name}"), replacing(folder) as draft:
-        problem = _run("convert", source, draft, pooling.mode, *difference)
-        if problem := problem or _run("trial", draft):
+        if problem := _run("convert", source, draft, pooling.mode, *difference):
             raise CrosstoneError(
                 f"Can't prepare the model {name}: {problem}\nIts copy goes in {folder.parent}."
             )

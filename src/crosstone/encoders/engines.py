@@ -43,9 +43,7 @@ def read_tokenizer(folder: Path) -> Tokenizer:
     return tokenizer
 
 
-def load_engine(
-    folder: Path, device: str, workers: int, tokenizer: Tokenizer | None = None
-) -> Engine:
+def load_engine(folder: Path, device: str, workers: int, tokenizer: Tokenizer) -> Engine:
     runtime = read_facts(folder)["runtime"]
     if runtime == "torch":
         with needs_extra("train", "A pretrained model of this architecture"):
@@ -57,7 +55,7 @@ def load_engine(
     model = kind(
         str(folder), device, compute_type=precision, inter_threads=workers, intra_threads=1
     )
-    return _Int8Engine(model, runtime == "encoder", tokenizer or read_tokenizer(folder))
+    return _Int8Engine(model, runtime == "encoder", tokenizer)
 
 
 def try_batch(engine: Engine) -> None:

@@ -23,7 +23,7 @@ class Runner:
     """A loaded engine, and the threads that feed it."""
 
     def __init__(self, folder: Path, tokenizer: Tokenizer, device: str) -> None:
-        _tune_process()
+        tune_process()
         self.device = device
         workers = worker_count() if device == "cpu" else 2
         self.pool = ThreadPoolExecutor(workers, "crosstone")
@@ -49,7 +49,7 @@ def best_runner(folder: Path, tokenizer: Tokenizer) -> Runner:
     return Runner(folder, tokenizer, "cpu")
 
 
-def _tune_process() -> None:
+def tune_process() -> None:
     """Together these make the encoder half again as fast."""
     # CTranslate2 leaves AVX-512 off, because processors before Ice Lake slow down under it.
     if "AVX512_ICL" in np.show_config(mode="dicts")["SIMD Extensions"].get("found", ()):

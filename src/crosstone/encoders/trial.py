@@ -12,7 +12,8 @@ from crosstone.errors import CrosstoneError
 
 
 def check(folder: Path) -> None:
-    tokens = read_tokenizer(folder).get_vocab_size()
+    tokenizer = read_tokenizer(folder)
+    tokens = tokenizer.get_vocab_size()
     if vocabulary := next(folder.glob("*vocabulary.json"), None):
         expected = len(json.loads(vocabulary.read_bytes()))
     else:
@@ -22,7 +23,7 @@ def check(folder: Path) -> None:
             f"its tokenizer has {tokens:,} tokens, and its weights expect {expected:,}. "
             "Some of its files are missing, or belong to another model."
         )
-    try_batch(load_engine(folder, "cpu", workers=1))
+    try_batch(load_engine(folder, "cpu", workers=1, tokenizer=tokenizer))
 
 
 if __name__ == "__main__":
