@@ -14,9 +14,10 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 from tiny_models import TEXTS, add_modules, write_json, write_tokenizer
 
 from crosstone import CrosstoneError
-from crosstone.encoders import converted, download, hub, originals
+from crosstone.encoders import download, hub, originals
 from crosstone.encoders.cache import caching
 from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.files import manifests
 
 NAME = "somebody/tiny"
 
@@ -57,7 +58,7 @@ def released(client, cache, bert, restart):
     restart()
     ref = hub.ModelRef(NAME, "abc", originals.weights_checksum(bert))
     folder = next(cache.glob("models/*/")).rename(cache / "models" / ref.checksum[:24])
-    (folder / converted.MANIFEST).unlink()
+    (folder / manifests.MANIFEST).unlink()
     shutil.rmtree(cache / "names")
     key = hashlib.sha256(json.dumps([NAME, None]).encode()).hexdigest()
     write_json(cache / "names" / f"{key}.json", asdict(ref))
@@ -94,7 +95,7 @@ def test_offline_a_snapshot_without_its_tokenizer_is_refused(client, bert, name)
 
 def test_a_damaged_copy_is_made_again_or_refused(client, cache, restart):
     expected = FrozenEncoder(NAME).encode(TEXTS)
-    for file in ("model.bin", "tokenizer.json", converted.MANIFEST):
+    for file in ("model.bin", "tokenizer.json", manifests.MANIFEST):
         restart()
         overwrite(next(cache.glob(f"models/*/{file}")))
         np.testing.assert_array_equal(FrozenEncoder(NAME).encode(TEXTS), expected)
@@ -115,7 +116,7 @@ def test_a_folders_damaged_copy_is_made_again(bert, cache, restart):
 def test_a_good_cache_of_version_0_1_works_offline(client, released):
     go_offline(client)
     np.testing.assert_array_equal(FrozenEncoder(NAME).encode(TEXTS), released.vectors)
-    assert converted.is_intact(released.folder)
+    assert manifests.is_intact(released.folder)
 
 
 def test_a_good_cache_of_version_0_1_works_where_nothing_can_be_written(released, monkeypatch):
@@ -146,11 +147,11 @@ def test_a_bad_cache_of_version_0_1_is_refused_offline_and_mended_online(client,
 def test_outputs_of_a_broken_copy_are_not_served_once_it_is_mended(released, tmp_path, restart):
     config = released.folder / "config.json"
     write_json(config, json.loads(config.read_bytes()) | {"layer_norm_epsilon": 1.0})
-    converted.write_manifest(released.folder)
+    manifests.write_manifest(released.folder)
     with caching(tmp_path / "outputs.sqlite"):
         assert not np.array_equal(FrozenEncoder(released.ref).encode(TEXTS), released.vectors)
         restart()
-        (released.folder / converted.MANIFEST).unlink()
+        (released.folder / manifests.MANIFEST).unlink()
         np.testing.assert_array_equal(FrozenEncoder(released.ref).encode(TEXTS), released.vectors)
 
 

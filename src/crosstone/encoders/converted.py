@@ -1,31 +1,19 @@
-"""The cache of converted models: making a copy, and knowing later that it is still whole."""
+"""The cache of converted models: a copy gets its checksums once it has passed a trial."""
 
-import json
 import subprocess
 import sys
-import zlib
 from pathlib import Path
 
 from crosstone.encoders.pooling import Pooling
 from crosstone.errors import CrosstoneError
 from crosstone.files import replacing
+from crosstone.files.manifests import MANIFEST, write_manifest
 from crosstone.progress import progress
-
-#: The CRC-32 of each file, written once the copy has passed its checks.
-MANIFEST = "checksums.json"
-
-
-def is_intact(folder: Path) -> bool:
-    try:
-        recorded = json.loads((folder / MANIFEST).read_bytes())
-        return bool(recorded) and all(_crc(folder / name) == recorded[name] for name in recorded)
-    except (OSError, ValueError, TypeError):
-        return False
 
 
 def make_copy(name: str, source: Path, pooling: Pooling, folder: Path, *difference: Path) -> None:
     """A `difference` is a file of what to add to the weights in `source`."""
-    print(f"Preparing {name} for fast scoring (once)", file=sys.stderr)
+    sys.stderr.write(f"Preparing {name} for fast scoring (once)\n")  # Whole, among threads.
     with progress(f"Preparing {name}"), replacing(folder) as draft:
         if problem := _run("convert", source, draft, pooling.mode, *difference):
             raise CrosstoneError(
@@ -40,21 +28,6 @@ def is_usable_without_manifest(folder: Path) -> bool:
     if not folder.is_dir() or (folder / MANIFEST).exists():
         return False
     return not any(map(_has_hole, folder.glob("*.*"))) and not _run("trial", folder)
-
-
-def write_manifest(folder: Path) -> None:
-    checksums = {path.name: _crc(path) for path in sorted(folder.iterdir()) if path.is_file()}
-    with replacing(folder / MANIFEST) as draft:
-        draft.write_text(json.dumps(checksums), encoding="utf-8")
-
-
-def _crc(path: Path) -> int:
-    """Every start pays for this, and SHA-256 takes three times as long."""
-    crc = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 18):
-            crc = zlib.crc32(block, crc)
-    return crc
 
 
 def _has_hole(path: Path) -> bool:

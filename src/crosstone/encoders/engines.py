@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
-import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
@@ -49,13 +48,9 @@ def load_engine(folder: Path, device: str, workers: int, tokenizer: Tokenizer) -
         with needs_extra("train", "A pretrained model of this architecture"):
             from crosstone.encoders.torch_runtime import TorchEngine
         return TorchEngine(folder, device)
-    kind = ctranslate2.Encoder if runtime == "encoder" else ctranslate2.Translator
-    precision = "int8_float32" if device == "cpu" else "float32"
-    # One single-threaded worker a core beats one worker with many threads.
-    model = kind(
-        str(folder), device, compute_type=precision, inter_threads=workers, intra_threads=1
-    )
-    return _Int8Engine(model, runtime == "encoder", tokenizer)
+    from crosstone.encoders.int8_runtime import Int8Engine  # A student alone starts without it.
+
+    return Int8Engine(folder, device, workers, tokenizer, can_encode=runtime == "encoder")
 
 
 def try_batch(engine: Engine) -> None:
@@ -64,30 +59,3 @@ def try_batch(engine: Engine) -> None:
     outputs = compute([[3, 4, 5], [5, 3, 6]])
     if not np.isfinite(outputs).all() or np.array_equal(outputs[0], outputs[1]):
         raise CrosstoneError("it gives no usable answer to a trial batch. Its weights are damaged.")
-
-
-class _Int8Engine:
-    def __init__(
-        self,
-        model: "ctranslate2.Encoder | ctranslate2.Translator",
-        can_encode: bool,
-        tokenizer: Tokenizer,
-    ) -> None:
-        self._model, self.can_encode, self._tokenizer = model, can_encode, tokenizer
-
-    def hidden_states(self, batch: list[TokenIds]) -> Floats:
-        states = self._model.forward_batch(batch).last_hidden_state
-        return np.array(states.to_device(ctranslate2.Device.cpu))
-
-    def next_logits(self, batch: list[TokenIds]) -> Floats:
-        results = self._model.translate_batch(
-            [[self._tokenizer.id_to_token(i) for i in ids] for ids in batch],
-            beam_size=1,
-            max_input_length=0,
-            max_decoding_length=1,
-            min_decoding_length=0,
-            return_end_token=True,
-            return_logits_vocab=True,
-        )
-        first_steps = (result.logits[0][0].to_device(ctranslate2.Device.cpu) for result in results)
-        return np.stack([np.array(step).ravel() for step in first_steps])

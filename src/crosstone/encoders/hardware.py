@@ -5,7 +5,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
@@ -39,6 +38,8 @@ class Runner:
 
 def best_runner(folder: Path, tokenizer: Tokenizer) -> Runner:
     """On the GPU if a trial batch works there. CROSSTONE_DEVICE overrides."""
+    import ctranslate2
+
     if chosen := os.environ.get("CROSSTONE_DEVICE"):
         return Runner(folder, tokenizer, chosen)
     if ctranslate2.get_cuda_device_count():

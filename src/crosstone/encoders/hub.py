@@ -13,7 +13,7 @@ from filelock import FileLock
 from crosstone.encoders import converted, originals
 from crosstone.encoders.pooling import Pooling
 from crosstone.errors import CrosstoneError
-from crosstone.files import cache_folder, replacing
+from crosstone.files import cache_folder, manifests, replacing
 
 ENCODER = "intfloat/e5-small-v2"
 TOPIC_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -74,11 +74,10 @@ def pinned_source(name: str) -> Path:
 
 def resolve(name: str) -> ModelRef:
     """Identify a model and make it ready to run. Only the first call needs the network."""
-    local = _local_folder(name)
-    entry = _entry(name, _stamps(local) if local else _PINNED.get(name, "latest"))
+    local, entry = _local_folder(name), _current_entry(name)
     ref = _recorded(entry)
     # Only here is a folder's path known, so only here can its copy be mended.
-    if ref and (not local or converted.is_intact(runtime_path(ref))):
+    if ref and (not local or manifests.is_intact(runtime_path(ref))):
         return ref
     try:
         folder = _whole_source(name, None)
@@ -95,21 +94,26 @@ def resolve(name: str) -> ModelRef:
         checksum=weights if content.startswith(_PINNED_CONTENTS) else content,
     )
     with FileLock(runtime_path(ref).with_suffix(".lock")):
-        if not converted.is_intact(runtime_path(ref)):
+        if not manifests.is_intact(runtime_path(ref)):
             converted.make_copy(ref.name, folder, Pooling.of_model(folder), runtime_path(ref))
     with replacing(entry) as draft:
         draft.write_text(json.dumps(asdict(ref)), encoding="utf-8")
     return ref
 
 
+def converted_ref(name: str) -> ModelRef | None:
+    """What `resolve` would give, if it has converted this model before."""
+    return _recorded(_current_entry(name))
+
+
 def runtime_folder(ref: ModelRef, make: Callable[[ModelRef, Path], None] | None = None) -> Path:
     """The converted copy in the cache, made again if it is absent or damaged."""
     folder = runtime_path(ref)
-    if converted.is_intact(folder):
+    if manifests.is_intact(folder):
         return folder
     try:
         with FileLock(folder.with_suffix(".lock")):
-            if not converted.is_intact(folder):
+            if not manifests.is_intact(folder):
                 (make or _mend)(ref, folder)
     except OSError as error:
         if not converted.is_usable_without_manifest(folder):
@@ -123,10 +127,10 @@ def runtime_folder(ref: ModelRef, make: Callable[[ModelRef, Path], None] | None 
 def _mend(ref: ModelRef, folder: Path) -> None:
     """A copy without checksums is trusted only where its originals are not at hand."""
     with suppress(CrosstoneError):
-        if not (folder / converted.MANIFEST).exists() and _at_hand(ref.name, ref.revision):
+        if not (folder / manifests.MANIFEST).exists() and _at_hand(ref.name, ref.revision):
             return _convert_again(ref, folder)
     if converted.is_usable_without_manifest(folder):
-        return converted.write_manifest(folder)
+        return manifests.write_manifest(folder)
     try:
         return _convert_again(ref, folder)
     except CrosstoneError as error:
@@ -158,6 +162,11 @@ def _convert_again(ref: ModelRef, folder: Path) -> None:
 
 def runtime_path(ref: ModelRef) -> Path:
     return cache_folder("models") / ref.checksum[:24]
+
+
+def _current_entry(name: str) -> Path:
+    local = _local_folder(name)
+    return _entry(name, _stamps(local) if local else _PINNED.get(name, "latest"))
 
 
 def _entry(name: str, version: object) -> Path:

@@ -7,18 +7,18 @@ import threading
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import cast
 
 from crosstone.arrays import Floats
 from crosstone.encoders.cache import active_cache
-from crosstone.encoders.converted import MANIFEST
 from crosstone.encoders.engines import TokenIds, read_facts, read_tokenizer
 from crosstone.encoders.hardware import Runner, best_runner
-from crosstone.encoders.hub import ModelRef, runtime_folder
+from crosstone.encoders.hub import ModelRef, runtime_folder, runtime_path
 from crosstone.encoders.pooling import CLASSIFIER_FILE, Pooling
 from crosstone.errors import CrosstoneError
+from crosstone.files.manifests import MANIFEST, is_intact
 from crosstone.forks import after_fork
 from crosstone.progress import progress
 
@@ -33,7 +33,7 @@ _alive: "weakref.WeakSet[Network]" = weakref.WeakSet()
 
 
 class Network:
-    """One loaded model. Thread-safe, and shared by everything in the process that uses it."""
+    """One model, whose weights load on first use. Thread-safe, and shared in the process."""
 
     def __init__(self, ref: ModelRef, folder: Path) -> None:
         self.ref = ref
@@ -47,7 +47,7 @@ class Network:
         self._classifier = Pooling.load("first", self._folder, CLASSIFIER_FILE)
         self.tokenizer = read_tokenizer(self._folder)
         self._lock = threading.Lock()
-        self._loaded: Runner | None = self._load()
+        self._loaded: Runner | None = None
         _alive.add(self)
 
     def _load(self) -> Runner:
@@ -161,8 +161,24 @@ def network(ref: ModelRef, prepare: Callable[[ModelRef], Path] = runtime_folder)
         return _shared[ref]
 
 
+def load_in_background(refs: Sequence[ModelRef]) -> None:
+    """Load converted models in a thread. Any fault is left for the first use to mend or report."""
+
+    def whole_copy(ref: ModelRef) -> Path:
+        if not is_intact(folder := runtime_path(ref)):
+            raise CrosstoneError(f"The copy of {ref.name} is damaged.")
+        return folder
+
+    def load() -> None:
+        for ref in refs:
+            with suppress(CrosstoneError):
+                _ = network(ref, whole_copy).device
+
+    threading.Thread(target=load, name="crosstone-loading").start()
+
+
 def devices_in_use() -> set[str]:
-    return {loaded.device for loaded in _alive}
+    return {used.device for used in _alive if used._loaded}
 
 
 def _reset_in_child() -> None:

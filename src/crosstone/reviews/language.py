@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crosstone.reviews.detector import detector
 from crosstone.reviews.words import slots, split_words, word_table
 
 ENGLISH = "en"
@@ -107,10 +108,10 @@ def _detect(text: str) -> str:
     # Familiar words speak for English; one or two unfamiliar ones may only be rare or misspelt.
     english_prior = (3 + 200 * familiar**3) * (1 if prose.isascii() else 0.1)
     # No prior is higher than this one, so the other languages needn't be ranked.
-    if english_prior > 5 and _detector().classify(prose)[0] == ENGLISH:
+    if english_prior > 5 and detector().classify(prose)[0] == ENGLISH:
         return ENGLISH
     prior = _PRIOR | {ENGLISH: english_prior}
-    ranked = [(_SPOKEN_AS.get(code, code), chance) for code, chance in _detector().rank(prose)]
+    ranked = [(_SPOKEN_AS.get(code, code), chance) for code, chance in detector().rank(prose)]
     return str(max(ranked, key=lambda pair: pair[1] * prior.get(pair[0], _RARE_PRIOR))[0])
 
 
@@ -126,7 +127,7 @@ def _looks_foreign(words: str, language: str) -> bool:
 
 def _chance(prose: str, language: str) -> float:
     """The detector's own probability, with no prior."""
-    return float(sum(chance for code, chance in _detector().rank(prose) if code == language))
+    return float(sum(chance for code, chance in detector().rank(prose) if code == language))
 
 
 @cache
@@ -139,10 +140,3 @@ def _is_english() -> NDArray[np.uint16]:
 def _common_words() -> frozenset[str]:
     listed = (files("crosstone.reviews") / "english.txt").read_text(encoding="utf-8")
     return frozenset(listed.split())
-
-
-@cache
-def _detector() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
