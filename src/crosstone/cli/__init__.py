@@ -1,5 +1,6 @@
 """The `crosstone` command: a thin layer over the Python interface."""
 
+import gc
 import io
 import os
 import sys
@@ -15,6 +16,8 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # Idle BLAS threads spin, and would take cores from the networks' workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # What imports make all stays, and full collections among them cost a tenth of a second.
+    gc.set_threshold(10_000)
     try:
         app(prog_name="crosstone")
     except CrosstoneError as error:
@@ -23,3 +26,5 @@ def main() -> None:
         sys.exit(f"Error: {error.filename or 'a file'}: {error.strerror or error}")
     except MemoryError:
         sys.exit("Error: out of memory. `crosstone predict` streams a file of any size.")
+    finally:
+        gc.freeze()  # The last collection would go through them all once more.
