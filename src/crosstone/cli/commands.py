@@ -66,6 +66,10 @@ def analyze(
     overrides: "Overrides",
 ) -> None:
     """Score reviews, and report what to fix, what people like and how far to trust it."""
+    from crosstone.jobs.ahead import load_models
+
+    if not model:
+        load_models(choices.recipe())
     from crosstone.jobs.analysis import analyze
 
     result = analyze(

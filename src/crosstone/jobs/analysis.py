@@ -26,6 +26,7 @@ from crosstone.insights.audit import audit
 from crosstone.insights.corrections import LABEL, Kept
 from crosstone.insights.trust import POLAR
 from crosstone.jobs.adaptation import Choices, adapt_default, read_labels
+from crosstone.jobs.ahead import prepare_models
 from crosstone.jobs.baseline import SNAPSHOT, Baseline
 from crosstone.jobs.checking import checked_rows, hold_out
 from crosstone.jobs.correcting import Corrections, Standing
@@ -155,6 +156,8 @@ def analyze(
         *roles, sheet, day_first, header_row, encoding, version, personal, not_personal
     )
     target = read_target(files, overrides)
+    if model is None and not source_files and not label_files:  # Other classes need other models.
+        prepare_models(recipe)
     saved = None if model is None else _own_copy(model)
     standing = Standing.of(corrections, folder, model, saved)
     learned = [each for each in standing.corrections() if each.action == LABEL]
