@@ -65,7 +65,8 @@ def normalise(texts: Iterable[object]) -> list[str]:
     """
     cleaned = [text if isinstance(text, str) else _as_text(text) for text in texts]
     for start in range(0, len(cleaned), _BLOCK):
-        rows = [start + row for row in _untidy_rows(cleaned[start : start + _BLOCK])]
+        block = cleaned[start : start + _BLOCK] = _single_spaced(cleaned[start : start + _BLOCK])
+        rows = [start + row for row in _untidy_rows(block)]
         for row in rows:
             cleaned[row] = _tidy(cleaned[row])
         for row in (rows[i] for i in _rows_with_runs([cleaned[row] for row in rows])):
@@ -121,6 +122,15 @@ def _plain_unicode(text: str) -> str:
 
 def _shorten(run: re.Match[str]) -> str:
     return run[0][: _KEPT_DIGITS if run[1].isdigit() else _KEPT_REPEATS]
+
+
+def _single_spaced(texts: list[str]) -> list[str]:
+    """Most of what needs cleaning, in bulk. Beside a garbled accent two spaces mean something."""
+    plain = "\x80".join(["", *filter(str.isascii, texts)])
+    chars = np.frombuffer(plain.encode("latin-1"), np.uint8)
+    is_other = chars != ord(" ")
+    tidied = iter(chars[1:][is_other[1:] | is_other[:-1]].tobytes().decode("latin-1").split("\x80"))
+    return [next(tidied) if text.isascii() else text for text in texts]
 
 
 def _untidy_rows(texts: list[str]) -> list[int]:

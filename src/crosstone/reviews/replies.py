@@ -78,8 +78,8 @@ def _suspects(texts: list[str]) -> list[int]:
     """The few texts that are worth searching. numpy rules out the rest cheaply."""
     words = split_words(texts)
     leading, following = _trigger_tables()
-    bits = leading[slots(words.keys)]
-    at = np.flatnonzero(bits)
+    bits = leading.take(slots(words.keys))
+    at = np.flatnonzero(bits != 0)
     rows = np.searchsorted(words.edges, at, side="right") - 1
     after = at[:, None] + np.arange(1, _NEAR_WORDS + 1)
     partners = following[slots(words.keys.take(after, mode="clip"))] & bits[at, None]

@@ -8,8 +8,9 @@ from collections.abc import Callable
 
 _QUOTE_TAG = re.compile(r"[\[<](/?)(?:quote|blockquote)\b[^\[\]<>]{0,200}[\]>]", re.I)
 _WROTE = "wrote|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev|napisał"
-# Far quicker to search for than the patterns below, which need one of these or "@" or dashes.
-_MAIL_COLON = re.compile(r":(?:(?<=\d:)\d|(?<=From:)|(?<=Von:)|(?<=De:)|(?<=De :))")
+# Far quicker to search for than the patterns below, which need one of these, "@" or "#-".
+_MAIL_COLON = re.compile(r":(?:(?<=\d:)\d|(?<=From:)|(?<=Von:)|(?<=De:)|(?<=[mne] :))")
+_MAIL_DASHES = re.compile("-- ?(?i:orig|forw|ursp|mess|mens)")
 # "On 3 March they wrote:" is the writer's own story. A mail program adds a time or an address.
 _ATTRIBUTION = re.compile(
     r"(?<!\S)(?:On|Am|Le|El|Il|Em|Op|Den|W dniu) (?=[^\n]{0,30}\d)(?=[^\n]{0,120}(?:\d:\d\d|@))"
@@ -59,7 +60,7 @@ def without_earlier_mail(text: str) -> str:
         # Mail programs wrap a long attribution, which has to go whole with the lines it leads.
         own = _ATTRIBUTION.sub(lambda lead: lead[0].replace("\n", " "), own)
         own = _QUOTED_LINE.sub("", own) if _QUOTED_LINES.search(own) else own
-    if "@" in own or "--" in own or "#-" in own or _MAIL_COLON.search(own):
+    if "@" in own or "#-" in own or _MAIL_COLON.search(own) or _MAIL_DASHES.search(own):
         for start in (_MAIL_HEADER, _ATTRIBUTION):
             own = start.split(own, maxsplit=1)[0]
     return _unless_empty(own.strip(), text)

@@ -43,7 +43,7 @@ def split_words(texts: Sequence[str]) -> Words:
     turns = np.flatnonzero(in_word[1:] != in_word[:-1]) + 1
     starts, ends = turns[::2], turns[1::2]
     at_every_byte = np.ndarray(len(data) - _KEY_BYTES + 1, "<u8", joined, strides=(1,))
-    keys = at_every_byte[starts] & _MASKS[np.minimum(ends - starts, _KEY_BYTES)]
+    keys = at_every_byte[starts] & _MASKS.take(ends - starts, mode="clip")
     return Words(keys, np.searchsorted(starts, np.flatnonzero(data == 0)))
 
 
