@@ -131,7 +131,8 @@ def encoder_from_stored(stored: Stored) -> FrozenEncoder:
 
 @cache
 def _shipped() -> ModelRef:
-    return ModelRef(NAME, None, hashlib.sha256(WEIGHTS.read_bytes()).hexdigest())
+    with WEIGHTS.open("rb") as file:
+        return ModelRef(NAME, None, hashlib.file_digest(file, "sha256").hexdigest())
 
 
 @cache

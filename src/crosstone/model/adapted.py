@@ -18,7 +18,7 @@ from crosstone.model.routing import Routing, unreadable_note
 from crosstone.model.scorers import NEGATIVE, POSITIVE, TO_NEGATIVE, TeacherScorer
 from crosstone.model.settings import Settings
 from crosstone.reviews import SENTIMENTS
-from crosstone.reviews.language import detect_languages
+from crosstone.reviews.language import Openings
 from crosstone.storage import Stored
 
 # A garbled text keeps this much of its answer, and the rest is spread over all classes.
@@ -57,16 +57,19 @@ class AdaptedModel(Model):
         return self._scores(texts).probabilities
 
     def _scores(self, texts: list[str]) -> Scores:
-        return self.scores_in(texts, detect_languages(texts))
+        openings = Openings(texts)
+        return self.scores_in(texts, openings.languages(), openings)
 
-    def scores_in(self, texts: list[str], languages: Sequence[str], sure: bool = False) -> Scores:
-        """For clean, non-empty texts. A clause is `sure` to have its review's language."""
+    def scores_in(
+        self, texts: list[str], languages: Sequence[str], openings: Openings | None = None
+    ) -> Scores:
+        """For clean, non-empty texts. Without their `openings`, no language is doubted."""
         english, multilingual = self.english, self.multilingual
         others = self.languages if multilingual else ()
         routing = Routing(texts, languages, bool(english), others, bool(self.expects_foreign))
         scores = Scores.unscored(self.classes, len(texts))
-        if english and self.expects_foreign is not None and not sure:
-            routing.settle_doubts(english.encoder.encoder)
+        if english and self.expects_foreign is not None and openings:
+            routing.settle_doubts(openings, english.encoder.encoder)
         if english and english.teacher and multilingual:
             words = routing.take_words()
             is_unclear = self._ask_about_words(english.teacher, routing.texts, words, scores)

@@ -8,7 +8,7 @@ from crosstone.arrays import Bools, Ints
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.legibility import garbled, has_words_for
 from crosstone.model.dataset import Dataset, among
-from crosstone.reviews.language import ENGLISH, GIBBERISH, UNDETERMINED, Doubts
+from crosstone.reviews.language import ENGLISH, GIBBERISH, UNDETERMINED, Doubts, Openings
 
 ENGLISH_ROUTE = frozenset({ENGLISH, UNDETERMINED})
 TEACHER_LANGUAGES = ENGLISH_ROUTE | {"de", "es", "fr", "it", "pt", "ro"}
@@ -54,14 +54,14 @@ def wants_rater(target: Dataset) -> bool:
 
 def without_doubtful(target: Dataset) -> Dataset:
     """Typos, names and romanised text that were taken for foreign must not count as such."""
-    doubts = Doubts.of(target.texts.tolist(), target.languages.tolist())
+    doubts = Doubts.of(Openings(target.texts.tolist()), target.languages.tolist())
     return target[among(target.languages, ENGLISH_ROUTE) | ~doubts.is_guess]
 
 
 def needs_multilingual(target: Dataset) -> bool:
     """Whether some review surely can't be read without the multilingual encoder."""
     others = target[among(target.languages, MULTILINGUAL_LANGUAGES - TEACHER_LANGUAGES)]
-    doubts = Doubts.of(others.texts.tolist(), others.languages.tolist())
+    doubts = Doubts.of(Openings(others.texts.tolist()), others.languages.tolist())
     return bool((~doubts.is_guess & ~doubts.is_short).any())
 
 
@@ -93,9 +93,9 @@ class Routing:
         self.is_short, self.is_illegible = np.zeros((2, len(texts)), bool)
         self._expects_foreign = expects_foreign
 
-    def settle_doubts(self, english: FrozenEncoder) -> None:
+    def settle_doubts(self, openings: Openings, english: FrozenEncoder) -> None:
         """A typo, a name or romanised text must not cost the multilingual encoder's download."""
-        doubts = Doubts.of(self.texts.tolist(), self.languages.tolist())
+        doubts = Doubts.of(openings, self.languages.tolist())
         self.is_short, self.is_illegible = doubts.is_short, doubts.is_unrecognised
         self.languages[self.is_illegible & self.english] = UNDETERMINED
         if self._expects_foreign:

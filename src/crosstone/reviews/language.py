@@ -17,6 +17,8 @@ ENGLISH = "en"
 #: ISO 639 codes for text that is in no language, and for text with no letters, such as emoji.
 GIBBERISH, UNDETERMINED = "zxx", "und"
 
+# Small blocks stay in the processor's cache.
+_BLOCK = 1_000
 _OPENING_CHARS, _SIGNED_CHARS = 300, 100
 _SIGNATURE = re.compile(r"[.!?]\s[-–— ]*(?:\w+, )?[A-Z]\w+(?: (?:[a-z]{2,3} )*[A-Z]\w+){1,2}$")
 _PLAINLY_ENGLISH = 0.55
@@ -38,16 +40,29 @@ _SHORT_WORDS = 3
 _LEAST_CHANCE, _CHANCE_A_WORD = 0.1, 0.03
 
 
+class Openings:
+    """The starts of cleaned texts, which tell their languages, and how familiar each is."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        # A name that signs a short review says nothing about its language.
+        self.texts = [
+            _SIGNATURE.sub("", text) if len(text) < _SIGNED_CHARS else text[:_OPENING_CHARS]
+            for text in texts
+        ]
+        self.familiar = familiar_share(self.texts)
+
+    def languages(self) -> list[str]:
+        plain = (self.familiar >= _PLAINLY_ENGLISH).tolist()
+        # Chinese or Thai around one English word has few words, but many bytes.
+        return [
+            ENGLISH if is_plain and len(text.encode()) <= 1.25 * len(text) else _detect(text)
+            for text, is_plain in zip(self.texts, plain, strict=True)
+        ]
+
+
 def detect_languages(texts: Sequence[str]) -> list[str]:
     """An ISO 639 code for each cleaned text, whatever else is in the list."""
-    openings = _openings(texts)
-    # Chinese or Thai around one English word has few words, but many bytes.
-    unspaced = [len(text.encode()) > 1.25 * len(text) for text in openings]
-    plain = familiar_share(openings) >= _PLAINLY_ENGLISH
-    return [
-        ENGLISH if is_plain and not is_unspaced else _detect(text)
-        for text, is_plain, is_unspaced in zip(openings, plain.tolist(), unspaced, strict=True)
-    ]
+    return Openings(texts).languages()
 
 
 @dataclass(frozen=True)
@@ -62,11 +77,10 @@ class Doubts:
     is_guess: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, texts: Sequence[str], languages: Sequence[str]) -> Self:
-        short, unrecognised, guess = np.zeros((3, len(texts)), bool)
-        openings = _openings(texts)
-        for row in np.flatnonzero(familiar_share(openings) < _MOSTLY_UNFAMILIAR).tolist():
-            prose, language = _prose(openings[row]), languages[row]
+    def of(cls, openings: Openings, languages: Sequence[str]) -> Self:
+        short, unrecognised, guess = np.zeros((3, len(languages)), bool)
+        for row in np.flatnonzero(openings.familiar < _MOSTLY_UNFAMILIAR).tolist():
+            prose, language = _prose(openings.texts[row]), languages[row]
             words = len(_WORD.findall(prose))
             if not words or _NOT_LATIN.search(prose):
                 continue
@@ -79,19 +93,15 @@ class Doubts:
         return cls(short, unrecognised, guess)
 
 
-def _openings(texts: Sequence[str]) -> list[str]:
-    """A name that signs a short review says nothing about its language."""
-    return [
-        _SIGNATURE.sub("", text) if len(text) < _SIGNED_CHARS else text[:_OPENING_CHARS]
-        for text in texts
-    ]
-
-
 def familiar_share(texts: Sequence[str]) -> NDArray[np.float64]:
     """About how much of each text is common English words."""
-    words = split_words(texts)
-    familiar = np.concatenate([[0], np.cumsum(_is_english()[slots(words.keys)], dtype=np.int64)])
-    return np.asarray(np.diff(familiar[words.edges]) / (words.counts + 0.5))
+    shares = np.empty(len(texts))
+    for start in range(0, len(texts), _BLOCK):
+        words = split_words(texts[start : start + _BLOCK])
+        familiar = np.flatnonzero(_is_english().take(slots(words.keys)))
+        counts = np.diff(np.searchsorted(familiar, words.edges))
+        shares[start : start + _BLOCK] = counts / (words.counts + 0.5)
+    return shares
 
 
 def is_common_english(word: str) -> bool:
@@ -131,9 +141,9 @@ def _chance(prose: str, language: str) -> float:
 
 
 @cache
-def _is_english() -> NDArray[np.uint16]:
+def _is_english() -> NDArray[np.bool_]:
     """One unfamiliar word in 700 passes for a familiar one."""
-    return word_table(" ".join(_common_words()))
+    return word_table(" ".join(_common_words())).astype(bool)
 
 
 @cache

@@ -65,7 +65,7 @@ class OpinionReader:
         distinct = said.unique(maintain_order=True).with_row_index()
         copies = said.join(distinct, on=said.columns, how="left", maintain_order="left")["index"]
         texts, languages = (distinct[name].to_list() for name in said.columns)
-        scores = self.clause_model.scores_in(texts, languages, sure=True)
+        scores = self.clause_model.scores_in(texts, languages)
         probabilities = pl.DataFrame(
             scores.probabilities[copies.to_numpy()], SENTIMENTS, orient="row"
         )
