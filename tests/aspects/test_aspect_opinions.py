@@ -92,6 +92,19 @@ def test_opinions_do_not_depend_on_the_batch(four_aspects, hotel_fields, monkeyp
     assert four_aspects.opinions(hotel_fields[:30]).equals(together)
 
 
+def test_what_fitting_has_read_is_not_read_again(four_aspects, hotel_fields, monkeypatch):
+    changed = hotel_fields[:3].with_columns(sentiment=pl.lit(NEGATIVE))
+    new = pl.DataFrame({"text": ["Rude staff.", None], "language": ["en", "en"]})
+    parts = [hotel_fields[:20], new, changed, hotel_fields[:5]]
+    mixed = pl.concat(parts, how="diagonal")
+    assert four_aspects.opinions(mixed).equals(replace(four_aspects, recall=None).opinions(mixed))
+
+    encoded, encode = [], FrozenEncoder.encode
+    monkeypatch.setattr(FrozenEncoder, "encode", lambda e, t: encoded.extend(t) or encode(e, t))
+    assert len(four_aspects.opinions(hotel_fields[:20].reverse())) > 20
+    assert not any(encoded)
+
+
 def test_a_saved_model_agrees_and_needs_no_training_library(four_aspects, hotel_fields, tmp_path):
     write_stored(four_aspects.to_stored(), tmp_path / "model")
     loaded = AspectModel.from_stored(read_stored(tmp_path / "model"))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from crosstone.encoders.cache import caching
 from crosstone.insights.aspects import AspectModel, fit_aspects, with_new_themes
 from crosstone.insights.themes.phrases import phrases
-from crosstone.insights.themes.words import stems
+from crosstone.insights.themes.words import Bags, stems
 from crosstone.model.settings import EFFORTS
 from crosstone.reviews import Overrides, read_reviews
 from crosstone.storage import read_stored, write_stored
@@ -228,6 +228,15 @@ def test_a_student_assigns_the_themes_of_a_very_large_file(monkeypatch):
 )
 def test_the_forms_of_a_word_count_as_one(words):
     assert len(set(stems(words))) == 1
+
+
+@given(
+    st.lists(st.text("leaks ing'-é1.房间"), max_size=5), st.lists(st.text("leaks 房间"), max_size=3)
+)
+def test_bags_find_the_stems_that_each_text_has(texts, words):
+    found = Bags(pl.Series(texts, dtype=pl.String)).hold_stems([[word] for word in words])
+    expected = [[bool({*stems(text)} & {*stems(word)}) for word in words] for text in texts]
+    assert found.tolist() == expected
 
 
 WORDS = "the shower was not never no very hot water it work up of and"

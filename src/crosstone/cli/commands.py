@@ -244,7 +244,8 @@ def train(
         from crosstone.training.job import refit_topics, retrain
         from crosstone.training.loop import Schedule
 
-    say(f"Wrote {refit_topics(out)}")
+    for path in refit_topics(out):
+        say(f"Wrote {path}")
     if not topics_only:
         say(f"Wrote {retrain(Bench(data, out).load, out, Schedule())}")
 

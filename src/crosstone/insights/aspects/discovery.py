@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from crosstone.arrays import Bools, Floats, unit_length
-from crosstone.encoders.topics import Topics
+from crosstone.encoders.fixed_texts import encode_fixed
+from crosstone.encoders.topics import ENGLISH, Topics, topic_encoder
 from crosstone.insights.aspects import lexicon
 from crosstone.insights.aspects.spec import Aspect
-from crosstone.insights.themes import Themes
-from crosstone.insights.themes.words import holds_stems
+from crosstone.insights.themes import Clauses, Themes
+from crosstone.insights.themes.words import Bags
 
 #: For the themes that are left over. It is matched to no clause by itself.
 OTHER = "other"
@@ -41,14 +42,14 @@ class Offer:
 
 
 def place_themes(
-    themes: Themes, statements: pl.DataFrame, existing: Offer, topics: Offer, most: int
+    themes: Themes, clauses: Clauses, existing: Offer, topics: Offer, most: int
 ) -> tuple[Themes, list[Aspect]]:
     """The themes with aspects, and up to `most` new aspects that this takes, the largest first.
 
     A theme goes to an `existing` aspect if it can. Failing that, it goes to one of the lexicon's
     `topics`, to the aspect of a related theme, or to the thing that its opinions are about.
     """
-    inside = themes.nearest(statements).rows[:, None] == np.arange(len(themes.table))
+    inside = themes.nearest(clauses).rows[:, None] == np.arange(len(themes.table))
     table, sizes = themes.table, inside.sum(axis=0)
     names: list[str | None] = table["aspect"].to_list()
     named = [i for i in np.argsort(-sizes, kind="stable").tolist() if table["theme"][i]]
@@ -68,7 +69,7 @@ def place_themes(
     for i in named:
         names[i] = names[i] or _related(names, themes.centres @ themes.centres[i])
         if not names[i]:
-            noun = _noun(statements.filter(inside[:, i]), table["keywords"][i].to_list())
+            noun = _noun(clauses.statements.filter(inside[:, i]), table["keywords"][i].to_list())
             names[i] = spellings.setdefault(lexicon.name_key(noun), noun) if noun else None
             nouns.add(noun)
 
@@ -100,7 +101,9 @@ def without_deleted(
 def _nearness(themes: Themes, topics: Sequence[str]) -> Floats:
     """The cosine of each theme with the examples of each topic."""
     examples = [lexicon.topics()[name].examples for name in topics]
-    vectors = Topics.of([text for listed in examples for text in listed]).vectors
+    texts = [text for listed in examples for text in listed]
+    encoded = encode_fixed(topic_encoder(ENGLISH), texts)
+    vectors = Topics.at({ENGLISH: encoded}, np.zeros(len(texts), bool)).vectors
     usual = vectors.mean(axis=0)
     sums = np.add.reduceat(vectors - usual, np.cumsum([0, *map(len, examples[:-1])]))
     return unit_length(themes.centres + themes.origin - usual) @ unit_length(sums).T
@@ -108,7 +111,7 @@ def _nearness(themes: Themes, topics: Sequence[str]) -> Floats:
 
 def _noun(members: pl.DataFrame, keywords: Sequence[str]) -> str | None:
     """The first keyword that is often the target of the theme's opinions."""
-    judged = holds_stems(members["target"].fill_null(""), [[word] for word in keywords])
+    judged = Bags(members["target"].fill_null("")).hold_stems([[word] for word in keywords])
     return next(compress(keywords, judged.sum(axis=0) >= _AS_TARGET * len(members)), None)
 
 

@@ -9,9 +9,11 @@ from crosstone.encoders.cache import caching
 from crosstone.encoders.hub import ENCODER
 from crosstone.insights.aspects import lexicon
 from crosstone.insights.aspects.discovery import Offer, place_themes, without_deleted
+from crosstone.insights.aspects.keywords import Mentions
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import Meanings, interpret
-from crosstone.insights.aspects.model import AspectModel, with_about
+from crosstone.insights.aspects.model import AspectModel
+from crosstone.insights.aspects.recall import Recall
 from crosstone.insights.aspects.sample import (
     Encoded,
     affordable,
@@ -22,7 +24,7 @@ from crosstone.insights.aspects.sample import (
 from crosstone.insights.aspects.spec import Aspect, Spec, deleted_names, read_spec
 from crosstone.insights.aspects.whole import name_of_whole
 from crosstone.insights.opinions import OpinionReader
-from crosstone.insights.themes import Subject, Themes, discover_themes
+from crosstone.insights.themes import Clauses, Subject, Themes, discover_themes
 from crosstone.insights.themes.discovery import with_student
 from crosstone.methods.student import Student
 from crosstone.model.adapted import AdaptedModel
@@ -73,19 +75,22 @@ def fit_aspects(
     with caching():
         recipe = settings, encoder, teacher, seed
         reader = OpinionReader(_clause_model(reviews, hasty, *recipe), hasty)
-        statements = affordable(reader.read(reviews))
+        read = reader.read(reviews)
+        statements = affordable(read)
         subject = Subject.of(statements, _group_names(fields))
-        statements = with_about(statements, subject)
-        groups = encode_clauses(statements)
-        themes = discover_themes(statements, len(groups) > 1, Themes())
-        aspects, matcher, themes = _under_aspects(themes, statements, groups, given, deleted)
+        clauses = Clauses(statements, subject)
+        groups = encode_clauses(clauses)
+        themes = discover_themes(clauses, len(groups) > 1, Themes())
+        aspects, matcher, themes = _under_aspects(themes, clauses, groups, given, deleted)
         if hasty:
-            distinct = groups[0].clauses.unique("about", maintain_order=True)
-            texts, soft_labels = distinct["about"].to_list(), matcher.shares(distinct)
-            student = Student.fit(texts, soft_labels, settings.student_penalty)
+            about = clauses.table["about"]
+            is_taught = about.is_first_distinct().to_numpy() & ~clauses.is_foreign
+            texts, soft_labels = about.filter(is_taught).to_list(), matcher.shares(clauses)
+            student = Student.fit(texts, soft_labels[is_taught], settings.student_penalty)
             matcher = replace(matcher, student=student)
-            themes = with_student(themes, statements, settings.student_penalty)
-    return AspectModel(aspects, matcher, reader, themes, subject, deleted)
+            themes = with_student(themes, clauses, settings.student_penalty)
+    recall = None if hasty else Recall.of(reviews, read, clauses.memory)
+    return AspectModel(aspects, matcher, reader, themes, subject, deleted, recall)
 
 
 def with_new_themes(
@@ -93,25 +98,29 @@ def with_new_themes(
 ) -> AspectModel:
     """A saved model with the themes that these reviews add. Its aspects stay as they are."""
     with caching():
-        statements = affordable(model.reader.read(draw_reviews(fields)))
-        known = model.themes
+        reviews, known = draw_reviews(fields), model.themes
+        read = model.reader.read(reviews)
+        statements = affordable(read)
         subject = (
             model.subject if len(known.table) else Subject.of(statements, _group_names(fields))
         )
-        statements = with_about(statements, subject)
-        themes = discover_themes(statements, model.matcher.foreign is not None, known)
+        clauses = Clauses(statements, subject)
+        recall = None if model.reader.hasty else Recall.of(reviews, read, clauses.memory)
+        model = replace(model, subject=subject, recall=recall)
+        themes = discover_themes(clauses, model.matcher.foreign is not None, known)
         if len(themes.table) == len(known.table):
-            return replace(model, themes=themes, subject=subject)
+            return replace(model, themes=themes)
         # An aspect that is added now has only its themes' opinions, so no other count moves.
         taken = lexicon.claim_topics([*model.places, lexicon.OVERALL])
         free = [name for name in lexicon.topics() if name not in (*taken, lexicon.BACKGROUND)]
-        existing = Offer(model.places, model.matcher.chances(statements) > 0.5)
+        chances = model.matcher.chances(clauses, Mentions(clauses.table["about"]))
+        existing = Offer(model.places, chances[clauses.rows] > 0.5)
         topics = Offer(free, np.zeros((len(statements), 0), bool))
-        themes, found = place_themes(themes, statements, existing, topics, _MOST_EXTRA)
+        themes, found = place_themes(themes, clauses, existing, topics, _MOST_EXTRA)
         themes, _ = without_deleted(model.deleted, themes, found)
         if model.reader.hasty:
-            themes = with_student(themes, statements, settings_for(effort).student_penalty)
-    return replace(model, themes=themes, subject=subject)
+            themes = with_student(themes, clauses, settings_for(effort).student_penalty)
+    return replace(model, themes=themes)
 
 
 def _chars(fields: pl.DataFrame) -> int:
@@ -147,28 +156,28 @@ def _clause_model(
 
 def _under_aspects(
     themes: Themes,
-    statements: pl.DataFrame,
+    clauses: Clauses,
     groups: list[Encoded],
     given: list[Aspect],
     deleted: list[str],
 ) -> tuple[list[Aspect], Matcher, Themes]:
     """The `given` aspects followed by those that the themes call for, and what matches them."""
-    names = [aspect.name for aspect in given]
+    names, statements = [aspect.name for aspect in given], clauses.statements
     whole = name_of_whole(names, statements, groups[0])
     # Where most reviews are not in English, the names of the aspects may not be either.
-    encoder = max(groups, key=lambda group: len(group.clauses)).encoder
+    encoder = max(groups, key=lambda group: len(group.vectors)).encoder
     meanings = interpret(given, [], whole, encoder)
     # Each topic that the user has not claimed is on offer, as an aspect of its own.
     unspecific = (*meanings.claimed(), lexicon.OVERALL, lexicon.BACKGROUND)
     free = [Aspect(name) for name in lexicon.topics() if name not in unspecific]
     matcher = _matcher(groups, interpret(given, free, whole, encoder), None, len(given))
-    matches = matcher.chances(statements) > 0.5
+    matches = matcher.chances(clauses, groups[0].searched)[clauses.rows] > 0.5
     if whole is not None:
         matches[:, whole] = False
     existing = Offer(names, matches[:, : len(given)])
     topics = Offer([aspect.name for aspect in free], matches[:, len(given) :])
     most = _MOST_EXTRA if given else _MOST_DISCOVERED
-    themes, found = place_themes(themes, statements, existing, topics, most)
+    themes, found = place_themes(themes, clauses, existing, topics, most)
     themes, found = without_deleted(deleted, themes, found)
     if not given and (
         not found

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -11,18 +12,37 @@ from crosstone.arrays import Bools
 _EDGE = r"(?-u:\b)"
 
 
-def mentions(clauses: pl.Series, keyword_lists: Sequence[Sequence[str]]) -> Bools:
-    """Whether each clause (row) holds a keyword of each list (column)."""
-    found = np.zeros((len(clauses), len(keyword_lists)), bool)
-    searches = {
-        str(column): pl.first().str.contains("|".join(map(_pattern, keywords)))
-        for column, keywords in enumerate(keyword_lists)
-        if keywords
-    }
-    if searches:
-        table = clauses.str.to_lowercase().to_frame().select(**searches)
-        found[:, list(map(int, searches))] = table.to_numpy()
-    return found
+class Mentions:
+    """Searches some clauses, once for each list of keywords however often it is asked for."""
+
+    def __init__(self, clauses: pl.Series) -> None:
+        self._clauses = clauses.str.to_lowercase().to_frame()
+        self._found: dict[tuple[str, ...], Bools] = {(): np.zeros(len(clauses), bool)}
+
+    def of(self, keyword_lists: Sequence[Sequence[str]]) -> Bools:
+        """Whether each clause (row) holds a keyword of each list (column)."""
+        lists = list(map(tuple, keyword_lists))
+        new = [keywords for keywords in dict.fromkeys(lists) if keywords not in self._found]
+        table = self._clauses.select(
+            pl.first().str.contains(_any_of(keywords)).alias(str(column))
+            for column, keywords in enumerate(new)
+        )
+        self._found.update(zip(new, (column.to_numpy() for column in table), strict=True))
+        found = np.array([self._found[keywords] for keywords in lists], bool)
+        return found.reshape(len(lists), len(self._clauses)).T
+
+
+def mentions(texts: pl.Series, keyword_lists: Sequence[Sequence[str]]) -> Bools:
+    """The same in one call, for texts that often repeat or are null, as targets are."""
+    texts = texts.fill_null("")
+    distinct = texts.unique()
+    rows = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    return Mentions(distinct).of(keyword_lists).take(rows, axis=0)
+
+
+@lru_cache(maxsize=1_000)
+def _any_of(keywords: tuple[str, ...]) -> str:
+    return "|".join(map(_pattern, keywords))
 
 
 def _pattern(keyword: str) -> str:

@@ -6,8 +6,10 @@ import numpy as np
 import polars as pl
 
 from crosstone.arrays import Bools, Floats, Ints, softmax
-from crosstone.insights.aspects.keywords import mentions
+from crosstone.encoders.topics import ENGLISH, sides
+from crosstone.insights.aspects.keywords import Mentions, mentions
 from crosstone.insights.aspects.prototypes import Prototypes
+from crosstone.insights.themes import Clauses
 from crosstone.methods.student import Student
 from crosstone.storage import Stored
 
@@ -36,18 +38,18 @@ class Matcher:
     #: On a large file, it stands in for the English prototypes and their encoder.
     student: Student | None = None
 
-    def chances(self, clauses: pl.DataFrame) -> Floats:
+    def chances(self, clauses: Clauses, searched: Mentions) -> Floats:
         """For each clause and aspect, the chance of a match. It is one above a half."""
-        mentioned = mentions(clauses["about"], self.keywords)
+        mentioned = searched.of(self.keywords)
         shares = self.shares(clauses)
         own = np.clip(shares[:, :-1], 1e-9, 1 - 1e-6)
         scores = np.log(own / (1 - own)) + _KEYWORD * mentioned + _BIAS
-        scores += _FOREIGN * clauses["foreign"].to_numpy()[:, None]
+        scores += _FOREIGN * clauses.is_foreign[:, None]
         chances: Floats = 1 / (1 + np.exp(-_CALIBRATION * scores))
 
         if self.whole is not None:
             chances[:, self.whole] = 0
-        self._inherit(chances, clauses["subject"], mentioned)
+        self._inherit(chances, clauses.table["subject"], mentioned)
         if self.whole is not None:
             is_left = (chances[:, : self.given].max(axis=1) <= 0.5) & shares.any(axis=1)
             chances[:, self.whole] = _OF_THE_WHOLE * is_left
@@ -64,17 +66,18 @@ class Matcher:
         passes_on = mentions(subjects.gather(heirs), self.keywords) | ~mentioned[heirs - 1]
         chances[heirs] = _INHERITED * chances[heirs - 1] * passes_on
 
-    def shares(self, clauses: pl.DataFrame) -> Floats:
+    def shares(self, clauses: Clauses) -> Floats:
         """All zero for a clause in a language that the prototypes can't read."""
-        shares = np.zeros((len(clauses), len(self.keywords) + 1))
+        shares = np.zeros((len(clauses.table), len(self.keywords) + 1))
         columns = np.eye(shares.shape[1])[self.owners]
-        is_foreign = clauses["foreign"].to_numpy()
-        for prototypes, rows in ((self.english, ~is_foreign), (self.foreign, is_foreign)):
-            texts = clauses["about"].filter(rows).to_list()
-            if self.student and prototypes is self.english:
+        for side, rows in sides(clauses.is_foreign).items():
+            prototypes = self.english if side == ENGLISH else self.foreign
+            if self.student and side == ENGLISH:
+                texts = clauses.table["about"].filter(rows).to_list()
                 shares[rows] = softmax(self.student.logits(texts))
-            elif prototypes and texts:
-                shares[rows] = prototypes.shares(prototypes.encoder.encode(texts)) @ columns
+            elif prototypes and rows.any():
+                vectors = clauses.vectors(side, prototypes.encoder)
+                shares[rows] = prototypes.shares(vectors) @ columns
         return shares
 
     def to_stored(self) -> Stored:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crosstone.arrays import Floats, Ints, unit_length
+from crosstone.encoders.fixed_texts import encode_fixed
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.hub import MULTILINGUAL_ENCODER
 from crosstone.insights.aspects import lexicon
@@ -128,7 +129,7 @@ def _centred(
 ) -> tuple[list[Floats], list[Floats]]:
     """The vectors of each group of texts, relative to the mean of the `known` ones."""
     groups = [*known, *new]
-    vectors = encoder.encode([text for group in groups for text in group])
+    vectors = encode_fixed(encoder, [text for group in groups for text in group])
     ends = np.cumsum([len(group) for group in groups])
     centre = vectors[: ends[len(known) - 1]].mean(axis=0)
     split = np.split(unit_length(vectors - centre), ends[:-1])

@@ -1,20 +1,20 @@
 """A fitted set of aspects, which turns reviews into opinions."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
 from crosstone.arrays import Floats
-from crosstone.encoders.cache import caching
 from crosstone.files import PathLike
-from crosstone.insights.aspects.keywords import mentions
+from crosstone.insights.aspects.keywords import Mentions, mentions
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import spelled_out
+from crosstone.insights.aspects.recall import Recall
 from crosstone.insights.aspects.spec import Aspect, write_spec
 from crosstone.insights.opinions import MENTION, OpinionReader
-from crosstone.insights.themes import Subject, Themes
+from crosstone.insights.themes import Clauses, Subject, Themes
 from crosstone.model.adapted import AdaptedModel
 from crosstone.progress import progress
 from crosstone.reviews import SENTIMENTS
@@ -36,11 +36,6 @@ _CHUNK_CHARS = 500_000
 _BY_THEME = 0.6
 
 
-def with_about(statements: pl.DataFrame, subject: Subject) -> pl.DataFrame:
-    """Add `about`: the clause as it is read for its topic."""
-    return statements.with_columns(about=subject.left_out(statements["clause"]))
-
-
 @dataclass(frozen=True)
 class AspectModel:
     """Safe to share between threads. A review's opinions never depend on its batch."""
@@ -52,6 +47,7 @@ class AspectModel:
     subject: Subject
     #: The aspects that the user took out of the file, which must not be discovered again.
     deleted: Sequence[str] = ()
+    recall: Recall | None = field(default=None, compare=False, repr=False)
 
     @property
     def names(self) -> list[str]:
@@ -89,18 +85,20 @@ class AspectModel:
         found = []
         with progress("Finding opinions", total=fields.height) as bar:
             for start, end in zip(starts, [*starts[1:], fields.height], strict=True):
-                statements = with_about(self.reader.read(fields[start:end]), self.subject)
-                # Aspects and themes share one pass of the encoder.
-                with caching():
-                    chunk = self._on_aspects(self.themes.assign(statements))
-                chunk = chunk if with_vectors else chunk.drop("vector")
+                chunk = self._on_aspects(self._clauses(fields[start:end]), with_vectors)
                 found.append(chunk.with_columns(pl.col("record") + start))
                 bar.update(end - start)
         return pl.concat(found)
 
-    def _on_aspects(self, statements: pl.DataFrame) -> pl.DataFrame:
+    def _clauses(self, fields: pl.DataFrame) -> Clauses:
+        if self.recall is None:
+            return Clauses(self.reader.read(fields), self.subject)
+        return Clauses(self.recall.read(self.reader, fields), self.subject, self.recall.memory)
+
+    def _on_aspects(self, clauses: Clauses, with_vectors: bool) -> pl.DataFrame:
         """A row for each statement and aspect. That of its theme's own aspect has the theme."""
-        chances, sentiments = self._chances(statements), statements.select(SENTIMENTS).to_numpy()
+        statements = self.themes.assign(clauses)
+        chances, sentiments = self._chances(clauses), statements.select(SENTIMENTS).to_numpy()
         sentiment = pl.Series("sentiment", SENTIMENTS).gather(sentiments.argmax(axis=1))
         is_opinion = ((statements["kind"] != MENTION) | (sentiment != "neutral")).to_numpy()
         if self.matcher.whole is not None:
@@ -115,22 +113,25 @@ class AspectModel:
         chances[:, -1] = (chances.max(axis=1) <= 0.5) & is_worth_a_row
         rows, columns = np.nonzero(chances > 0.5)
         confidence = chances[rows, columns] * sentiments.max(axis=1)[rows]
-        return statements[rows].select(
+        opinions = statements[rows].select(
             "record",
             names.gather(columns),
             sentiment.gather(rows),
             pl.Series("confidence", confidence.round(4)),
             *("quote", "target", "kind"),
             pl.when(pl.Series(is_own[rows, columns])).then("theme"),
-            *("question", "vague", "typicality", "vector"),
+            *("question", "vague", "typicality"),
         )
+        if not with_vectors:
+            return opinions
+        vectors = self.themes.vectors(clauses).astype(np.float16)
+        return opinions.with_columns(vector=pl.Series(vectors[rows]))
 
-    def _chances(self, statements: pl.DataFrame) -> Floats:
+    def _chances(self, clauses: Clauses) -> Floats:
         """An aspect goes to the targets that name it, or else to those that name none."""
-        is_first = statements.select(pl.col("clause_id").is_first_distinct()).to_series()
-        starts, clause = is_first.arg_true().to_numpy(), is_first.to_numpy().cumsum() - 1
-        chances = self.matcher.chances(statements.filter(is_first))[clause]
-        named = mentions(statements["target"].fill_null(""), self.matcher.keywords)
+        clause, starts = clauses.rows, np.flatnonzero(np.diff(clauses.rows, prepend=-1))
+        chances = self.matcher.chances(clauses, Mentions(clauses.table["about"]))[clause]
+        named = mentions(clauses.statements["target"], self.matcher.keywords)
         is_free = ~named.any(axis=1, keepdims=True)
         is_claimed, has_free = (np.logical_or.reduceat(x, starts)[clause] for x in (named, is_free))
         return np.asarray(chances * np.where(is_claimed, named, is_free | ~has_free))

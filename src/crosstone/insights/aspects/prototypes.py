@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from crosstone.arrays import Bools, Floats, softmax, unit_length
+from crosstone.encoders.fixed_texts import encode_fixed
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.insights.aspects.lexicon import BACKGROUND, OVERALL, Topic
 from crosstone.storage import Stored
@@ -18,7 +19,7 @@ _KEYWORD_LOG_ODDS = 4.0
 # An example counts as this many of the file's clauses.
 _EXAMPLE_WEIGHT = 5.0
 _UNSPECIFIC_SHARE, _UNKNOWN_SHARE = 1 / 8, 1 / 30
-_VERDICTS = [
+VERDICTS = [
     f"{subject} {verdict}"
     for subject in ("It was", "This is", "They were", "Everything is")
     for verdict in ("good", "great", "amazing", "okay", "bad", "terrible", "disappointing")
@@ -43,12 +44,12 @@ class Prototypes:
         cls, encoder: FrozenEncoder, topics: Sequence[Topic], clauses: Floats, mentioned: Bools
     ) -> "Prototypes":
         """`clauses` are vectors; `mentioned` says which topics' keywords each of them holds."""
-        examples = encoder.encode([example for topic in topics for example in topic.examples])
+        examples = encode_fixed(encoder, [text for topic in topics for text in topic.examples])
         usual = examples.mean(axis=0)
         is_enough = len(clauses) >= LEAST_CLAUSES
         centre = (clauses.sum(axis=0) + 30 * usual) / (len(clauses) + 30) if is_enough else usual
-        directions = np.linalg.svd(encoder.encode(_VERDICTS) - centre, full_matrices=False).Vh
-        muted = directions[:_VERDICT_DIRECTIONS]
+        verdicts = encode_fixed(encoder, VERDICTS) - centre
+        muted = np.linalg.svd(verdicts, full_matrices=False).Vh[:_VERDICT_DIRECTIONS]
         starts = np.cumsum([0] + [len(topic.examples) for topic in topics[:-1]])
         sums = np.add.reduceat(_directions(examples - (usual + centre) / 2, muted), starts)
         expected = mentioned.sum(axis=0) + 1 + len(clauses) * _unmentioned_share(topics)
@@ -73,8 +74,12 @@ class Prototypes:
 
     def cosines(self, clauses: Floats) -> Floats:
         # In single precision, the last digits would depend on the size of the batch.
-        offsets = clauses.astype(np.float64) - self.centre
-        return _directions(offsets, self.muted) @ unit_length(self.vectors).T
+        offsets = np.subtract(clauses, self.centre, dtype=np.float64)
+        # As with `_directions` of the offsets, but muting the few topics and not the many clauses.
+        squares = np.vecdot(offsets, offsets)
+        squares -= _MUTING * (2 - _MUTING) * np.square(offsets @ self.muted.T).sum(axis=1)
+        topics = _muted(unit_length(self.vectors), self.muted)
+        return np.asarray(offsets @ topics.T / np.sqrt(squares.clip(1e-24))[:, None])
 
     def _logits(self, clauses: Floats, temperature: float) -> Floats:
         return self.cosines(clauses) / temperature + self.log_prior
@@ -89,7 +94,11 @@ class Prototypes:
 
 
 def _directions(offsets: Floats, muted: Floats) -> Floats:
-    return unit_length(offsets - _MUTING * (offsets @ muted.T) @ muted)
+    return unit_length(_muted(offsets, muted))
+
+
+def _muted(vectors: Floats, muted: Floats) -> Floats:
+    return vectors - _MUTING * (vectors @ muted.T) @ muted
 
 
 def _unmentioned_share(topics: Sequence[Topic]) -> Floats:

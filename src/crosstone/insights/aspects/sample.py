@@ -8,12 +8,13 @@ import polars as pl
 
 from crosstone.arrays import Bools, Floats
 from crosstone.encoders.frozen import FrozenEncoder
-from crosstone.encoders.hub import MULTILINGUAL_ENCODER, TOPIC_ENCODER
+from crosstone.encoders.topics import ENGLISH, FOREIGN, sides, topic_encoder
 from crosstone.errors import CrosstoneError
-from crosstone.insights.aspects.keywords import mentions
+from crosstone.insights.aspects.keywords import Mentions
 from crosstone.insights.aspects.lexicon import Topic
 from crosstone.insights.aspects.prototypes import Prototypes
 from crosstone.insights.opinions import with_languages
+from crosstone.insights.themes import Clauses
 
 SAMPLE_CLAUSES = 12_000
 
@@ -25,18 +26,15 @@ _FOREIGN_CLAUSES = 4_000
 
 @dataclass(frozen=True)
 class Encoded:
-    """Clauses that one encoder reads, with their vectors."""
+    """Clauses that one encoder reads: their `rows` among those `searched`, and their vectors."""
 
-    clauses: pl.DataFrame
+    searched: Mentions
+    rows: Bools
     encoder: FrozenEncoder
     vectors: Floats
 
-    @classmethod
-    def of(cls, clauses: pl.DataFrame, encoder: FrozenEncoder) -> "Encoded":
-        return cls(clauses, encoder, encoder.encode(clauses["about"].to_list()))
-
     def prototypes(self, topics: Sequence[Topic]) -> Prototypes:
-        mentioned: Bools = mentions(self.clauses["about"], [topic.keywords for topic in topics])
+        mentioned = self.searched.of([topic.keywords for topic in topics])[self.rows]
         guess = Prototypes.from_examples(self.encoder, topics, self.vectors, mentioned)
         return guess.adapted(topics, self.vectors, mentioned)
 
@@ -68,13 +66,18 @@ def affordable(statements: pl.DataFrame) -> pl.DataFrame:
     return early.filter(~pl.col("foreign") | (pl.col("foreign").cum_sum() <= _FOREIGN_CLAUSES))
 
 
-def encode_clauses(statements: pl.DataFrame) -> list[Encoded]:
+def encode_clauses(clauses: Clauses) -> list[Encoded]:
     """The English clauses and, where a file has enough of them, the others."""
-    clauses = statements.unique("clause_id", keep="first", maintain_order=True)
-    foreign = clauses.filter("foreign", "readable")
-    groups = [Encoded.of(clauses.filter(~pl.col("foreign")), FrozenEncoder(TOPIC_ENCODER))]
-    if len(foreign) > _LEAST_FOREIGN_SHARE * len(clauses):
+    searched, readable = Mentions(clauses.table["about"]), clauses.table["readable"].to_numpy()
+
+    def encoded(side: str) -> Encoded:
+        rows, encoder = sides(clauses.is_foreign)[side], topic_encoder(side)
+        vectors = clauses.vectors(side, encoder)[readable[rows]]
+        return Encoded(searched, rows & readable, encoder, vectors)
+
+    groups = [encoded(ENGLISH)]
+    if (clauses.is_foreign & readable).sum() > _LEAST_FOREIGN_SHARE * len(readable):
         # Offline, the English reviews still get their aspects.
         with suppress(CrosstoneError):
-            groups.append(Encoded.of(foreign, FrozenEncoder(MULTILINGUAL_ENCODER)))
+            groups.append(encoded(FOREIGN))
     return groups

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import polars as pl
 
 from crosstone.arrays import unit_length
+from crosstone.encoders.fixed_texts import encode_fixed
 from crosstone.insights.aspects.lexicon import name_key
 from crosstone.insights.aspects.sample import Encoded
 from crosstone.insights.themes.subject import WHOLES, things_reviewed
 
 _ANY_GOODS = ("product", "item")
 # Reviewers seldom call the thing by these names, and analysts often do.
-_TRADES = sorted((WHOLES | {"clothing", "bank", "snack"}).difference(_ANY_GOODS))
+TRADES = sorted((WHOLES | {"clothing", "bank", "snack"}).difference(_ANY_GOODS))
 _SOLD_AS = {"snack": "food"}
 # The least cosine between a trade's name and the mean of a file's clauses.
 _NEAR = 0.15
@@ -27,7 +28,7 @@ def name_of_whole(names: Sequence[str], statements: pl.DataFrame, english: Encod
 
 
 def _trade(english: Encoded) -> list[str]:
-    trades = english.encoder.encode(_TRADES)
+    trades = encode_fixed(english.encoder, TRADES)
     cosines = unit_length(trades - trades.mean(axis=0)) @ unit_length(english.vectors.sum(axis=0))
-    trade = _TRADES[cosines.argmax()]
+    trade = TRADES[cosines.argmax()]
     return [_SOLD_AS.get(trade, trade)] if cosines.max() >= _NEAR else []

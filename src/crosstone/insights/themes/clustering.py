@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from crosstone.arrays import Floats, Ints
+from crosstone.encoders.bags import counted
 
 NONE = -1
 # The least cosine between a vector and the others in its group.
@@ -30,36 +31,49 @@ def cluster(vectors: Floats, writers: Ints, least: int) -> Ints:
     distances = np.sqrt(np.maximum(2 - 2 * squareform(first @ first.T, checks=False), 0))
     count = min(int(_GROUPS_PER_ROOT * len(first) ** 0.5), len(first) // 2)
     labels[: len(first)] = fcluster(linkage(distances, "ward"), count, "maxclust")
+    written = Written(vectors, writers)
     for _ in range(_ROUNDS):
-        labels = _merged(vectors, _reassigned(vectors, labels, writers))
+        labels = _merged(vectors, _reassigned(written, labels))
         labels = _without_small(labels, writers, least)
-    return _without_small(_reassigned(vectors, labels, writers), writers, least)
+    return _without_small(_reassigned(written, labels), writers, least)
 
 
 def _members(labels: Ints) -> Floats:
     """A column of zeros and ones for each group."""
-    return np.asarray(labels[:, None] == np.unique(labels[labels != NONE]), float)
+    return np.asarray(labels[:, None] == np.unique(labels[labels != NONE]), np.float32)
 
 
-def cosines_with_others(vectors: Floats, inside: Floats, writers: Ints) -> Floats:
-    """Each vector's cosine with each group, without what its own writer adds to the group."""
-    sums = inside.T @ vectors
-    dots, lengths = vectors @ sums.T, np.tile((sums**2).sum(axis=1), (len(vectors), 1))
-    same_writer = csr_array((np.ones(len(writers)), (np.arange(len(writers)), writers)))
-    rows, others = (same_writer @ same_writer.T).nonzero()
-    likeness = csr_array((np.einsum("ij,ij->i", vectors[rows], vectors[others]), (rows, others)))
-    own_dots = likeness @ inside
-    lengths += same_writer @ (same_writer.T @ (inside * (own_dots - 2 * dots)))
-    return np.asarray((dots - own_dots) / np.sqrt(np.maximum(lengths, 1e-6)))
+class Written:
+    """Vectors with their writers."""
+
+    def __init__(self, vectors: Floats, writers: Ints) -> None:
+        self._vectors, order = vectors, np.argsort(writers, kind="stable")
+        self._by_writer = counted(order, np.bincount(writers), len(writers))
+        own = np.split(order, np.flatnonzero(np.diff(writers[order])) + 1)
+        cosines = np.concatenate([(vectors[rows] @ vectors[rows].T).ravel() for rows in own])
+        pairs = (
+            np.concatenate([rows.repeat(len(rows)) for rows in own]),
+            np.concatenate([rows for rows in own for _ in rows]),
+        )
+        #: The cosines between vectors of one writer.
+        self._likeness = csr_array((cosines, pairs))
+
+    def cosines_with_others(self, inside: Floats) -> Floats:
+        """Each vector's cosine with each group, without what its own writer adds to the group."""
+        sums = csr_array(inside.T) @ self._vectors
+        dots, own_dots = self._vectors @ sums.T, self._likeness @ inside
+        by_own = self._by_writer.T @ (self._by_writer @ (inside * (own_dots - 2 * dots)))
+        lengths = (sums**2).sum(axis=1) + by_own
+        return np.asarray((dots - own_dots) / np.sqrt(np.maximum(lengths, 1e-6)))
 
 
-def _reassigned(vectors: Floats, labels: Ints, writers: Ints) -> Ints:
+def _reassigned(written: Written, labels: Ints) -> Ints:
     """k-means, in which neither noise nor one long review can hold a group together."""
     for _ in range(_STEPS):
         inside = _members(labels)
         if not inside.size:
             break
-        cosines = cosines_with_others(vectors, inside, writers)
+        cosines = written.cosines_with_others(inside)
         labels = np.where(cosines.max(axis=1) >= _NEAR, cosines.argmax(axis=1), NONE)
     return labels
 
@@ -70,7 +84,7 @@ def _merged(vectors: Floats, labels: Ints) -> Ints:
     The mean of a few vectors is noisy, so the cosine is estimated from pairs of members.
     """
     inside = _members(labels)
-    sums, sizes = inside.T @ vectors, inside.sum(axis=0)
+    sums, sizes = csr_array(inside.T) @ vectors, inside.sum(axis=0)
     owners = np.arange(len(sizes))
     while len(sizes):
         dots, counts = sums @ sums.T, np.maximum(sizes, 1)

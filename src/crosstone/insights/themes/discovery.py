@@ -8,7 +8,8 @@ import polars as pl
 
 from crosstone.arrays import Floats, Ints, unit_length
 from crosstone.insights.opinions import COMPLAINT, MENTION, PRAISE, REQUEST
-from crosstone.insights.themes.clustering import NONE, cluster, cosines_with_others
+from crosstone.insights.themes.clauses import Clauses
+from crosstone.insights.themes.clustering import NONE, Written, cluster
 from crosstone.insights.themes.keywords import Usage, telling_stems, tf_idf
 from crosstone.insights.themes.model import (
     COLUMNS,
@@ -17,9 +18,8 @@ from crosstone.insights.themes.model import (
     Themes,
     keyword_bonus,
     list_kinds,
-    placed,
 )
-from crosstone.insights.themes.naming import Name, name_theme
+from crosstone.insights.themes.naming import Draft, name_themes
 from crosstone.insights.themes.synonyms import with_synonyms_merged
 from crosstone.insights.themes.words import SEVERAL, Vocabulary
 from crosstone.methods.student import Student
@@ -37,10 +37,11 @@ _VAGUE_GROUP = {COMPLAINT: 0.4, PRAISE: 0.4, REQUEST: 0.6}
 _WORDS = 0.25
 
 
-def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes) -> Themes:
+def discover_themes(clauses: Clauses, reads_foreign: bool, known: Themes) -> Themes:
     """The `known` themes, unchanged, and after them the new ones, which have no aspect yet."""
-    vectors, vague = placed(statements, reads_foreign)
-    statements = statements.with_row_index().with_columns(list=list_kinds(statements))
+    vectors, vague = (values[clauses.rows] for values in clauses.places(reads_foreign))
+    statements = clauses.statements.with_row_index()
+    statements = statements.with_columns(list=list_kinds(statements))
     is_usable = vectors.any(axis=1) & (vague < SURELY_VAGUE)
     usable = statements.filter(is_usable, pl.col("list") != MENTION)
     # Sorting by a hash makes the result independent of the file's order.
@@ -54,18 +55,22 @@ def discover_themes(statements: pl.DataFrame, reads_foreign: bool, known: Themes
         origin = _CENTRING * vectors[usable["index"]].sum(axis=0) / (len(usable) + _FEW)
         themes = replace(themes, origin=origin.astype(np.float32))
     centred, vocabulary = themes.centred(vectors), Vocabulary(statements)
-    fits_known = themes.nearest_to(statements, vectors, vague)
+    fits_known = replace(themes, student=None).nearest(clauses).rows
+
+    drafts, olds = [], []
+    for group in _groups(usable, centred, clauses, vocabulary):
+        index, kind = group["index"].to_numpy(), group["list"][0]
+        is_suspect = ((group["kind"] == kind) | group["is_suspect"]).to_numpy()
+        old = _usual_row(fits_known[index])
+        if is_suspect.mean() >= _LEAST_SUSPECT and (old == NONE or not known.table["theme"][old]):
+            is_vague = bool(vague[index].mean() > _VAGUE_GROUP[kind])
+            drafts.append(Draft(group, unit_length(centred[index].sum(axis=0)), is_vague))
+            olds.append(old)
 
     rows, centres = [], [known.centres.copy()]
-    for group in _groups(usable, centred, vocabulary):
-        index, (question, kind) = group["index"].to_numpy(), group["question", "list"].row(0)
-        is_suspect = ((group["kind"] == kind) | group["is_suspect"]).to_numpy()
-        old = _usual_row(fits_known.rows[index])
-        if is_suspect.mean() < _LEAST_SUSPECT or (old != NONE and known.table["theme"][old]):
-            continue
-        centre = unit_length(centred[index].sum(axis=0))
-        is_vague = bool(vague[index].mean() > _VAGUE_GROUP[kind])
-        name = Name(None, []) if is_vague else name_theme(group, vocabulary, themes, centre)
+    names = name_themes(drafts, vocabulary, themes)
+    for (group, centre, is_vague), old, name in zip(drafts, olds, names, strict=True):
+        question, kind = group["question", "list"].row(0)
         if old != NONE:
             if not name.text:
                 continue
@@ -87,34 +92,37 @@ def _usual_row(rows: Ints) -> int:
 
 
 def _groups(
-    usable: pl.DataFrame, vectors: Floats, vocabulary: Vocabulary
+    usable: pl.DataFrame, vectors: Floats, clauses: Clauses, vocabulary: Vocabulary
 ) -> Iterator[pl.DataFrame]:
     """The typical statements of each group, the largest group of each list first."""
     lists = usable.sort("question", "list", maintain_order=True).partition_by("question", "list")
     for listed in lists:
         least = max(SEVERAL, round(_LEAST_SHARE * listed["record"].n_unique()))
         meanings, words = vectors[listed["index"]], tf_idf(listed["stems"].to_list())
-        both = unit_length(np.hstack([(1 - _WORDS) ** 0.5 * meanings, _WORDS**0.5 * words]))
-        labels = cluster(both, listed["record"].to_numpy(), least)
+        both = np.hstack([(1 - _WORDS) ** 0.5 * meanings, _WORDS**0.5 * words], dtype=np.float32)
+        labels = cluster(unit_length(both), listed["record"].to_numpy(), least)
         groups = listed.with_columns(label=labels).filter(labels != NONE).partition_by("label")
-        cores = [_core(group, vectors[group["index"]], vocabulary) for group in groups]
+        cores = [_core(group, vectors[group["index"]], clauses, vocabulary) for group in groups]
         cores = [core for core in cores if core["record"].n_unique() >= least]
         cores.sort(key=lambda core: -core["record"].n_unique())
         yield from cores[: _MOST[listed["list"][0]]]
 
 
-def _core(group: pl.DataFrame, vectors: Floats, vocabulary: Vocabulary) -> pl.DataFrame:
+def _core(
+    group: pl.DataFrame, vectors: Floats, clauses: Clauses, vocabulary: Vocabulary
+) -> pl.DataFrame:
     """The members that would have joined the group from outside, the most typical first."""
-    inside, writers = np.ones((len(group), 1)), group["record"].to_numpy()
-    fits = cosines_with_others(vectors, inside, writers)
-    fits += keyword_bonus(group, [Usage(group, vocabulary).keywords])
+    written = Written(vectors, group["record"].to_numpy())
+    fits = written.cosines_with_others(np.ones((len(group), 1)))
+    fits += keyword_bonus(clauses, group["index"].to_numpy(), [Usage(group, vocabulary).keywords])
     return group[np.argsort(-fits[:, 0], kind="stable")[: (fits >= TYPICAL).sum()]]
 
 
-def with_student(themes: Themes, statements: pl.DataFrame, penalty: float) -> Themes:
+def with_student(themes: Themes, clauses: Clauses, penalty: float) -> Themes:
     """The same themes, with a student that has learned which of them these statements have."""
-    distinct = statements.filter(list_kinds(statements) != MENTION)
-    rows, _, is_vague, _ = replace(themes, student=None).nearest(distinct)
+    is_listed = (list_kinds(clauses.statements) != MENTION).to_numpy()
+    distinct = clauses.statements.filter(is_listed)
+    rows, _, is_vague = (x[is_listed] for x in replace(themes, student=None).nearest(clauses))
     count = len(themes.table)
     classes: Ints = np.where(rows == NONE, count + is_vague, rows)
     is_first = distinct["about"].is_first_distinct()

@@ -1,10 +1,10 @@
 """The words that tell a group of statements from the rest of its file."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from stopwordsiso import stopwords
 
 from crosstone.arrays import Floats
 from crosstone.insights.themes.phrases import is_specific
-from crosstone.insights.themes.words import UNSPACED, WORD, Vocabulary, stems
+from crosstone.insights.themes.words import UNSPACED, Vocabulary, word_stems, words_of
 from crosstone.model.routing import ENGLISH_ROUTE
 
 _MOST, _LEAST_WEIGHT = 4, 0.4
@@ -29,9 +29,14 @@ def may_tell(word: str, language: str) -> bool:
 
 def telling_stems(text: str, language: str) -> list[str]:
     """The distinct stems of the words that may tell."""
-    words = (word for word in re.findall(WORD, text.lower()) if may_tell(word, language))
-    found = dict.fromkeys(stems(" ".join(words)))
-    return [stem for stem in found if not UNSPACED.match(stem) or may_tell(stem, language)]
+    told = (_telling(word, language) for word in words_of(text.lower()))
+    return list(dict.fromkeys(chain.from_iterable(told)))
+
+
+@lru_cache(maxsize=50_000)
+def _telling(word: str, language: str) -> tuple[str, ...]:
+    found = word_stems(word) if may_tell(word, language) else ()
+    return tuple(stem for stem in found if not UNSPACED.match(stem) or may_tell(stem, language))
 
 
 def tf_idf(statements: Sequence[Sequence[str]]) -> Floats:
@@ -65,15 +70,16 @@ class Usage:
         self.weights = {stem: lift / most for stem, lift in lifts.items() if lift}
 
         written: dict[str, str] = {}
-        for word, _ in Counter(re.findall(WORD, " ".join(members["about"]).lower())).most_common():
-            for stem in stems(word):
-                written.setdefault(stem, stem if UNSPACED.match(word) else word)
+        for word, _ in Counter(words_of(" ".join(members["about"]).lower())).most_common():
+            for stem in word_stems(word):
+                written.setdefault(stem, word)
         ranked = sorted(self.weights, key=lambda stem: (-self.weights[stem], stem))
-        words = (written[stem] for stem in ranked if self.weights[stem] >= _LEAST_WEIGHT)
+        telling = (stem for stem in ranked if self.weights[stem] >= _LEAST_WEIGHT)
+        words = (stem if UNSPACED.match(stem) else written[stem] for stem in telling)
         #: The most telling words first, each as it is most often written.
         self.keywords = [word for word in words if vocabulary.is_shared(word)][:_MOST]
 
     def share(self, *words: str) -> float:
         """The share of the reviews that use any of the words."""
-        users = (self.users.get(stem, ()) for stem in stems(" ".join(words)))
+        users = (self.users.get(stem, ()) for word in words for stem in word_stems(word))
         return len(set[int]().union(*users)) / self.size

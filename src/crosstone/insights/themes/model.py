@@ -7,11 +7,10 @@ import numpy as np
 import polars as pl
 
 from crosstone.arrays import Bools, Floats, Ints, softmax, unit_length
-from crosstone.encoders.topics import WIDTH, Topics
-from crosstone.insights.opinions import COMPLAINT
+from crosstone.encoders.topics import WIDTH
+from crosstone.insights.opinions import COMPLAINT, MENTION
+from crosstone.insights.themes.clauses import Clauses
 from crosstone.insights.themes.clustering import NONE
-from crosstone.insights.themes.phrases import is_specific
-from crosstone.insights.themes.words import WORD, holds_stems
 from crosstone.methods.student import Student
 from crosstone.storage import Stored
 
@@ -26,10 +25,6 @@ COLUMNS = pl.Schema(
 #: From the first probability a clause is a bare verdict, and from the second if it fits no theme.
 SURELY_VAGUE, VAGUE = 0.8, 0.5
 
-# "It never came back" needs the rest of its review.
-_CONTEXT = 0.5
-# A factor and a power, which lower and raise the chance that a clause is vague.
-_WITH_A_SPECIFIC_WORD, _WITH_NONE = 0.6, 0.15
 #: The cosine that a clause needs with a theme's centre, counting a bonus for one of its keywords.
 TYPICAL = 0.54
 _KEYWORD = 0.2
@@ -39,35 +34,9 @@ NEAR = TYPICAL - _KEYWORD / 2
 _FOR_A_MENTION = 0.08
 
 
-def placed(statements: pl.DataFrame, reads_foreign: bool) -> tuple[Floats, Floats]:
-    """Each statement's vector, which is zero if it can't be read, and its chance of being vague."""
-    clauses = statements.unique("clause_id", keep="first", maintain_order=True)
-    is_read = (clauses["readable"] & (reads_foreign | ~clauses["foreign"])).to_numpy()
-    read = clauses.filter(is_read)
-    topics = Topics.of(read["about"].to_list(), read["foreign"].to_numpy())
-    vectors, vague = np.zeros((len(clauses), WIDTH)), np.zeros(len(clauses))
-    vectors[is_read], vague[is_read] = topics.vectors, _vagueness(read, topics.vague)
-
-    passage = clauses["passage"].rle_id().to_numpy()
-    context = np.zeros_like(vectors)
-    np.add.at(context, passage, vectors * (1 - vague)[:, None])
-    sizes = np.bincount(passage, 1 - vague)[passage] + 1e-6
-    vectors += _CONTEXT * context[passage] * (is_read / sizes)[:, None]
-    rows = statements["clause_id"].rle_id().to_numpy()
-    return unit_length(vectors)[rows], vague[rows]
-
-
-def _vagueness(clauses: pl.DataFrame, by_vector: Floats) -> Floats:
-    """A vector hears mostly the anger in "you lost my bag, idiots", so the words have a say."""
-    words = clauses["about"].str.to_lowercase().str.extract_all(WORD).to_list()
-    names_something = np.array([any(map(is_specific, said)) for said in words], bool)
-    english = np.where(names_something, _WITH_A_SPECIFIC_WORD * by_vector, by_vector**_WITH_NONE)
-    return np.where(clauses["foreign"], by_vector**2, english)
-
-
-def keyword_bonus(statements: pl.DataFrame, keywords: list[list[str]]) -> Floats:
-    """For each statement and each list of keywords."""
-    return _KEYWORD * holds_stems(statements["about"], keywords)
+def keyword_bonus(clauses: Clauses, rows: Ints, keywords: list[list[str]]) -> Floats:
+    """For the statements at `rows`, and each list of keywords."""
+    return _KEYWORD * clauses.bags.hold_stems(keywords)[clauses.rows[rows]]
 
 
 def list_kinds(statements: pl.DataFrame) -> pl.Series:
@@ -84,8 +53,6 @@ class Assignment(NamedTuple):
     #: How close it is to the centre of the nearest theme.
     typicality: Floats
     is_vague: Bools
-    #: Its centred vector, which is zero where it was not encoded.
-    vectors: Floats
 
 
 @dataclass(frozen=True)
@@ -105,15 +72,18 @@ class Themes:
     def centred(self, vectors: Floats) -> Floats:
         return unit_length(vectors - self.origin * vectors.any(axis=1, keepdims=True))
 
-    def assign(self, statements: pl.DataFrame) -> pl.DataFrame:
-        """Add `theme`, its `aspect`, `vague`, `typicality` and `vector`, and settle `kind`."""
-        rows, typicality, is_vague, vectors = self.nearest(statements)
+    def vectors(self, clauses: Clauses) -> Floats:
+        """Each statement's centred vector, which is zero where it was not encoded."""
+        if not self.is_fitted or self.student:
+            return np.zeros((len(clauses.rows), WIDTH))
+        return self.centred(clauses.places(self.reads_foreign).vectors)[clauses.rows]
+
+    def assign(self, clauses: Clauses) -> pl.DataFrame:
+        """The statements with `theme`, its `aspect`, `vague`, `typicality` and a settled `kind`."""
+        rows, typicality, is_vague = self.nearest(clauses)
         table = self.table.select("theme", "aspect")
-        statements = statements.hstack(pl.concat([table, table.clear(1)])[rows]).with_columns(
-            vague=is_vague,
-            typicality=typicality.round(4),
-            vector=pl.Series(vectors.astype(np.float16)),
-        )
+        statements = clauses.statements.hstack(pl.concat([table, table.clear(1)])[rows])
+        statements = statements.with_columns(vague=is_vague, typicality=typicality.round(4))
         # What leads up to a complaint, such as "I paid by card", is not a second one.
         is_best = pl.col("typicality").arg_max() == pl.int_range(pl.len())
         is_alone = (pl.col("is_open").all() & is_best).over("passage", "theme")
@@ -123,26 +93,27 @@ class Themes:
             kind=pl.when(is_raised).then(pl.lit(COMPLAINT)).otherwise("kind"),
         )
 
-    def nearest(self, statements: pl.DataFrame) -> Assignment:
+    def nearest(self, clauses: Clauses) -> Assignment:
+        statements = clauses.statements
+        rows, typicality = np.full(len(statements), NONE), np.zeros(len(statements))
         if not self.is_fitted:
-            zeros, rows = np.zeros((len(statements), WIDTH)), np.full(len(statements), NONE)
-            return Assignment(rows, zeros[:, 0], rows != NONE, zeros)
+            return Assignment(rows, typicality, rows != NONE)
         if self.student:
             return self._by_student(self.student, statements)
-        return self.nearest_to(statements, *placed(statements, self.reads_foreign))
-
-    def nearest_to(self, statements: pl.DataFrame, vectors: Floats, vague: Floats) -> Assignment:
-        """The same, given what `placed` returned."""
-        centred = self.centred(vectors)
-        cosines = centred @ self.centres.T + keyword_bonus(
-            statements, self.table["keywords"].to_list()
-        )
-        cosines *= self._may_join(statements) & (vague < SURELY_VAGUE)[:, None]
-        doubts = statements["is_open"].to_numpy() * (2 - statements["is_suspect"].to_numpy())
+        vectors, vague = clauses.places(self.reads_foreign)
+        vague = vague[clauses.rows]
+        is_listed = (list_kinds(statements) != MENTION).to_numpy()
+        chosen = np.flatnonzero(is_listed & (vague < SURELY_VAGUE))
+        listed = statements.select("kind", "question", "is_open", "is_suspect")[chosen]
+        cosines = self.centred(vectors[clauses.rows[chosen]]) @ self.centres.T
+        cosines += keyword_bonus(clauses, chosen, self.table["keywords"].to_list())
+        cosines *= self._may_join(listed)
+        doubts = listed["is_open"].to_numpy() * (2 - listed["is_suspect"].to_numpy())
         needed = TYPICAL + _FOR_A_MENTION * doubts
-        rows = np.column_stack([needed, cosines]).argmax(axis=1) - 1
+        rows[chosen] = np.column_stack([needed, cosines]).argmax(axis=1) - 1
+        typicality[chosen] = cosines.max(axis=1, initial=0)
         is_vague = np.where(rows == NONE, vague > VAGUE, self._is_vague(rows))
-        return Assignment(rows, cosines.max(axis=1, initial=0), is_vague, centred)
+        return Assignment(rows, typicality, is_vague)
 
     def _by_student(self, student: Student, statements: pl.DataFrame) -> Assignment:
         chances = softmax(student.logits(statements["about"].to_list()))
@@ -151,7 +122,7 @@ class Themes:
         best = chances.argmax(axis=1)
         rows = np.where(best < known, best, NONE)
         is_vague = (best > known) | self._is_vague(rows)
-        return Assignment(rows, chances.max(axis=1), is_vague, np.zeros((len(rows), WIDTH)))
+        return Assignment(rows, chances.max(axis=1), is_vague)
 
     def _is_vague(self, rows: Ints) -> Bools:
         return np.append(self.table["vague"].to_numpy(), False)[rows].astype(bool)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, permutations
@@ -11,10 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from crosstone.arrays import Floats, softmax
-from crosstone.encoders.topics import Topics
-from crosstone.encoders.trained import TrainedEncoder
+from crosstone.arrays import Floats
 from crosstone.insights.opinions import COMPLAINT, PRAISE, REQUEST
+from crosstone.insights.themes.judge import Judge
 from crosstone.insights.themes.keywords import Usage, may_tell, telling_stems
 from crosstone.insights.themes.model import Themes
 from crosstone.insights.themes.phrases import is_little, is_specific, phrases
@@ -46,51 +46,87 @@ class Name(NamedTuple):
     keywords: list[str]
 
 
-def name_theme(
-    members: pl.DataFrame, vocabulary: Vocabulary, themes: Themes, centre: Floats
-) -> Name:
-    """`members` are statements with their `stems`, the most typical first."""
-    is_foreign = members["foreign"].to_numpy().mean() > 0.5
-    spoken = members.filter(foreign=is_foreign)
-    spoken = spoken.filter(language=spoken["language"].mode().sort()[0]).head(_MEMBERS)
-    naming = _Naming(spoken, Usage(spoken, vocabulary), vocabulary, themes, centre)
-    keywords = naming.keywords()
-    name = naming.phrase() or naming.from_keywords(keywords)
-    if not name or naming.is_catch_all():
-        return Name(None, keywords)
-    return Name(_spelled(name, spoken), keywords)
+class Draft(NamedTuple):
+    """A theme that has no name yet, and will get none if it is vague."""
+
+    #: Statements with their `stems`, the most typical first.
+    members: pl.DataFrame
+    centre: Floats
+    is_vague: bool
+
+
+def name_themes(drafts: Sequence[Draft], vocabulary: Vocabulary, themes: Themes) -> list[Name]:
+    """A call of a network costs as much as dozens of words, so each step is taken for all."""
+    judge = Judge(vocabulary)
+    namings = [_Naming.of(draft, judge, themes) for draft in drafts if not draft.is_vague]
+    for is_foreign in (False, True):
+        alike = [naming for naming in namings if naming.is_foreign == is_foreign]
+        judge.proper_nouns([word for each in alike for word in each.words_shown], is_foreign)
+        judge.topics([text for each in alike for text in each.finalists], is_foreign)
+        judge.topics([text for each in alike for text in each.cores.values()], is_foreign)
+    judged = [naming for naming in namings if naming.side is not None]
+    judge.sentiments([text for each in judged for text in each.true_phrases])
+    judge.sentiments([text for each in judged if not each.phrase for text in each.wordings()])
+    names = (naming.name() for naming in namings)
+    return [Name(None, []) if draft.is_vague else next(names) for draft in drafts]
 
 
 @dataclass(frozen=True)
 class _Naming:
     members: pl.DataFrame
     usage: Usage
-    vocabulary: Vocabulary
+    judge: Judge
     themes: Themes
     centre: Floats
+    language: str
+    is_foreign: bool
+    kind: str
+
+    @classmethod
+    def of(cls, draft: Draft, judge: Judge, themes: Themes) -> "_Naming":
+        is_foreign = bool(draft.members["foreign"].to_numpy().mean() > 0.5)
+        spoken = draft.members.filter(foreign=is_foreign)
+        language = spoken["language"].mode().sort()[0]
+        spoken = spoken.filter(language=language).head(_MEMBERS)
+        usage, kind = Usage(spoken, judge.vocabulary), spoken["list"][0]
+        return cls(spoken, usage, judge, themes, draft.centre, language, is_foreign, kind)
 
     @property
-    def language(self) -> str:
-        return str(self.members["language"][0])
+    def vocabulary(self) -> Vocabulary:
+        return self.judge.vocabulary
 
     @property
-    def is_foreign(self) -> bool:
-        return bool(self.members["foreign"][0])
+    def side(self) -> int | None:
+        """The sentiment that a name must have, where that can be told."""
+        return None if self.is_foreign else _SIDES.get(self.kind)
 
-    @property
-    def kind(self) -> str:
-        return str(self.members["list"][0])
+    def name(self) -> Name:
+        name = self.phrase or self._from_keywords()
+        if not name or self._is_catch_all():
+            return Name(None, self._keywords)
+        return Name(_spelled(name, self.members), self._keywords)
 
-    def keywords(self) -> list[str]:
-        proper = self.vocabulary.proper_nouns(self.usage.keywords, self.is_foreign)
+    @cached_property
+    def words_shown(self) -> list[str]:
+        """Those that might go into the name or the keywords, and must be no proper nouns."""
+        words = " ".join(self._shortlist).lower().split()
+        return [*self.usage.keywords, *filter(is_specific, words)]
+
+    @cached_property
+    def _keywords(self) -> list[str]:
+        proper = self.judge.proper_nouns(self.usage.keywords, self.is_foreign)
         return [word for word in self.usage.keywords if word not in proper]
 
-    def from_keywords(self, keywords: list[str]) -> str | None:
+    def wordings(self) -> list[str]:
+        """What `_from_keywords` needs a verdict on."""
+        return [*self._terms, *self._pairs()] if self.kind == COMPLAINT else []
+
+    def _from_keywords(self) -> str | None:
         """For when each reviewer faults the bed in another way, or has another word for noise."""
-        terms = self._covering(keywords)
+        terms = self._terms
         if self.is_foreign or not terms:
             return ", ".join(terms) or None
-        nouns = [term for term in terms if self.vocabulary.is_noun(term.split()[-1])]
+        nouns = self._nouns()
         if self.kind == PRAISE:
             return " and ".join(nouns[:2] or terms[:1])
         if self.kind == REQUEST:
@@ -98,14 +134,22 @@ class _Naming:
         faults = list(compress(terms, self._verdicts(terms) > _PLAINLY))
         if terms[0] in faults or not nouns:
             return ", ".join(faults) or None
-        pairs = [f"{nouns[0]}: {term}" for term in terms if term not in nouns]
+        pairs = self._pairs()
         plain = compress(pairs, self._verdicts(pairs) > _PLAINLY)
         return next(plain, f"{' and '.join(map(self._singular, nouns[:2]))} problems")
 
-    def _covering(self, keywords: list[str]) -> list[str]:
+    def _nouns(self) -> list[str]:
+        return [term for term in self._terms if self.vocabulary.is_noun(term.split()[-1])]
+
+    def _pairs(self) -> list[str]:
+        nouns = self._nouns()
+        return [f"{nouns[0]}: {term}" for term in self._terms if nouns and term not in nouns]
+
+    @cached_property
+    def _terms(self) -> list[str]:
         """The few keywords that many members use, or one term such as "front desk"."""
         chosen: list[str] = []
-        for word in keywords:
+        for word in self._keywords:
             adds = self.usage.share(*chosen, word) - self.usage.share(*chosen)
             if len(chosen) < 3 and (adds >= _ADDED or self.usage.share(word) >= _COMMON):
                 chosen.append(word)
@@ -123,7 +167,7 @@ class _Naming:
     def _text(self) -> str:
         return " ".join(self.members["about"]).lower()
 
-    def is_catch_all(self) -> bool:
+    def _is_catch_all(self) -> bool:
         """Whether the members share only what the whole file is about, such as rooms."""
         if len(self.usage.keywords) != 1 or self.kind != COMPLAINT:
             return False
@@ -134,34 +178,50 @@ class _Naming:
         users = self.vocabulary.reviews[stem]
         return users >= _EVERYWHERE * self.vocabulary.size and self.usage.size < 0.6 * users
 
+    @cached_property
     def phrase(self) -> str | None:
-        merits = self._candidates()
-        finalists = sorted(merits, key=lambda text: -merits[text])[: 2 * _FINALISTS]
-        words = filter(is_specific, " ".join(finalists).lower().split())
-        proper = self.vocabulary.proper_nouns(words, self.is_foreign)
-        finalists = [text for text in finalists if proper.isdisjoint(text.lower().split())]
-        if not (finalists := finalists[:_FINALISTS]):
-            return None
+        texts = self.true_phrases
+        topics, verdicts = self.judge.topics(texts, self.is_foreign), self._verdicts(texts)
+        scores = np.array([self._merits[text] for text in texts])
+        scores += _NEARNESS * self._nearness(texts) + _TITLE * topics.title + _VERDICT * verdicts
+        is_fit = verdicts >= _SAYS_SO
+        return texts[np.where(is_fit, scores, -np.inf).argmax()] if is_fit.any() else None
 
-        topics = Topics.of(finalists, self.is_foreign)
-        nearness = self._nearness(topics)
-        rare = [self._rare(text) for text in finalists]
-        cores = [
-            " ".join(word for word in self._content(text) if word not in own)
-            or " ".join(self.usage.keywords[:1])
-            for text, own in zip(finalists, rare, strict=True)
-        ]
-        counts = np.array([len(own) for own in rare])
-        needed = self._nearness(Topics.of(cores, self.is_foreign)) + _NEARER * counts
+    @cached_property
+    def _shortlist(self) -> list[str]:
+        return sorted(self._merits, key=lambda text: -self._merits[text])[: 2 * _FINALISTS]
+
+    @cached_property
+    def finalists(self) -> list[str]:
+        proper = self.judge.proper_nouns(self.words_shown, self.is_foreign)
+        plain = [text for text in self._shortlist if proper.isdisjoint(text.lower().split())]
+        return plain[:_FINALISTS]
+
+    @cached_property
+    def _near(self) -> list[str]:
+        return list(compress(self.finalists, self._nearness(self.finalists) >= _NEAR_PHRASE))
+
+    @cached_property
+    def cores(self) -> dict[str, str]:
+        """Each near phrase that has rare words, without them."""
         # The vectors of other languages are too rough to vouch for a rare word.
-        is_true = (counts == 0) | ((nearness >= needed) & (not self.is_foreign))
-        verdicts = self._verdicts(finalists)
-        is_fit = is_true & (nearness >= _NEAR_PHRASE) & (verdicts >= _SAYS_SO)
-        scores = np.array([merits[text] for text in finalists])
-        scores += _NEARNESS * nearness + _TITLE * topics.title + _VERDICT * verdicts
-        return finalists[np.where(is_fit, scores, -np.inf).argmax()] if is_fit.any() else None
+        return {
+            text: " ".join(word for word in self._content(text) if word not in rare)
+            or " ".join(self.usage.keywords[:1])
+            for text in self._near
+            if (rare := self._rare(text)) and not self.is_foreign
+        }
 
-    def _candidates(self) -> dict[str, float]:
+    @cached_property
+    def true_phrases(self) -> list[str]:
+        """The near phrases that tell no single reviewer's story."""
+        texts, cores = list(self.cores), list(self.cores.values())
+        needed = self._nearness(cores) + _NEARER * np.array([len(self._rare(t)) for t in texts])
+        vouched = set(compress(texts, self._nearness(texts) >= needed))
+        return [text for text in self._near if text in vouched or not self._rare(text)]
+
+    @cached_property
+    def _merits(self) -> dict[str, float]:
         """Each phrase that may be shown, with what its words and its shape are worth."""
         writers: dict[str, set[int]] = {}
         cuts: dict[str, int] = {}
@@ -171,16 +231,17 @@ class _Naming:
                 cuts[text] = min(cut, cuts.get(text, cut))
         merits = {}
         for text, cut in cuts.items():
-            told = [self.usage.weights.get(s, 0) for s in telling_stems(text, self.language)]
-            words = [word for word in text.lower().split() if may_tell(word, self.language)]
             # What several people write is a phrase, wherever it was cut.
             is_whole = cut < len(writers[text])
-            is_safe = len(text) <= _MOST_CHARS and all(map(self.vocabulary.is_shared, words))
             is_quote = len(writers[text]) == 1 and len(text.split()) > _MOST_OF_ONE_WRITER
+            if not is_whole or is_quote or len(text) > _MOST_CHARS:
+                continue
+            told = [self.usage.weights.get(s, 0) for s in telling_stems(text, self.language)]
+            words = [word for word in text.lower().split() if may_tell(word, self.language)]
             rare = self._rare(text)
             # Many words can say one problem, but a thing that few members name is not the theme's.
             is_narrow = not self.vocabulary.things.isdisjoint(stems(" ".join(rare)))
-            if any(told) and is_whole and is_safe and not is_quote and not is_narrow:
+            if any(told) and not is_narrow and all(map(self.vocabulary.is_shared, words)):
                 merits[text] = (
                     sum(weight / rank for rank, weight in enumerate(sorted(told, reverse=True), 1))
                     + _A_REPEAT * math.log(len(writers[text]))
@@ -200,17 +261,14 @@ class _Naming:
         least = max(_COMMON, 2 / self.usage.size)
         return [word for word in self._content(text) if self.usage.share(word) < least]
 
-    def _nearness(self, topics: Topics) -> Floats:
-        return self.themes.centred(topics.vectors) @ self.centre
+    def _nearness(self, texts: list[str]) -> Floats:
+        return self.themes.centred(self.judge.topics(texts, self.is_foreign).vectors) @ self.centre
 
     def _verdicts(self, texts: list[str]) -> Floats:
         """The probability that each reads as a complaint, or as praise, whichever the theme is."""
-        side = _SIDES.get(self.kind)
-        if side is None or self.is_foreign:
+        if self.side is None:
             return np.ones(len(texts))
-        encoder = TrainedEncoder()
-        head, bias = encoder.sentiment_head
-        return softmax(encoder.encode(texts) @ head + bias)[:, side]
+        return self.judge.sentiments(texts)[:, self.side]
 
 
 def _spelled(name: str, members: pl.DataFrame) -> str:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from crosstone.insights.themes.words import UNSPACED, WORD
+from crosstone.insights.themes.words import UNSPACED, words_of
 
 
 def _listed(words: str) -> frozenset[str]:
@@ -48,6 +48,8 @@ _NEGATION = re.compile(
 _OPENERS = _DETERMINERS | _PEOPLE | _COPULAS | _HELPERS | _ADJUNCTS | _LINKS | _ASKING
 _OPENERS |= _REPORTING
 _LITTLE_WORDS = _OPENERS | _INTENSIFIERS | _PARTICLES | {"too"}
+_BEFORE_A_PHRASE = _OPENERS - _ADJUNCTS - _LINKS | {"and", "that"}
+_AFTER_A_PHRASE = _ADJUNCTS | _PEOPLE
 _UNFINISHED = _listed("keep keeps kept let make makes made much many always seem seems seemed")
 _MOST_WORDS, _MOST_UNSPACED = 6, 14
 
@@ -58,6 +60,7 @@ class Phrase(NamedTuple):
     cuts: int
 
 
+@lru_cache(maxsize=50_000)
 def is_little(word: str) -> bool:
     """Whether it is an English word of grammar."""
     return word in _LITTLE_WORDS or bool(_NEGATION.fullmatch(word))
@@ -81,7 +84,7 @@ def with_apostrophes(text: str) -> str:
 
 def phrases(clause: str, is_foreign: bool) -> Iterator[Phrase]:
     for piece in _BREAK.split(clause if is_foreign else _HEDGE.sub("", with_apostrophes(clause))):
-        words = re.findall(WORD, piece)
+        words = words_of(piece)
         if not is_foreign:
             yield from _english([w for w in map(str.lower, words) if w not in _INTENSIFIERS])
         # Without a language's grammar, any cut could lose a "not".
@@ -100,12 +103,12 @@ def _english(words: list[str]) -> Iterator[Phrase]:
             continue
         # "Shower was cold" is no name in "the water in the shower was cold".
         earlier = [word for word in words[:start] if word not in _DETERMINERS]
-        opens = not earlier or earlier[-1] in _OPENERS - _ADJUNCTS - _LINKS | {"and", "that"}
+        opens = not earlier or earlier[-1] in _BEFORE_A_PHRASE
         for end in range(start + 2, min(len(words), start + _MOST_WORDS) + 1):
             last, after = words[end - 1], words[end : end + 1]
             if last in _PEOPLE or last in _ASKING or (last in ("and", "or") and end > start + 2):
                 break
-            closes = not after or after[0] in _ADJUNCTS | _PEOPLE
+            closes = not after or after[0] in _AFTER_A_PHRASE
             is_unfinished = last in _UNFINISHED or (words[end - 2] in _DETERMINERS and not closes)
             is_an_end = (last in _PARTICLES or not is_little(last)) and not is_unfinished
             if is_an_end and len(set(words[start:end])) == end - start:

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from crosstone.arrays import Bools
-from crosstone.encoders.topics import Topics
+from crosstone.encoders.bags import counted
 
 #: A word that fewer reviews use could point to one of them.
 SEVERAL = 3
@@ -18,13 +19,13 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 #: Scripts without spaces are matched in runs.
 WORD = rf"[{_UNSPACED}]+|[^\W\d_]+(?:['-][^\W\d_]+)*"
 UNSPACED = re.compile(f"[{_UNSPACED}]")
+words_of = re.compile(WORD).findall
 #: Written with a capital, though they name a feature and not its maker.
 CAPITALISED_TERMS = ("bluetooth", "wifi", "wi-fi", "internet", "english", "android", "windows")
 #: German gives every noun a capital.
 IS_GERMAN = pl.col("language") == "de"
 
-# The head that knows proper nouns learned from English, and suspects many foreign words.
-_PROPER, _PROPER_GERMAN = {False: 0.5, True: 0.98}, 0.9
+_TOKEN = rf"{WORD}|\d+|\S"
 #: Nouns that only say when, who or which one.
 CIRCUMSTANCE = re.compile(
     r"(?:second|minute|min|hour|night|morning|week|month|reviewer|item|product|unit|model|guest"
@@ -41,31 +42,58 @@ _AFTER_ARTICLE = (
 
 def stems(text: str) -> list[str]:
     """Words without their usual English endings. Pairs of letters stand in where none is spaced."""
-    found = []
-    for word in re.findall(WORD, text.lower()):
-        if UNSPACED.match(word):
-            found += [word[i : i + 2] for i in range(max(1, len(word) - 1))]
+    return [stem for word in words_of(text.lower()) for stem in word_stems(word)]
+
+
+@lru_cache(maxsize=100_000)
+def word_stems(word: str) -> tuple[str, ...]:
+    """The same for a lower-case text that will come up again, such as a word."""
+    found: list[str] = []
+    for part in words_of(word):
+        if UNSPACED.match(part):
+            found += [part[i : i + 2] for i in range(max(1, len(part) - 1))]
         else:
-            found.append(_stem(word))
-    return found
+            # Six letters at most, which also serves for the endings of other languages.
+            found.append(_DOUBLED.sub(r"\1", _ENDING.sub("", part.replace("'", "")))[:6])
+    return tuple(found)
 
 
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    """Six letters at most, which also serves for the endings of other languages."""
-    return _DOUBLED.sub(r"\1", _ENDING.sub("", word.replace("'", "")))[:6]
+class Bags:
+    """Texts as bags of lower-case words, so that work on a word is done once for all of them."""
 
+    def __init__(self, texts: pl.Series) -> None:
+        split = texts.str.to_lowercase().str.extract_all(_TOKEN)
+        said = split.explode(empty_as_null=False)
+        distinct = said.unique(maintain_order=True)
+        #: The distinct words, numbers and marks.
+        self.words: list[str] = distinct.to_list()
+        #: A row for each text, and a column for each of the `words`.
+        self.counts = counted(
+            said.cast(pl.Enum(distinct)).to_physical().to_numpy(),
+            split.list.len().to_numpy(),
+            len(distinct),
+        )
 
-def holds_stems(texts: pl.Series, word_lists: Sequence[Sequence[str]]) -> Bools:
-    """Whether each text (row) has a word of each list (column), with any ending."""
-    columns: dict[str, list[int]] = {}
-    for column, words in enumerate(word_lists):
-        for stem in stems(" ".join(words)):
-            columns.setdefault(stem, []).append(column)
-    found = np.zeros((len(texts), len(word_lists)), bool)
-    for row, text in enumerate(texts):
-        found[row, [column for stem in stems(text) for column in columns.get(stem, ())]] = True
-    return found
+    def have(self, test: Callable[[str], bool]) -> Bools:
+        """Whether each text has a word that passes the test."""
+        return np.asarray(self.counts @ np.fromiter(map(test, self.words), np.float32) > 0)
+
+    def hold_stems(self, word_lists: Sequence[Sequence[str]]) -> Bools:
+        """Whether each text (row) has a word of each list (column), with any ending."""
+        columns = [
+            [word for stem in stems(" ".join(words)) for word in self._by_stem.get(stem, ())]
+            for words in word_lists
+        ]
+        listed = counted(list(chain(*columns)), list(map(len, columns)), len(self.words))
+        return np.asarray((self.counts @ listed.T).astype(bool).toarray())
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for column, word in enumerate(self.words):
+            for stem in word_stems(word):
+                columns.setdefault(stem, []).append(column)
+        return columns
 
 
 def capitals(clauses: pl.DataFrame) -> pl.DataFrame:
@@ -93,9 +121,10 @@ class Vocabulary:
 
     def __init__(self, clauses: pl.DataFrame) -> None:
         def users(pattern: str, column: str = "clause") -> Counter[str]:
-            found = pl.col(column).str.to_lowercase().str.extract_all(pattern).list.join(" ")
-            reviews = clauses.group_by("record").agg(found.str.join(" "))[column]
-            return Counter(stem for text in reviews for stem in set(stems(text)))
+            found = pl.col(column).str.to_lowercase().str.extract_all(pattern)
+            said = clauses.select("record", found).explode(column).drop_nulls().unique()
+            uses = {(record, stem) for record, text in said.rows() for stem in word_stems(text)}
+            return Counter(stem for _, stem in uses)
 
         def often(pattern: str, share: float, column: str = "clause") -> set[str]:
             counts = users(pattern, column)
@@ -107,7 +136,7 @@ class Vocabulary:
         self.things = targets - often(r"\w+ed\b", _AS_VERB)
         self.nouns = targets | often(_AFTER_ARTICLE, _AS_NOUN)
         self._tags = often(r"[#@]\w+", _MOSTLY)
-        self._capitalised, self._german_nouns = (
+        self._capitalised, self.german_nouns = (
             set(capitals(clauses.filter(rows)).filter(pl.col("share") > _MOSTLY)["word"])
             for rows in (~IS_GERMAN, IS_GERMAN)
         )
@@ -119,14 +148,5 @@ class Vocabulary:
     def is_shared(self, word: str) -> bool:
         """Whether several reviews use it, and not with a capital or as a hashtag."""
         return word.removesuffix("'s") not in self._capitalised and all(
-            self.reviews[stem] >= SEVERAL and stem not in self._tags for stem in stems(word)
+            self.reviews[stem] >= SEVERAL and stem not in self._tags for stem in word_stems(word)
         )
-
-    def proper_nouns(self, words: Iterable[str], is_foreign: bool) -> set[str]:
-        """Those that sound like the name of a person, a place or a brand, in any letter case."""
-        listed = sorted(set(words) - set(CAPITALISED_TERMS))
-        chances = Topics.of([word.removesuffix("'s") for word in listed], is_foreign).proper
-        needed = [
-            _PROPER_GERMAN if word in self._german_nouns else _PROPER[is_foreign] for word in listed
-        ]
-        return {word for word, is_proper in zip(listed, chances > needed, strict=True) if is_proper}
