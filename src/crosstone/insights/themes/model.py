@@ -36,7 +36,7 @@ _FOR_A_MENTION = 0.08
 
 def keyword_bonus(clauses: Clauses, rows: Ints, keywords: list[list[str]]) -> Floats:
     """For the statements at `rows`, and each list of keywords."""
-    return _KEYWORD * clauses.bags.hold_stems(keywords)[clauses.rows[rows]]
+    return np.where(clauses.bags.hold_stems(keywords)[clauses.rows[rows]], _KEYWORD, 0.0)
 
 
 def list_kinds(statements: pl.DataFrame) -> pl.Series:
@@ -76,7 +76,7 @@ class Themes:
         """Each statement's centred vector, which is zero where it was not encoded."""
         if not self.is_fitted or self.student:
             return np.zeros((len(clauses.rows), WIDTH))
-        return self.centred(clauses.places(self.reads_foreign).vectors)[clauses.rows]
+        return self.centred(clauses.places(self.reads_foreign).vectors[clauses.rows])
 
     def assign(self, clauses: Clauses) -> pl.DataFrame:
         """The statements with `theme`, its `aspect`, `vague`, `typicality` and a settled `kind`."""
