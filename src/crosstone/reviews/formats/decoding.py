@@ -86,16 +86,17 @@ def text_file(path: Path, allowance: Allowance, encoding: str | None = None) -> 
     except LookupError:
         raise CrosstoneError(f"--encoding {encoding} is unknown. Give one like cp1252.") from None
     size = line_ends = 0
-    start = b""
+    start, is_ascii = b"", True
     for piece in pieces(path, allowance):
         start = start or piece[:_EVIDENCE]
+        is_ascii = is_ascii and piece.isascii()
         size += len(piece)
         line_ends += piece.count(b"\n") or piece.count(b"\r")
     file = TextFile(path, allowance, size, line_ends)
     if start.startswith((b"\xff\xfe", b"\xfe\xff")) or start.count(0) > len(start) // 50 + 2:
         return _checked(file, encoding or _detect(start))
     evidence, has_utf8 = b"", False
-    for _, line in _accented(file):
+    for _, line in () if is_ascii else _accented(file):
         if not _UNDECODED.search(line):
             has_utf8 = has_utf8 or bool(_SURELY_UTF8.search(line))
         elif len(evidence) < _EVIDENCE:

@@ -9,7 +9,7 @@ import polars as pl
 from crosstone.reviews.formats import as_path
 from crosstone.reviews.reading import ReviewSource
 
-_SAMPLE_BYTES = 4_000_000
+_SAMPLE_BYTES = 1_000_000
 
 
 def estimate_records(source: ReviewSource) -> int | None:
