@@ -14,10 +14,11 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 from tiny_models import TEXTS, add_modules, write_json, write_tokenizer
 
 from crosstone import CrosstoneError
-from crosstone.encoders import download, hub, originals
+from crosstone.encoders import download, hub, originals, runtime
 from crosstone.encoders.cache import caching
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.files import manifests
+from crosstone.reviews.detector import detector
 
 NAME = "somebody/tiny"
 
@@ -162,3 +163,28 @@ def test_a_damaged_output_is_computed_again(bert, tmp_path):
         with closing(sqlite3.connect(path)) as database, database:
             assert database.execute("UPDATE outputs SET value = zeroblob(64)").rowcount == 3
         np.testing.assert_array_equal(encoder.encode(TEXTS), expected)
+
+
+def test_a_damaged_copy_is_not_loaded_ahead(client, cache, restart):
+    expected = (encoder := FrozenEncoder(NAME)).encode(TEXTS)
+    for is_damaged in (False, True):
+        restart()
+        if is_damaged:
+            overwrite(next(cache.glob("models/*/model.bin")))
+        runtime.load_in_background([encoder.ref]).join()
+        assert (encoder.ref in runtime._shared) != is_damaged
+        np.testing.assert_array_equal(encoder.encode(TEXTS), expected)
+
+
+def test_the_language_detector_answers_alike_whatever_became_of_its_copy(cache, monkeypatch):
+    def ranks():
+        return detector.__wrapped__().rank("Das Zimmer war laut")
+
+    expected = ranks()
+    [folder] = cache.glob("languages/*/")
+    assert ranks() == expected
+    overwrite(folder / "nb_ptc.npy")
+    assert ranks() == expected
+    assert manifests.is_intact(folder)
+    monkeypatch.setenv("CROSSTONE_CACHE", str(folder / "nb_ptc.npy"))
+    assert ranks() == expected

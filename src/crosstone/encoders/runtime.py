@@ -161,7 +161,7 @@ def network(ref: ModelRef, prepare: Callable[[ModelRef], Path] = runtime_folder)
         return _shared[ref]
 
 
-def load_in_background(refs: Sequence[ModelRef]) -> None:
+def load_in_background(refs: Sequence[ModelRef]) -> threading.Thread:
     """Load converted models in a thread. Any fault is left for the first use to mend or report."""
 
     def whole_copy(ref: ModelRef) -> Path:
@@ -174,7 +174,9 @@ def load_in_background(refs: Sequence[ModelRef]) -> None:
             with suppress(CrosstoneError):
                 _ = network(ref, whole_copy).device
 
-    threading.Thread(target=load, name="crosstone-loading").start()
+    thread = threading.Thread(target=load, name="crosstone-loading")
+    thread.start()
+    return thread
 
 
 def devices_in_use() -> set[str]:
