@@ -11,13 +11,17 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from huggingface_hub.errors import LocalEntryNotFoundError
-from tiny_models import TEXTS, add_modules, write_json, write_tokenizer
+from tiny_models import TEXTS, add_modules, write_bert, write_json, write_tokenizer
 
 from crosstone import CrosstoneError
 from crosstone.encoders import download, hub, originals, runtime
 from crosstone.encoders.cache import caching
 from crosstone.encoders.frozen import FrozenEncoder
+from crosstone.encoders.trained import TrainedEncoder
 from crosstone.files import manifests
+from crosstone.jobs import ahead
+from crosstone.model.recipe import Recipe
+from crosstone.model.settings import Settings
 from crosstone.reviews.detector import detector
 
 NAME = "somebody/tiny"
@@ -188,3 +192,15 @@ def test_the_language_detector_answers_alike_whatever_became_of_its_copy(cache, 
     assert manifests.is_intact(folder)
     monkeypatch.setenv("CROSSTONE_CACHE", str(folder / "nb_ptc.npy"))
     assert ranks() == expected
+
+
+@pytest.mark.parametrize("teacher", [None, "somebody/mistyped"])
+def test_only_the_default_models_are_prepared_ahead(teacher, tmp_path, monkeypatch):
+    names = hub.TOPIC_ENCODER, hub.TEACHER
+    for name in names:
+        write_bert(tmp_path / "originals" / name.partition("/")[2])
+    monkeypatch.setenv("CROSSTONE_MODELS", str(tmp_path / "originals"))
+    hub.runtime_path(TrainedEncoder().ref).mkdir()  # No tiny model can stand in for this one.
+    monkeypatch.setattr(ahead, "load_in_background", (loaded := []).extend)
+    ahead.prepare_models(Recipe(Settings(), teacher=teacher))
+    assert [hub.converted_ref(name) in loaded for name in names] == [not teacher] * 2

@@ -114,7 +114,7 @@ def test_a_mistake_gets_its_cause_and_no_traceback(run, tmp_path, arguments, cau
 def test_an_unreachable_hub_is_named(run, no_hub, example, tmp_path):
     done = run("analyze", example, **no_hub, CROSSTONE_CACHE=str(tmp_path / "cache"))
     assert done.returncode == 1
-    assert "Can't download the model google/flan-t5-base" in done.stderr
+    assert f"Can't download the model {hub.ENCODER}" in done.stderr
     assert "Traceback" not in done.stderr
 
 

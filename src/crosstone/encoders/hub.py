@@ -102,8 +102,8 @@ def resolve(name: str) -> ModelRef:
 
 
 def converted_ref(name: str) -> ModelRef | None:
-    """What `resolve` would give, if it has converted this model before."""
-    return _recorded(_current_entry(name))
+    """The model's copy, if this crosstone or version 0.1 has converted it before."""
+    return _recorded(_current_entry(name)) or _recorded(_entry(name, None))
 
 
 def runtime_folder(ref: ModelRef, make: Callable[[ModelRef, Path], None] | None = None) -> Path:

@@ -1,21 +1,18 @@
 """Getting the default models ready side by side, before an analysis asks for each in turn."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from contextvars import copy_context
 
 from crosstone.encoders import hub
 from crosstone.encoders.runtime import load_in_background
 from crosstone.encoders.trained import TrainedEncoder
-from crosstone.errors import CrosstoneError
 from crosstone.model.recipe import Recipe
 
 
 def prepare_models(recipe: Recipe) -> None:
     """On a first run, convert each model while the next is downloaded. Then `load_models`."""
     converting = []
-    # Whatever can't be downloaded is left to its first use, which may find an older copy.
-    with ThreadPoolExecutor() as pool, suppress(CrosstoneError):
+    with ThreadPoolExecutor() as pool:
         for name, ref in _copies(recipe).items():
             if not ref:
                 hub.source_folder(name)  # Ctrl-C would not stop a download in another thread.
