@@ -1,13 +1,24 @@
 """Array types, and the few operations on probabilities that scoring needs without SciPy."""
 
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
+
+_threads = cache(ThreadpoolController)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Thin matrices gain nothing from threads, and with one the result is always the same."""
+    limit: AbstractContextManager[object] = _threads().limit(limits=1, user_api="blas")
+    return limit
 
 
 def normalised(weights: Floats) -> Floats:

@@ -177,12 +177,12 @@ def test_an_empty_answer_or_the_readers_stand_in_is_no_opinion(four_aspects):
     }
 
 
-def test_students_read_a_file_that_is_too_large_for_the_fast_effort(hotel_fields, monkeypatch):
+def test_small_models_read_a_file_that_is_too_large_for_the_fast_effort(hotel_fields, monkeypatch):
     monkeypatch.setitem(EFFORTS, "fast", replace(EFFORTS["fast"], opinion_chars=100))
     stored = fit_aspects(hotel_fields, "staff,cleanliness", effort="fast").to_stored()
     review = pl.DataFrame({"text": ["Lovely staff but the room was filthy"]})
     found = AspectModel.from_stored(stored).opinions(review)["aspect", "kind", "target"].rows()
-    assert {("staff", "praise", None), ("cleanliness", "complaint", None)} <= set(found)
+    assert {("staff", "praise", "staff"), ("cleanliness", "complaint", "room")} <= set(found)
 
 
 def test_mixed_needs_praise_and_a_complaint():

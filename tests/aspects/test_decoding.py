@@ -10,6 +10,7 @@ from polars.testing import assert_frame_equal
 from crosstone.encoders import tags
 from crosstone.encoders.trained import TrainedEncoder
 from crosstone.insights.opinions.decoding import SCHEMA, statements
+from crosstone.insights.opinions.tagging import tag
 from crosstone.spans import Spans
 
 BITS = ["room ", "Unbeatably ", "but ", ", ", ". ", "!", "\n", "3", ":", "(", "😀", " ", "a b c d "]
@@ -33,9 +34,8 @@ def test_no_text_affects_anothers_statements(texts, seed):
 
 
 def test_opinions_and_narration_come_in_order():
-    encoder = TrainedEncoder()
     texts = ["", "We arrived on Monday. The staff were kind, but the bathroom was filthy!"]
-    found = statements(encoder.tag(encoder.tokenize(texts)))
+    found = statements(tag(texts))
     assert found.select("passage", "start", "clause", "target").rows() == [
         (2, 0, "We arrived on Monday.", None),
         (2, 22, "The staff were kind", "staff"),
@@ -62,8 +62,7 @@ def test_clauses_start_only_at_joints_and_stops(text, clauses):
 
 
 def test_no_texts_have_no_statements():
-    encoder = TrainedEncoder()
-    assert_frame_equal(statements(encoder.tag(encoder.tokenize([]))), pl.DataFrame(schema=SCHEMA))
+    assert_frame_equal(statements(tag([])), pl.DataFrame(schema=SCHEMA))
 
 
 @given(st.lists(st.lists(st.integers(-4, 4), min_size=1, max_size=8), max_size=5))

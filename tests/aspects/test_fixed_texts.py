@@ -8,7 +8,7 @@ from crosstone.training.topics.fixed_texts import fixed_texts
 
 @pytest.mark.parametrize("side", ENCODERS)
 def test_the_lexicons_vectors_are_shipped(side, monkeypatch):
-    """If this fails after a change to the lexicon, run `crosstone train --topics-only`."""
+    """If this fails after a change to the lexicon, run `crosstone train topics`."""
     encoder, texts = topic_encoder(side), fixed_texts()
     fresh = encoder.encode(texts[::50])
     monkeypatch.delattr(FrozenEncoder, "encode")

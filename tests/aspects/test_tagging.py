@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from crosstone.encoders import tags
 from crosstone.encoders.cache import caching
 from crosstone.encoders.trained import TrainedEncoder
+from crosstone.insights.opinions.tagging import tag
 from crosstone.spans import Spans
 
 BITS = ["room", "Unbeatably", " ", "  ", "\n", ".", "é", "\u0301", "İ", "房", "한", "\0", "[SEP]"]
@@ -54,7 +55,7 @@ def test_the_tokens_of_an_emojis_name_have_its_characters(encoder):
 def test_a_range_is_read_as_if_it_were_a_whole_text(encoder):
     tokens = encoder.tokenize(["Cold soup.", "We came late. The bed was hard. We left."])
     logits = encoder.tag_logits(tokens, Spans(np.array([7, 0]), np.array([12, 3])))
-    alone = encoder.tag(encoder.tokenize(["The bed was hard.", "Cold soup."]))
+    alone = tag(["The bed was hard.", "Cold soup."])
     in_ranges = tags.Tagged.from_logits(alone.tokens, logits)
     np.testing.assert_array_equal(in_ranges.probabilities, alone.probabilities)
     assert encoder.tag_logits(tokens, tokens.by_text[:0]).shape == (0, tags.WIDTH)
@@ -71,5 +72,5 @@ def test_vectors_and_tags_share_one_pass(encoder, monkeypatch):
     with caching():
         encoder.windows(texts)
         monkeypatch.setattr(encoder.network, "hidden_states", lambda _: pytest.fail("read twice"))
-        tagged = encoder.tag(encoder.tokenize(texts))
+        tagged = tag(texts)
     assert tagged.probabilities[-3, tags.OPINION_WORD] > 0.5

@@ -230,24 +230,19 @@ def bench(
 
 @app.command()
 def train(
+    part: Annotated[str, Argument(help="encoder, compact or topics.")] = "encoder",
     data: Annotated[Path | None, Option(help="Prepared data sets, in place of downloads.")] = None,
     out: Annotated[Path, Option(help="Where the weights go, and resume from.")] = Path("training"),
-    topics_only: Annotated[
-        bool, Option("--topics-only", help="Refit only the topic space.")
-    ] = False,
     models: Pretrained = None,
 ) -> None:
     """Retrain the weights that ship in the package. This is for developers."""
     from crosstone.bench.harness import Bench
 
-    with needs_extra("train", "Training the encoder"):
-        from crosstone.training.job import refit_topics, retrain
-        from crosstone.training.loop import Schedule
+    with needs_extra("train", "Training the shipped weights"):
+        from crosstone.training.job import retrain
 
-    for path in refit_topics(out):
+    for path in retrain(part, Bench(data, out).load, out):
         say(f"Wrote {path}")
-    if not topics_only:
-        say(f"Wrote {retrain(Bench(data, out).load, out, Schedule())}")
 
 
 @app.command()

@@ -38,11 +38,15 @@ class Tagged:
 
     @classmethod
     def from_logits(cls, tokens: Tokens, logits: Floats) -> "Tagged":
-        # NumPy sums a few long columns many times as fast as many short rows.
-        values = np.array(logits, np.float32, order="F")
-        for group in GROUPS:
-            values[:, group] = softmax(values[:, group])
-        return cls(tokens, values)
+        return cls(tokens, probabilities(logits))
+
+
+def probabilities(logits: Floats) -> Floats:
+    # NumPy sums a few long columns many times as fast as many short rows.
+    values = np.array(logits, np.float32, order="F")
+    for group in GROUPS:
+        values[:, group] = softmax(values[:, group])
+    return values
 
 
 def sentence_windows(ends_sentence: Bools) -> list[tuple[int, int]]:

@@ -17,7 +17,6 @@ from crosstone.encoders.hub import ModelRef
 from crosstone.encoders.pooling import Pooling
 from crosstone.encoders.runtime import Network, network
 from crosstone.encoders.selection import most_telling
-from crosstone.encoders.tags import Tagged
 from crosstone.encoders.tokens import Tokens, tokenize
 from crosstone.encoders.windows import Windows
 from crosstone.errors import CrosstoneError
@@ -58,24 +57,20 @@ class TrainedEncoder(FrozenEncoder):
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         return tokenize(texts, self.network.tokenizer)
 
-    def tag(self, tokens: Tokens) -> Tagged:
-        """Under `caching`, this and `windows` share their pass over a text."""
-        ranges = self.sentence_windows(tokens)
-        logits = np.tile(tags.SILENT, (len(tokens.ids), 1))
-        logits[ranges.positions] = self.tag_logits(tokens, ranges)
-        return Tagged.from_logits(tokens, logits)
-
     def tag_logits(self, tokens: Tokens, ranges: Spans) -> Floats:
-        """A row for each of `ranges.positions`. Each range of tokens is read by itself."""
+        """A row for each of `ranges.positions`. Each range of tokens is read by itself.
+
+        Under `caching`, this and `windows` share their pass over the `sentence_windows`.
+        """
         if ranges.lengths.max(initial=0) > tags.WINDOW_TOKENS:
             raise ValueError(f"A range may have at most {tags.WINDOW_TOKENS} tokens.")
         width = self._width
         logits = [output[width:] for output in self._read(tokens.ids, ranges)]
         return np.concatenate([np.empty(0, np.float32), *logits]).reshape(-1, tags.WIDTH)
 
-    def sentence_windows(self, tokens: Tokens) -> Spans:
-        """The ranges of tokens that `tag` reads, up to `MOST_WINDOWS` a text."""
-        return self._windows(tokens.ids, tokens.by_text)[0]
+    def sentence_windows(self, tokens: Tokens) -> tuple[Spans, Ints]:
+        """The tokens of each window, up to `MOST_WINDOWS` a text, and the text of each."""
+        return self._windows(tokens.ids, tokens.by_text)
 
     def novelty(self, texts: Sequence[str]) -> float:
         """The share of the texts' tokens that were rare in training."""
@@ -89,7 +84,7 @@ class TrainedEncoder(FrozenEncoder):
         return len(_head("tags")[0])
 
     @cached_property
-    def _ends_sentence(self) -> Bools:
+    def ends_sentence(self) -> Bools:
         """For each token of the vocabulary."""
         tokenizer = self.network.tokenizer
         stops = [tokenizer.token_to_id(mark) for mark in tags.SENTENCE_ENDS]
@@ -97,7 +92,7 @@ class TrainedEncoder(FrozenEncoder):
 
     def _windows(self, ids: Ints, texts: Spans) -> tuple[Spans, Ints]:
         """Each window's tokens, and its text."""
-        ends_sentence, found = self._ends_sentence[ids], []
+        ends_sentence, found = self.ends_sentence[ids], []
         for owner, (first, last) in enumerate(texts.pairs()):
             ranges = tags.sentence_windows(ends_sentence[first:last])
             if len(ranges) > MOST_WINDOWS:

@@ -78,8 +78,10 @@ class Settings:
     small_file_margin: float = 4.2
     small_file_chars: int = 80_000
 
-    #: In a file of more characters, students read the opinions, and find no targets.
+    #: In a file of more characters, small models read the opinions first. The encoder is left about
+    #: this many, or the least share of the file if that is more.
     opinion_chars: float = np.inf
+    least_encoder_share: float = 0.05
 
     #: The errors that confidence can't see: on any file, and for each of an `Audit`'s shares.
     hidden_error: float = 0.004
@@ -92,6 +94,10 @@ class Settings:
     other_question: float = 0.02
     #: The bias that a class share may have, as a multiple of that class's error rate.
     share_bias: float = 0.35
+
+    def encoder_share(self, file_chars: int) -> float:
+        """The share of a large file whose opinions the encoder reads."""
+        return max(self.opinion_chars / file_chars, self.least_encoder_share)
 
     def for_plain_encoder(self, multilingual: bool) -> "Settings":
         """An encoder that was not trained for sentiment leans more on the teacher."""
@@ -156,6 +162,7 @@ EFFORTS = {
         encoder_allowance=0.01,
         teacher_allowance=1,
         opinion_chars=2_000_000,
+        least_encoder_share=0,
     ),
     "balanced": Settings(),
     "best": Settings(teacher=LARGE_TEACHER, taught_share=1, student_rows=None, teacher_allowance=0),

@@ -1,40 +1,48 @@
-"""From the data to the weights file, in one resumable job."""
+"""From the data to each file of weights that ships."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from crosstone.encoders.fixed_texts import VECTORS, write_fixed
-from crosstone.encoders.topics import MAPS
-from crosstone.encoders.trained import WEIGHTS
+from crosstone.encoders import compact, fixed_texts, topics, trained
+from crosstone.errors import CrosstoneError
 from crosstone.files import Output
-from crosstone.training.examples import Row, all_examples
+from crosstone.training.compact.distillation import distil
+from crosstone.training.compact.lessons import Lessons, token_features
+from crosstone.training.examples import Example, Row, all_examples
 from crosstone.training.export import write_weights
 from crosstone.training.loop import Schedule, train
-from crosstone.training.topics.fixed_texts import fixed_texts
+from crosstone.training.topics.fixed_texts import fixed_texts as texts_to_fix
 from crosstone.training.topics.maps import write_maps
 from crosstone.training.topics.remarks import remarks
 
 
-def retrain(load: Callable[[str], list[Row]], folder: Path, schedule: Schedule) -> Path:
-    """Write the weights into `folder`, where a checkpoint lets an interrupted run go on."""
-    output = Output(folder / WEIGHTS.name, "weights")
-    output.check()
-    examples = list(all_examples(load))
-    network = train(examples, schedule, folder / "checkpoint.pt")
-    with output.drafting() as draft:
-        write_weights(network, examples, draft)
-    return output.path
-
-
-def refit_topics(folder: Path) -> Iterator[Path]:
-    """Write the vectors of the fixed texts, and the maps of the topic space, into `folder`."""
-    writers: dict[Path, Callable[[Path], None]] = {
-        VECTORS: lambda path: write_fixed(fixed_texts(), path),
-        MAPS: lambda path: write_maps(list(remarks()), path),
+def retrain(part: str, load: Callable[[str], list[Row]], folder: Path) -> Iterator[Path]:
+    """Write the files of one `part` into `folder`. `load` gives a public set's records."""
+    parts: dict[str, dict[Path, Callable[[Path], object]]] = {
+        "encoder": {
+            trained.WEIGHTS: lambda path: _write_encoder(list(all_examples(load)), folder, path)
+        },
+        "compact": {compact.WEIGHTS: lambda path: _write_compact(list(all_examples(load)), path)},
+        "topics": {
+            fixed_texts.VECTORS: lambda path: fixed_texts.write_fixed(texts_to_fix(), path),
+            topics.MAPS: lambda path: write_maps(list(remarks()), path),
+        },
     }
-    for shipped, write in writers.items():
+    if part not in parts:
+        raise CrosstoneError(f"The part to train must be one of {', '.join(parts)}, not {part!r}.")
+    for shipped, write in parts[part].items():
         output = Output(folder / shipped.name, "weights")
         output.check()
         with output.drafting() as draft:
             write(draft)
         yield output.path
+
+
+def _write_encoder(examples: Sequence[Example], folder: Path, path: Path) -> None:
+    """A checkpoint in `folder` lets an interrupted run go on."""
+    write_weights(train(examples, Schedule(), folder / "checkpoint.pt"), examples, path)
+
+
+def _write_compact(examples: Sequence[Example], path: Path) -> None:
+    sources = [example.source for example in examples]
+    path.write_bytes(distil(Lessons.of(examples), sources, token_features()).exported())

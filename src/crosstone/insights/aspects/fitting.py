@@ -74,7 +74,7 @@ def fit_aspects(
     hasty = file_chars > settings.opinion_chars
     with caching():
         recipe = settings, encoder, teacher, seed
-        reader = OpinionReader(_clause_model(reviews, hasty, *recipe), hasty)
+        reader = OpinionReader(_clause_model(reviews, *recipe))
         read = reader.read(reviews)
         statements = affordable(read)
         subject = Subject.of(statements, _group_names(fields))
@@ -83,6 +83,7 @@ def fit_aspects(
         themes = discover_themes(clauses, len(groups) > 1, Themes())
         aspects, matcher, themes = _under_aspects(themes, clauses, groups, given, deleted)
         if hasty:
+            reader = reader.with_compact_tagger(reviews, settings.encoder_share(file_chars))
             about = clauses.table["about"]
             is_taught = about.is_first_distinct().to_numpy() & ~clauses.is_foreign
             texts, soft_labels = about.filter(is_taught).to_list(), matcher.shares(clauses)
@@ -99,7 +100,7 @@ def with_new_themes(
     """A saved model with the themes that these reviews add. Its aspects stay as they are."""
     with caching():
         reviews, known = draw_reviews(fields), model.themes
-        read = model.reader.read(reviews)
+        read = model.reader.with_encoder_alone().read(reviews)
         statements = affordable(read)
         subject = (
             model.subject if len(known.table) else Subject.of(statements, _group_names(fields))
@@ -134,19 +135,18 @@ def _group_names(fields: pl.DataFrame) -> list[str]:
 
 def _clause_model(
     reviews: pl.DataFrame,
-    hasty: bool,
     settings: Settings,
     encoder: str,
     teacher: str | None,
     seed: int,
 ) -> AdaptedModel:
-    """The recipe, adapted to the clauses of those reviews that the trained encoder won't read."""
+    """The recipe, adapted to the clauses of the reviews in other languages."""
     # Scoring with saved aspects has no need of the training code.
     from crosstone.model.recipe import Recipe
 
     is_foreign = ~reviews["language"].is_in(ENGLISH_ROUTE)
     # The clauses of a few stray reviews must not call for the multilingual encoder.
-    unread = reviews.filter(is_foreign & (is_foreign.sum() >= LEAST_FOREIGN) | ~is_foreign & hasty)
+    unread = reviews.filter(is_foreign & (is_foreign.sum() >= LEAST_FOREIGN))
     clauses = early_clauses(split_clauses(unread["text"]))
     languages = unread["language"].gather(clauses["record"] - 1)
     target = Dataset.of(clauses["clause"], languages=languages).shuffled(seed)

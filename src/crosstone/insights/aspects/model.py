@@ -146,7 +146,8 @@ class AspectModel:
         sentiment = self.reader.clause_model.to_stored()
         parts = {"matcher": self.matcher.to_stored(), "sentiment": sentiment}
         subject = sorted(self.subject.checksums)
-        settings = {"aspects": aspects, "hasty": self.reader.hasty, "subject": subject}
+        settings = {"aspects": aspects, "subject": subject}
+        settings["ask_encoder_above"] = self.reader.ask_encoder_above
         settings["deleted"] = list(self.deleted)
         if self.themes.is_fitted:
             parts["themes"] = self.themes.to_stored()
@@ -159,7 +160,7 @@ class AspectModel:
             for entry in stored.settings["aspects"]
         ]
         sentiment = AdaptedModel.from_stored(stored.parts["sentiment"])
-        reader = OpinionReader(sentiment, stored.settings.get("hasty", False))
+        reader = OpinionReader(sentiment, stored.settings.get("ask_encoder_above"))
         themes = (
             Themes.from_stored(stored.parts["themes"]) if "themes" in stored.parts else Themes()
         )

@@ -1,15 +1,15 @@
 """Which model reads a review's opinions, and how much of a long one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from crosstone.encoders.selection import most_telling
-from crosstone.encoders.trained import TrainedEncoder
 from crosstone.insights.opinions.decoding import SCHEMA, statements
 from crosstone.insights.opinions.kinds import with_kinds
 from crosstone.insights.opinions.passages import in_boxes, passages
+from crosstone.insights.opinions.tagging import doubt_threshold, tag
 from crosstone.model.adapted import AdaptedModel
 from crosstone.model.routing import ENGLISH_ROUTE, MULTILINGUAL_LANGUAGES
 from crosstone.reviews import SENTIMENTS
@@ -24,13 +24,24 @@ _REVIEW_BUDGET, _CLAUSE_COST, _EMOJI_COST = 20_000, 40, 30
 
 @dataclass(frozen=True)
 class OpinionReader:
-    """The trained encoder reads English. `clause_model` scores whole clauses of other languages.
-
-    If `hasty`, it scores the English ones too, so that no opinion has a target.
-    """
+    """The trained encoder reads English. `clause_model` scores whole clauses of other languages."""
 
     clause_model: AdaptedModel
-    hasty: bool = False
+    #: If set, the compact tagger reads English first, and keeps the windows that it doubts less.
+    ask_encoder_above: float | None = None
+
+    @property
+    def hasty(self) -> bool:
+        return self.ask_encoder_above is not None
+
+    def with_compact_tagger(self, sample: pl.DataFrame, share: float) -> "OpinionReader":
+        """The encoder is left about this `share` of the English in reviews like the `sample`."""
+        english = passages(sample).filter(pl.col("language").is_in(ENGLISH_ROUTE))["text"]
+        threshold = doubt_threshold(english.drop_nulls().to_list(), share)
+        return replace(self, ask_encoder_above=threshold)
+
+    def with_encoder_alone(self) -> "OpinionReader":
+        return replace(self, ask_encoder_above=None)
 
     def read(self, fields: pl.DataFrame) -> pl.DataFrame:
         """A row for each clause and target, in order. No review affects another's rows.
@@ -40,10 +51,12 @@ class OpinionReader:
         `passage` and `clause_id`.
         """
         sources = passages(fields)
-        by_network = pl.col("language").is_in(ENGLISH_ROUTE) & (not self.hasty)
+        by_network = pl.col("language").is_in(ENGLISH_ROUTE)
         found = pl.concat(
             [
-                _tagged(sources.select(pl.when(by_network).then("text"))["text"]),
+                _tagged(
+                    sources.select(pl.when(by_network).then("text"))["text"], self.ask_encoder_above
+                ),
                 self._scored(sources.with_columns(pl.when(~by_network).then("text"))),
             ]
         ).sort("passage", maintain_order=True)
@@ -80,12 +93,11 @@ class OpinionReader:
         return rows.drop_nans().select(pl.col(name).cast(kind) for name, kind in SCHEMA.items())
 
 
-def _tagged(texts: pl.Series) -> pl.DataFrame:
+def _tagged(texts: pl.Series, ask_encoder_above: float | None) -> pl.DataFrame:
     distinct = texts.drop_nulls().unique(maintain_order=True)
     if distinct.is_empty():
         return pl.DataFrame(schema=SCHEMA)
-    encoder = TrainedEncoder()
-    said = _within_budget(statements(encoder.tag(encoder.tokenize(distinct.to_list()))))
+    said = _within_budget(statements(tag(distinct.to_list(), ask_encoder_above)))
     return _for_each_copy(said, distinct, texts)
 
 

@@ -1,0 +1,1 @@
+"""Distilling the trained encoder into the compact tagger."""
