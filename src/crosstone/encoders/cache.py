@@ -18,7 +18,7 @@ class OutputCache:
     """Vectors by key, in memory or in a file that several processes may share."""
 
     def __init__(self, path: Path | None) -> None:
-        self._lock = threading.Lock()
+        self._lock, self._is_in_memory = threading.Lock(), path is None
         self._database = sqlite3.connect(path or ":memory:", timeout=120, check_same_thread=False)
         self._database.execute(
             "CREATE TABLE IF NOT EXISTS outputs (key BLOB PRIMARY KEY, value BLOB, crc INTEGER)"
@@ -41,6 +41,16 @@ class OutputCache:
                 "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)",
                 ((key, value, zlib.crc32(value)) for key, value in zip(keys, values, strict=True)),
             )
+
+    def last_row(self) -> int:
+        with self._lock:
+            return self._database.execute("SELECT max(rowid) FROM outputs").fetchone()[0] or 0
+
+    def forget_after(self, row: int) -> None:
+        """Drop what was added since `last_row` gave `row`, unless it is kept in a file."""
+        if self._is_in_memory:
+            with self._lock, self._database:
+                self._database.execute("DELETE FROM outputs WHERE rowid > ?", (row,))
 
     def close(self) -> None:
         self._database.close()
@@ -70,3 +80,14 @@ def caching(path: Path | None = None) -> Iterator[None]:
         raise CrosstoneError(
             f"Can't use the cache {path}: {error}. Free some space, or delete that file."
         ) from error
+
+
+@contextmanager
+def forgetting() -> Iterator[None]:
+    """As `caching`, but an outer block's cache in memory doesn't keep what is computed here."""
+    with caching():
+        cache = active_cache.get()
+        assert cache
+        before = cache.last_row()
+        yield
+        cache.forget_after(before)
