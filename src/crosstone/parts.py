@@ -92,6 +92,11 @@ class Parts:
         ends = list(accumulate(part.height for part in self._parts))
         return list(zip([0, *ends], ends, strict=False))
 
+    def rows(self, start: int, end: int) -> "Parts":
+        """The parts that lie between these rows, as one of several tables did before `concat`."""
+        pairs = zip(self._parts, self.bounds(), strict=True)
+        return replace(self, _parts=[part for part, (a, b) in pairs if start <= a and b <= end])
+
     def collect(self) -> pl.DataFrame:
         """All of it as one frame."""
         return pl.concat(self, rechunk=False)
@@ -112,11 +117,14 @@ class Parts:
         """The rows at these positions, from 0, in this order."""
         wanted = np.asarray(rows, np.int64)
         order = np.argsort(wanted, kind="stable")
-        ordered, found = wanted[order], []
-        for part, (start, end) in zip(self._parts, self.bounds(), strict=True):
-            if len(inside := ordered[slice(*np.searchsorted(ordered, [start, end]))]):
-                found.append(self._detached(self._read(part)[inside - start]))
+        found = list(map(self._detached, self.gather_each(wanted[order])))
         return pl.concat(found)[np.argsort(order)] if found else self.schema.to_frame()
+
+    def gather_each(self, rows: Ints) -> Iterator[pl.DataFrame]:
+        """The rows at these rising positions, as a frame for each part that has any."""
+        for part, (start, end) in zip(self._parts, self.bounds(), strict=True):
+            if len(inside := rows[slice(*np.searchsorted(rows, [start, end]))]):
+                yield self._read(part)[inside - start]
 
     def head(self, rows: int) -> pl.DataFrame:
         return self.gather(np.arange(min(rows, self.height)))

@@ -128,7 +128,7 @@ def test_an_aspect_deleted_from_its_file_stays_away(first, folder):
     assert name in first.aspect_model.discovered
     path = folder / "aspects.toml"
     path.write_text(re.sub(rf'(?ms)^\["{name}"\].*?\n\n', "", path.read_text() + "\n"))
-    model = fit_aspects(first.evidence.reviews, path, effort="fast")
+    model = fit_aspects(first.evidence.reviews.collect(), path, effort="fast")
     assert name not in [*model.names, *model.discovered]
     type(model).from_stored(model.to_stored()).write_file(path)
-    assert name not in fit_aspects(first.evidence.reviews, path, effort="fast").names
+    assert name not in fit_aspects(first.evidence.reviews.collect(), path, effort="fast").names

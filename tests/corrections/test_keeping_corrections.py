@@ -127,7 +127,7 @@ def test_last_times_counts_follow_names(corrected, first, february, names):
     assert merged[names["dirt"]]["before"] == pytest.approx(len(both) / total, abs=0.015)
     # Last time counted neither of these, which is no reason to call them new.
     assert names["bed"] not in shares(later.undo(1))
-    complaints = later.evidence.opinions.filter(kind="complaint", vague=False)
+    complaints = later.evidence.opinions.collect().filter(kind="complaint", vague=False)
     stray = complaints.sort("typicality")["quote"][0]
     added = later.correct(Correction("add", "Something else", examples=[stray]))
     assert records(added, "Something else")
@@ -241,6 +241,6 @@ def test_odd_columns_and_a_numbered_state_are_opened(folder, example_model):
 def test_a_folder_without_an_analysis_says_so(folder, tmp_path):
     with pytest.raises(CrosstoneError, match="does not exist"):
         open_analysis(tmp_path / "nothing")
-    (folder / "state" / "reviews.arrow").write_bytes(b"cut")
+    (folder / "state" / "reviews-00000.parquet").write_bytes(b"cut")
     with pytest.raises(CrosstoneError, match="damaged"):
         open_analysis(folder)

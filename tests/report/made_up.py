@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtr
 
+from crosstone.insights.aspects import NO_OPINIONS
 from crosstone.insights.findings import Evidence, find
+from crosstone.parts import Parts
 from crosstone.reviews import Reading
 
 RATES = {"noise": 0.15, "breakfast": 0.1, "staff": 0.06, "cleanliness": 0.08, "parking": 0.04}
@@ -53,6 +55,7 @@ def reviews_of(**columns):
         for name, kind in COLUMNS.items()
     )
     return filled.with_row_index("record", offset=1).with_columns(
+        pl.col("record").cast(pl.Int64),
         pl.col("file").fill_null("reviews.csv"),
         pl.col("body" if "body" in columns else "text").alias("body"),
         pl.col("confidence").fill_null(pl.when(pl.col("sentiment").is_not_null()).then(0.9)),
@@ -70,7 +73,8 @@ def opinions_of(given):
         "vague": pl.lit(False),
         "typicality": pl.lit(0.7),
     }
-    return given.with_columns(**{name: usual[name] for name in usual if name not in given.columns})
+    whole = given.with_columns(**{name: usual[name] for name in usual if name not in given.columns})
+    return whole.cast({name: NO_OPINIONS.schema[name] for name in whole.columns})
 
 
 def evidence_of(reviews, opinions=(), records=None, classes=None, scale=(1, 5), **reading):
@@ -93,9 +97,9 @@ def evidence_of(reviews, opinions=(), records=None, classes=None, scale=(1, 5), 
                 **reading,
             )
         ],
-        reviews=reviews,
-        records=reviews.select("text", *has) if records is None else records,
-        opinions=opinions_of(opinions),
+        reviews=Parts.of([reviews]),
+        records=Parts.of([reviews.select("text", *has) if records is None else records]),
+        opinions=Parts.of([opinions_of(opinions)]),
         discovered=[],
         to_check=scored.head(20).select(
             "record",
@@ -121,6 +125,12 @@ def evidence_of(reviews, opinions=(), records=None, classes=None, scale=(1, 5), 
             "stages": {"encoder": scored.height},
         },
     )
+
+
+def replaced(evidence, **changes):
+    """With other tables, given as frames, or other values."""
+    tables = {k: Parts.of([v]) for k, v in changes.items() if isinstance(v, pl.DataFrame)}
+    return dataclasses.replace(evidence, **changes | tables)
 
 
 def hotel(size=600, seed=0, noise=lambda day, place: RATES["noise"], themes=1):
@@ -162,10 +172,10 @@ def hotel(size=600, seed=0, noise=lambda day, place: RATES["noise"], themes=1):
 
 def shuffled(evidence, seed):
     """The same reviews, with dates and groups that mean nothing."""
-    reviews = evidence.reviews.with_columns(
+    reviews = evidence.reviews.collect().with_columns(
         pl.col("date").shuffle(2 * seed), pl.col("group").shuffle(2 * seed + 1)
     )
-    return dataclasses.replace(evidence, reviews=reviews)
+    return replaced(evidence, reviews=reviews)
 
 
 def themed(present, kinds=None, aspects=None, previous=None, reading=None, **columns):
@@ -288,7 +298,7 @@ def own_classes():
     """Classes that are no sentiments, and no opinions."""
     evidence = hotel()
     kind = pl.when(pl.col("date") > datetime.date(2025, 6, 30), pl.col("record") % 2 == 0)
-    reviews = evidence.reviews.with_columns(
+    reviews = evidence.reviews.collect().with_columns(
         sentiment=kind.then(pl.lit("bug, crash")).otherwise(pl.lit("request")), stars=None
     )
     return evidence_of(reviews, classes=["bug, crash", "request"])
@@ -373,7 +383,7 @@ def notes_app(size=600, survey=False, files=None, compared=False):
     asked = {"questions": {"a": LIKE, "b": IMPROVE}, "scale": (0, 10), "is_nps": True}
     evidence = evidence_of(reviews_of(**columns), table, **asked if survey else {})
     if compared:
-        earlier = dataclasses.replace(evidence, reviews=evidence.reviews.filter(~late))
+        earlier = replaced(evidence, reviews=evidence.reviews.collect().filter(~late))
         evidence = dataclasses.replace(evidence, previous=find(earlier).snapshot())
     readings = [dataclasses.replace(evidence.readings[0], name=name) for name in files or []]
     return dataclasses.replace(evidence, readings=readings or evidence.readings)

@@ -1,4 +1,3 @@
-import dataclasses
 import datetime
 import itertools
 import json
@@ -8,11 +7,12 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import FIRST_DAY, days, evidence_of, hotel, reviews_of, shuffled, themed
+from made_up import FIRST_DAY, days, evidence_of, hotel, replaced, reviews_of, shuffled, themed
 from scipy.stats import binomtest, chi2_contingency
 
 from crosstone.insights.findings import find, repeated
 from crosstone.insights.findings.noise import real_split
+from crosstone.parts import Parts
 
 LONG = "The lift was out of order for our whole stay and nobody said sorry."
 OTHER = "Breakfast on the terrace was the best part of a very good weekend."
@@ -42,13 +42,13 @@ NEXT_DAY = FIRST_DAY + datetime.timedelta(days=1)
     ],
 )
 def test_copies_are_told_from_people_who_agree(columns, copies):
-    assert repeated(reviews_of(**columns)).arg_true().to_list() == copies
+    assert repeated(Parts.of([reviews_of(**columns)])).arg_true().to_list() == copies
 
 
 @settings(max_examples=40)
 @given(st.lists(st.sampled_from([LONG, OTHER, "Good", "Bad", None]), min_size=1, max_size=12))
 def test_the_first_of_each_text_always_counts(texts):
-    copies = repeated(reviews_of(text=texts))
+    copies = repeated(Parts.of([reviews_of(text=texts)]))
     for row, text in enumerate(texts):
         if text not in texts[:row]:
             assert not copies[row]
@@ -137,7 +137,7 @@ def test_a_rise_that_has_ended_is_not_the_latest_news():
 def test_a_worse_place_joining_late_is_not_called_a_decline():
     evidence = hotel(noise=lambda day, place: 0.7 if place == "Airport" else 0.05)
     late = pl.when(group="Airport").then(pl.col("date").dt.offset_by("2y")).otherwise("date")
-    findings = find(dataclasses.replace(evidence, reviews=evidence.reviews.with_columns(date=late)))
+    findings = find(replaced(evidence, reviews=evidence.reviews.collect().with_columns(date=late)))
     assert findings.changes.filter(aspect="noise")["mix"].to_list() == [True]
 
 
@@ -198,7 +198,7 @@ def test_longer_reviews_cast_doubt_on_more_complaints():
     assert find(evidence).differences.filter(aspect="noise")["wordier"].to_list() == [False]
     text = pl.col("text")
     longer = pl.when(group="Airport").then(pl.concat_str([text] * 4)).otherwise(text)
-    wordy = dataclasses.replace(evidence, reviews=evidence.reviews.with_columns(text=longer))
+    wordy = replaced(evidence, reviews=evidence.reviews.collect().with_columns(text=longer))
     assert find(wordy).differences.filter(aspect="noise")["wordier"].to_list() == [True]
 
 
@@ -206,14 +206,14 @@ def test_longer_reviews_cast_doubt_on_more_complaints():
 def test_placeholder_dates_make_no_change(year):
     evidence = hotel()
     date = pl.when(sentiment="negative").then(pl.date(year, 1, 1)).otherwise("date")
-    reviews = evidence.reviews.with_columns(date=date)
-    assert find(dataclasses.replace(evidence, reviews=reviews)).changes.is_empty()
+    reviews = evidence.reviews.collect().with_columns(date=date)
+    assert find(replaced(evidence, reviews=reviews)).changes.is_empty()
 
 
 def test_reviews_that_are_only_titles_differ_by_their_titles():
     titles = ["Bad", "Loud", "Bad"]
     reviews = reviews_of(text=titles, title=titles, body=[None] * 3, author=[1] * 3)
-    assert repeated(reviews).arg_true().to_list() == [2]
+    assert repeated(Parts.of([reviews])).arg_true().to_list() == [2]
 
 
 @pytest.mark.parametrize(("last_days", "changes"), [(1, 0), (2, 0), (10, 1)])

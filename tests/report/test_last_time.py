@@ -4,7 +4,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
-from made_up import days, themed
+from made_up import days, replaced, themed
 
 from crosstone.insights.findings import find
 from crosstone.report import Story
@@ -111,8 +111,8 @@ def test_a_rise_in_long_negative_reviews_outlasts_a_slight_shift_in_length():
     )
     lengths = random.lognormal(3.5 + 1.5 * negative + 0.08 * later, 0.7).astype(int)
     texts = pl.Series(str(row).ljust(length, ".") for row, length in enumerate(lengths))
-    reviews = evidence.reviews.with_columns(text=texts, body=texts)
-    assert moves(find(dataclasses.replace(evidence, reviews=reviews)))["negative"] == "rise"
+    reviews = evidence.reviews.collect().with_columns(text=texts, body=texts)
+    assert moves(find(replaced(evidence, reviews=reviews)))["negative"] == "rise"
 
 
 def test_an_older_file_is_not_taken_for_a_newer_one():
@@ -124,7 +124,7 @@ def test_dates_decide_over_names_and_a_mistyped_year_does_not():
     assert find(together(JANUARY, month(10, 58), files=files)).last_time is None
     evidence = together(FEBRUARY, JANUARY, files=files)
     typo = pl.when(record=150).then(pl.date(2042, 1, 5)).otherwise("date")
-    findings = find(dataclasses.replace(evidence, reviews=evidence.reviews.with_columns(date=typo)))
+    findings = find(replaced(evidence, reviews=evidence.reviews.collect().with_columns(date=typo)))
     assert findings.last_time.after.file == "jan.csv"
 
 

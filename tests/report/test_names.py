@@ -60,13 +60,15 @@ ORDINARY = [
 
 def evidence_from(frame):
     target = read_target([frame], None)
-    boxes = target.fields.select("text", "title", "body", "liked", "disliked").to_dict()
+    boxes = target.fields.select("text", "title", "body", "liked", "disliked").collect().to_dict()
     size = frame.height
     reviews = reviews_of(
         **boxes, sentiment=["negative"] * size, stars=["positive"] * size, rating=[5] * size
     )
     opinions = [(row, "room", "negative", text) for row, text in enumerate(boxes["text"], 1)]
-    return replace(evidence_of(reviews, opinions, target.records), readings=target.readings)
+    return replace(
+        evidence_of(reviews, opinions, target.records.collect()), readings=target.readings
+    )
 
 
 def shown(frame):
@@ -115,7 +117,7 @@ def test_masked_rows_come_back_as_their_own_records():
     frame = pl.DataFrame([row[:2] for row in SIGNED], ["Guest name", "Review"], orient="row")
     fields = read_target([frame], None).fields
     checked = checked_rows([read_labelled(shown(frame).with_columns(label=pl.lit("neg")))], fields)
-    assert checked.select("record", "text").equals(fields.select("record", "text"))
+    assert checked.select("record", "text").equals(fields.select("record", "text").collect())
 
 
 @pytest.mark.parametrize(

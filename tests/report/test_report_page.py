@@ -20,6 +20,7 @@ from made_up import (
     hotel,
     notes_app,
     own_classes,
+    replaced,
     reviews_of,
     themed,
 )
@@ -112,7 +113,9 @@ def test_corrections_are_accounted_for(applied, unmatched, said):
 
 def test_without_themes_the_topic_with_most_complaints_is_named():
     evidence = themed({"other": np.arange(9) < 5, "noise": np.arange(9) < 3})
-    evidence = dataclasses.replace(evidence, opinions=evidence.opinions.with_columns(theme=None))
+    evidence = replaced(
+        evidence, opinions=evidence.opinions.collect().with_columns(theme=pl.lit(None, str))
+    )
     sentence = str(Story(evidence, find(evidence)).opening["What to fix"])
     assert sentence.endswith("form a theme, but 3 reviews complain about noise.")
 
@@ -140,7 +143,8 @@ def test_a_serving_program_finds_its_hooks(browser):
     page.goto("http://localhost/")
     page.wait_for_selector("body#Mine")
     known = set(
-        evidence.opinions.select(pl.col("record", "quote", "theme", "kind").cast(str))
+        evidence.opinions.collect()
+        .select(pl.col("record", "quote", "theme", "kind").cast(str))
         .fill_null("")
         .rows()
     )
@@ -198,10 +202,10 @@ def test_several_files_are_compared_under_clean_names_and_by_place(opened):
     names = ["Quay_House.csv", "Mill_Lane.xlsx"]
     file = pl.lit(pl.Series(names * 300))
     first = dataclasses.replace(evidence.readings[0], name=names[0], group="Hotel")
-    several = dataclasses.replace(
+    several = replaced(
         evidence,
         readings=[first, dataclasses.replace(first, name=names[1], scale=(1, 10))],
-        reviews=evidence.reviews.with_columns(file=file, group=file, place="group"),
+        reviews=evidence.reviews.collect().with_columns(file=file, group=file, place="group"),
     )
     with opened(html_of(several)) as page:
         assert page.inner_text("#groups h2") == "Files and hotels compared"
@@ -216,11 +220,11 @@ def test_several_files_are_compared_under_clean_names_and_by_place(opened):
 @pytest.mark.parametrize("also_version", [True, False])
 def test_groups_that_are_versions_stand_under_that_heading(also_version):
     evidence = notes_app()
-    reviews = evidence.reviews.with_columns(
+    reviews = evidence.reviews.collect().with_columns(
         group="version", version=pl.when(also_version).then("version")
     )
     reading = dataclasses.replace(evidence.readings[0], group="appVersion")
-    html = html_of(dataclasses.replace(evidence, readings=[reading], reviews=reviews))
+    html = html_of(replaced(evidence, readings=[reading], reviews=reviews))
     assert re.findall(r"<h2>(\w+) compared", html) == ["Versions"]
 
 

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import re
 
@@ -7,7 +6,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import costly, days, evidence_of, reviews_of, themed
+from made_up import costly, days, evidence_of, replaced, reviews_of, themed
 
 from crosstone.insights.findings import find
 from crosstone.report import render_page
@@ -89,8 +88,8 @@ def test_a_theme_that_touches_several_aspects_or_none_is_one_theme():
 
 def test_a_theme_is_quoted_from_near_its_centre():
     evidence = themed({"Slow": np.ones(9, bool)})
-    opinions = evidence.opinions.with_columns(typicality=pl.col("record") / 10)
-    assert find(dataclasses.replace(evidence, opinions=opinions)).theme_quotes["record"][0] == 9
+    opinions = evidence.opinions.collect().with_columns(typicality=pl.col("record") / 10)
+    assert find(replaced(evidence, opinions=opinions)).theme_quotes["record"][0] == 9
 
 
 def test_the_score_counts_ratings_without_a_comment():

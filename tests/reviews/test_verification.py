@@ -32,7 +32,7 @@ def test_a_number_that_is_no_rating_is_dropped():
     target = verified(frame(score=NOISE))
     (reading,) = target.readings
     assert (reading.rating, reading.scale, reading.unread) == (None, None, ["score"])
-    assert target.fields.select("rating", "stars").null_count().row(0) == (ROWS, ROWS)
+    assert target.fields.select("rating", "stars").collect().null_count().row(0) == (ROWS, ROWS)
     assert "--rating" in reading.notes[-1]
 
 

@@ -35,7 +35,7 @@ _NAME_FIELDS = {RENAME: "to", ADD: "theme"}
 
 def report_page(request: Request, desk: Desk, key: str) -> HTMLResponse:
     analysis, entry = desk.opened.get(key), desk.store.read(key)
-    questions = analysis.opinions["question"].drop_nulls().unique(maintain_order=True)
+    questions = analysis.findings.coverage["question"].drop_nulls()
     values = {
         "downloads": {k: v for k, v in _DOWNLOADS.items() if k != FILE_NAME or analysis.outcomes},
         "steps": [(outcome, _described(outcome)) for outcome in analysis.outcomes],

@@ -11,6 +11,7 @@ from crosstone.bench.harness import Bench, Table
 from crosstone.bench.targets import column, is_right, sample
 from crosstone.insights.checks import ROWS, rows_to_check
 from crosstone.model.adapter import SentimentAdapter
+from crosstone.parts import Parts
 from crosstone.reviews import SENTIMENTS
 
 _TARGETS = (
@@ -50,8 +51,8 @@ def _checking(bench: Bench, name: str) -> dict[str, int]:
     rows = sample(bench, name)
     texts, labels = column(rows, "text"), np.array(column(rows, "label"), object)
     scores = SentimentAdapter().fit(target=texts).model_.scores(texts)
-    frame = scores.frame().with_columns(text=pl.Series(texts), checked=False)
-    picked = rows_to_check(frame.with_row_index("record"), SENTIMENTS, seed=0)["record"]
+    frame = scores.frame().with_columns(text=pl.Series(texts), given=None)
+    picked = rows_to_check(Parts.of([frame.with_row_index("record")]), SENTIMENTS, seed=0)["record"]
     drawn = np.random.default_rng(0).permutation(len(rows))[:ROWS]
     errors = {"None checked": int((~is_right(scores, rows)).sum())}
     for choice, chosen in (("Random rows", drawn), ("to-check.csv", picked.to_numpy())):

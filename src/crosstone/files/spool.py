@@ -42,7 +42,8 @@ class Spool:
     def keep(self, frame: pl.DataFrame) -> int:
         """Add a frame, and give its number."""
         self._kept.append(frame)
-        self._bytes += int(frame.estimated_size()) + _CELL_BYTES * frame.height * frame.width
+        cells = frame.height * frame.dtypes.count(pl.String())
+        self._bytes += int(frame.estimated_size()) + _CELL_BYTES * cells
         if self._bytes > self._room:
             for number, held in enumerate(self._kept):
                 if isinstance(held, pl.DataFrame):

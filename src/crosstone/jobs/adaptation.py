@@ -13,11 +13,13 @@ from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.jobs.checking import checked_rows
 from crosstone.jobs.inputs import distinct_names, read_target
+from crosstone.jobs.sample import text_keys
 from crosstone.methods.fitted import Model
 from crosstone.methods.task import make_task, one_class
 from crosstone.model.dataset import Dataset
 from crosstone.model.recipe import Recipe
 from crosstone.model.settings import settings_for
+from crosstone.parts import Parts
 from crosstone.reviews import (
     SENTIMENTS,
     Labelled,
@@ -106,16 +108,16 @@ def read_labels(
 
 
 def adapt_default(
-    recipe: Recipe, fields: pl.DataFrame, sources: dict[str, Labelled], checked: pl.DataFrame
+    recipe: Recipe, fields: Parts, sources: dict[str, Labelled], checked: pl.DataFrame
 ) -> Model:
     """Learn from `fields`' stars and the `checked` rows too, so leave out what must stay unseen."""
     labelled = _dataset(sources)
     if len(names := set(labelled.labels)) == 1:
         raise one_class(names)
     # The recipe reads only a sample, so a huge file needn't be copied into Python strings.
-    key = pl.col("text").hash(recipe.seed)
-    rated = fields.select("text", "stars").drop_nulls("text").filter(key.is_first_distinct())
-    rated = rated.bottom_k(recipe.settings.sample_rows, by=key)
+    keys = text_keys(fields, recipe.seed).with_row_index().drop_nulls().unique("key", keep="first")
+    drawn = keys.bottom_k(recipe.settings.sample_rows, by="key")["index"]
+    rated = fields.select("text", "stars").gather(drawn)
     rows = pl.concat([checked.select("text", "label"), rated], how="diagonal")
     target = Dataset.of(rows["text"], labels=rows["label"], stars=rows["stars"])
     # `read_labels` leaves codes translated only if the texts bear them out.
@@ -138,7 +140,7 @@ def _dataset(sources: dict[str, Labelled]) -> Dataset:
 
 def _adapt_with(
     estimator: "Estimator",
-    fields: pl.DataFrame,
+    fields: Parts,
     sources: dict[str, Labelled],
     checked: pl.DataFrame,
     unlabelled: Sequence[pl.Series],

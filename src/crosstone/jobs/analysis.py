@@ -3,10 +3,10 @@
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from crosstone.arrays import Floats
@@ -14,43 +14,50 @@ from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.indexed import index_of
-from crosstone.insights.aspects import (
-    NO_OPINIONS,
-    AspectModel,
-    Spec,
-    check_spec,
-    fit_aspects,
-    with_new_themes,
-)
+from crosstone.insights.aspects import AspectModel, Spec, check_spec, fit_aspects, with_new_themes
 from crosstone.insights.audit import audit
 from crosstone.insights.corrections import LABEL, Kept
 from crosstone.insights.trust import POLAR
 from crosstone.jobs.adaptation import Choices, adapt_default, read_labels
 from crosstone.jobs.ahead import prepare_models
+from crosstone.jobs.annotation import Annotator, Mapper, annotate, readable, with_scores
 from crosstone.jobs.baseline import SNAPSHOT, Baseline
 from crosstone.jobs.checking import checked_rows, hold_out
 from crosstone.jobs.correcting import Corrections, Standing
 from crosstone.jobs.inputs import read_target, several
-from crosstone.jobs.labelling import label_rows, labels_for
+from crosstone.jobs.labelling import label_rows, labels_for, with_labels
 from crosstone.jobs.outputs import plan_outputs
 from crosstone.jobs.result import Analysis, Origin
-from crosstone.jobs.scorer import Scorer
+from crosstone.jobs.sample import draw_sample, text_keys
 from crosstone.jobs.verification import verify_ratings
 from crosstone.methods.fitted import Model
 from crosstone.model.loading import load
-from crosstone.progress import progress
+from crosstone.parts import Parts
 from crosstone.reviews import Overrides, ReviewSource, read_labelled
 
 if TYPE_CHECKING:
     from crosstone.methods.estimator import Estimator
 
 _LOG = logging.getLogger(__name__)
-_CHUNK_ROWS = 20_000
-_IS_NOT_HELD_OUT = pl.col("held_out_stars").is_null()
-# Up to here, what adaptation computed is kept in memory for scoring.
-_CACHED_CHARS = 15_000_000
+_SEEN_STARS = pl.when(pl.col("held_out_stars").is_null()).then("stars")
 # Up to here, opinions keep their vectors for corrections: about 50 MB.
 _CHARS_WITH_VECTORS = 5_000_000
+
+
+class _Fitted(NamedTuple):
+    """A model, the file's fields with what it held out, and a sample of them that it has scored."""
+
+    model: Model
+    fields: Parts
+    sample: pl.DataFrame
+    known: pl.DataFrame
+
+    @property
+    def positivity(self) -> Floats:
+        """From 0 for a record that is surely negative to 1, and NaN for one that is unscored."""
+        sample, values = self.sample, np.full(self.fields.height, np.nan)
+        values[sample["record"] - 1] = (1 + sample["p_positive"] - sample["p_negative"]) / 2
+        return values
 
 
 def analyze(
@@ -81,6 +88,7 @@ def analyze(
     version: str | int | None = None,
     personal: Sequence[str | int] = (),
     not_personal: Sequence[str | int] = (),
+    mapper: Mapper = map,
 ) -> Analysis:
     """Score reviews, and find what to fix, what people like and how far to trust it.
 
@@ -125,6 +133,9 @@ def analyze(
         The column with the version of the product that was reviewed.
     personal, not_personal : sequence of str or int, optional
         Columns to withhold from the report as personal data, and columns not to.
+    mapper : callable, default `map`
+        What goes through the batches of reviews once the model is fitted. It is called as the
+        built-in `map` is. `crosstone.cluster.analyze_on_ray` gives one that uses Ray's workers.
 
     Returns
     -------
@@ -161,11 +172,10 @@ def analyze(
     saved = None if model is None else _own_copy(model)
     standing = Standing.of(corrections, folder, model, saved)
     learned = [each for each in standing.corrections() if each.action == LABEL]
-    chars = target.fields["text"].str.len_bytes().cast(pl.Int64).sum()
+    keys = text_keys(target.fields)
+    chars = int(keys["chars"].sum())
 
-    with ExitStack() as stack:
-        if chars <= _CACHED_CHARS:
-            stack.enter_context(caching())
+    with caching():
         if saved:
             answers = [read_labelled(given).named_for(saved.classes) for given in label_files]
             classes = set(saved.classes)
@@ -173,33 +183,41 @@ def analyze(
             labelled, answers = read_labels(source_files, label_files, recipe)
             classes = {label for file in (*labelled.values(), *answers) for label in file.labels}
 
-        def score(fields: pl.DataFrame) -> tuple[Model, pl.DataFrame, pl.DataFrame]:
+        def fit(fields: Parts) -> _Fitted:
             corrected = label_rows(learned, fields, labels_for(classes))
             fields, checked = hold_out(
                 fields, checked_rows(answers, fields, corrected), seed, saved
             )
-            seen = fields.with_columns(stars=pl.when(_IS_NOT_HELD_OUT).then("stars"))
+            seen = fields.beside(fields.select("stars", "held_out_stars").compute(_SEEN_STARS))
             fitted = saved or adapt_default(recipe, seen, labelled, checked.filter(held_out=False))
             # The corrections' labels are shown with the other corrections, and can be undone.
-            checked = checked.join(corrected, "text", how="anti")
-            return fitted, fields.drop("note").hstack(_score(fitted, fields)), checked
+            fields = with_labels(fields, checked.join(corrected, "text", how="anti"))
+            sample, known = with_scores(fitted, draw_sample(fields, keys))
+            _check_scored(sample)
+            return _Fitted(fitted, fields, sample, known)
 
-        fitted, fields, checked = score(target.fields)
+        fitted = fit(target.fields)
         # Adaptation ignores stars that contradict the texts, so its scores can judge them.
-        if set(POLAR) <= set(fitted.classes):
-            read, target = target, verify_ratings(target, _positivity(fields))
+        if set(POLAR) <= set(fitted.model.classes):
+            read, target = target, verify_ratings(target, fitted.positivity)
             if target.fields is not read.fields:
-                fitted, fields, checked = score(target.fields)
-        signs = audit(fitted, fields)
-        aspect_model = _aspects(fitted, fields, aspects, choices)
-        opinions = NO_OPINIONS
-        if aspect_model:
-            opinions = aspect_model.opinions(_readable(fields), chars <= _CHARS_WITH_VECTORS)
+                fitted = fit(target.fields)
+        signs = audit(fitted.model, fitted.sample)
+        aspect_model = _aspects(fitted.model, readable(fitted.sample), chars, aspects, choices)
+        annotator = Annotator(fitted.model, aspect_model, chars <= _CHARS_WITH_VECTORS)
+        tables = target.records, *annotate(fitted.fields, annotator, fitted.known, mapper)
 
-    given = checked.select("text", given="label", held_out_label=pl.when("held_out").then("label"))
-    fields = fields.join(given, "text", how="left", maintain_order="left")
-    tables = target.readings, target.records, fields, opinions
-    baseline = Baseline(fitted, aspect_model, *tables, signs, seed, standing.inherited, learned)
+    baseline = Baseline(
+        fitted.model,
+        aspect_model,
+        target.readings,
+        *tables,
+        signs,
+        seed,
+        standing.inherited,
+        learned,
+    )
+    del fitted  # The findings need their memory.
     # Read again, since the folder's corrections may have changed while the models ran.
     wanted = standing.corrections()
     analysis = Analysis._of(baseline, baseline.corrected(wanted), origin, wanted)
@@ -218,40 +236,19 @@ def _own_copy(model: "PathLike | Model | Estimator") -> Model:
     return type(fitted).from_stored(fitted.to_stored())
 
 
-def _score(model: Model, fields: pl.DataFrame) -> pl.DataFrame:
-    """Each distinct text once, in chunks."""
-    scorer = Scorer(model)
-    keys = fields.select(scorer.fields).hash_rows().alias("key").to_frame()
-    first = keys["key"].is_first_distinct()
-    distinct, chunks = fields.select(scorer.fields).filter(first), []
-    with progress("Scoring", total=distinct.height) as bar:
-        for chunk in distinct.iter_slices(_CHUNK_ROWS):
-            chunks.append(scorer.score_fields(chunk))
-            bar.update(chunk.height)
-    scored = pl.concat(chunks).hstack(keys.filter(first))
-    if scored["sentiment"].null_count() == scored.height:
-        causes = "; ".join(scored["note"].drop_nulls().unique(maintain_order=True).head(3))
+def _check_scored(sample: pl.DataFrame) -> None:
+    if not sample["sentiment"].count():
+        causes = "; ".join(sample["note"].drop_nulls().unique(maintain_order=True).head(3))
         raise CrosstoneError(f"No review could be scored: {causes}.")
-    return keys.join(scored, "key", how="left", maintain_order="left").drop("key")
-
-
-def _positivity(fields: pl.DataFrame) -> Floats:
-    """From 0 for a review that is surely negative to 1, and NaN for one that is unscored."""
-    return ((1 + fields["p_positive"] - fields["p_negative"]) / 2).to_numpy()
-
-
-def _readable(fields: pl.DataFrame) -> pl.DataFrame:
-    """A review that was left unscored gives no opinions either."""
-    return fields.with_columns(text=pl.when(pl.col("sentiment").is_not_null()).then("text"))
 
 
 def _aspects(
-    model: Model, fields: pl.DataFrame, spec: Spec, choices: Choices
+    model: Model, sample: pl.DataFrame, file_chars: int, spec: Spec, choices: Choices
 ) -> AspectModel | None:
     """The model's own aspects with any new themes, or new aspects. The model then keeps them."""
     if spec is None and "aspects" in model.attachments:
         saved = AspectModel.from_stored(model.attachments["aspects"])
-        aspects = with_new_themes(saved, _readable(fields), choices.effort)
+        aspects = with_new_themes(saved, sample, choices.effort, file_chars)
     elif spec is None and not set(POLAR) <= set(model.classes):
         return None
     else:
@@ -259,12 +256,13 @@ def _aspects(
         model.attachments.pop(SNAPSHOT, None)
         Kept().attach_to(model)
         aspects = fit_aspects(
-            _readable(fields),
+            sample,
             spec,
             effort=choices.effort,
             encoder=choices.recipe().encoder,
             teacher=choices.teacher,
             seed=choices.seed,
+            file_chars=file_chars,
         )
     model.attachments["aspects"] = aspects.to_stored()
     return aspects

@@ -1,13 +1,15 @@
 """What the models made of the reviews, and the evidence that it gives under any corrections."""
 
-from collections import Counter
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import polars as pl
 
-from crosstone.insights.aspects import AspectModel, review_columns
+from crosstone.files.spool import Spool
+from crosstone.insights.aspects import AspectModel
+from crosstone.insights.aspects.columns import review_columns_in_parts
 from crosstone.insights.audit import Audit
 from crosstone.insights.checks import rows_to_check
 from crosstone.insights.corrections import (
@@ -25,7 +27,8 @@ from crosstone.insights.trust import assess
 from crosstone.jobs.checking import corrected
 from crosstone.jobs.labelling import NO_LABELS, answered, label_review, with_labels
 from crosstone.jobs.scorer import STAGE
-from crosstone.methods.fitted import Model
+from crosstone.methods.fitted import Model, probability_column
+from crosstone.parts import Parts
 from crosstone.report.privacy import mask_columns
 from crosstone.reviews import Reading
 
@@ -62,9 +65,9 @@ class Baseline:
     model: Model
     aspect_model: AspectModel | None
     readings: Sequence[Reading]
-    records: pl.DataFrame
-    reviews: pl.DataFrame
-    opinions: pl.DataFrame
+    records: Parts
+    reviews: Parts
+    opinions: Parts
     signs: Audit
     seed: int
     inherited: Sequence[Correction] = ()
@@ -99,8 +102,14 @@ class Baseline:
         classes = self.model.classes
         opinions = self._opinions(done)
         fields = with_labels(self.reviews, done.labels)
-        trust = assess(fields.filter(~self._repeats), classes, self.model.prior, self.signs)
-        trust["stages"] = dict(Counter(fields[STAGE].drop_nulls()))
+        scores = [*map(probability_column, classes), "given"]
+        measured = fields.select(*scores, "held_out_label", "held_out_stars").collect()
+        trust = assess(measured.filter(~self._repeats), classes, self.model.prior, self.signs)
+        stages = fields[STAGE].drop_nulls()
+        counts = stages.unique(maintain_order=True), stages.unique_counts()
+        trust["stages"] = dict(zip(*counts, strict=True))
+        fields = fields.beside(review_columns_in_parts(opinions, fields.height))
+        shown = fields.select(*scores, "sentiment", "confidence", "note", "mixed")
         unmatched = [
             {"number": number, "correction": str(outcome.correction), "why": outcome.problem}
             for number, outcome in enumerate(done.outcomes, 1)
@@ -108,7 +117,7 @@ class Baseline:
         ]
         return replace(
             self._plain,
-            reviews=corrected(fields.hstack(review_columns(opinions, fields.height)), classes),
+            reviews=fields.beside(corrected(part, classes) for part in shown),
             opinions=opinions,
             to_check=answered(self._plain.to_check, done.labels),
             trust=trust,
@@ -123,20 +132,21 @@ class Baseline:
 
     def versions(self, corrections: Sequence[Correction]) -> Iterator[pl.DataFrame]:
         """The opinions at first, and after each of the corrections."""
-        yield self._opinions(done := Corrected())
+        yield self._opinions(done := Corrected()).collect()
         for correction in corrections:
             if correction.action != LABEL:
-                yield self._opinions(done := self.corrected([correction], done))
+                yield self._opinions(done := self.corrected([correction], done)).collect()
 
-    def _opinions(self, done: Corrected) -> pl.DataFrame:
-        return done.ledger.table() if done.ledger else self.opinions.drop("vector", strict=False)
+    def _opinions(self, done: Corrected) -> Parts:
+        if done.ledger:
+            return Parts.of([done.ledger.table()], Spool(room=math.inf))
+        return self.opinions.drop("vector")
 
     @cached_property
     def _plain(self) -> Evidence:
         """The part of the evidence that no correction changes."""
         labels = [label_review(each, self.reviews, self.model)[0] for each in self.learned]
         fields = with_labels(self.reviews, pl.concat([NO_LABELS, *labels]))
-        fields = fields.with_columns(checked=pl.col("given").is_not_null())
         to_check = rows_to_check(fields, self.model.classes, self.seed)
         discovered = self.aspect_model.discovered if self.aspect_model else []
         evidence = Evidence(
@@ -150,7 +160,7 @@ class Baseline:
 
     @cached_property
     def _ledger(self) -> Ledger:
-        return Ledger.of(self.opinions, self.aspect_model, Kept.of(self.model).steps)
+        return Ledger.of(self.opinions.collect(), self.aspect_model, Kept.of(self.model).steps)
 
     def _mask(self, quotes: pl.DataFrame) -> list[str]:
         """Corrections travel further than the reviews that they quote."""

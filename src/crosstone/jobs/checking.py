@@ -8,6 +8,7 @@ import polars as pl
 from crosstone.errors import CrosstoneError
 from crosstone.insights.checks import RANDOM, UNSURE
 from crosstone.methods.fitted import Model, fingerprints, probability_column
+from crosstone.parts import Parts
 from crosstone.report.privacy import MASK
 from crosstone.reviews import Labelled
 from crosstone.reviews.cells import as_text
@@ -21,9 +22,7 @@ _OPENING = 40
 _HELD_OUT_EVERY = 3
 
 
-def checked_rows(
-    files: Sequence[Labelled], fields: pl.DataFrame, *more: pl.DataFrame
-) -> pl.DataFrame:
+def checked_rows(files: Sequence[Labelled], fields: Parts, *more: pl.DataFrame) -> pl.DataFrame:
     """The files' rows, with `reason` from to-check.csv, and then any `more` that are `matched`."""
     tables = [matched(_rows(file), fields) for file in files]
     checked = pl.concat([pl.DataFrame(schema=CHECKED), *tables, *more], how="vertical_relaxed")
@@ -59,12 +58,15 @@ def _rows(labelled: Labelled) -> pl.DataFrame:
     )
 
 
-def matched(rows: pl.DataFrame, fields: pl.DataFrame) -> pl.DataFrame:
+def matched(rows: pl.DataFrame, fields: Parts) -> pl.DataFrame:
     """The rows with the target's own `record` and `text`, in place of those that they claim."""
-    known = fields.select("record", "text").drop_nulls()
-    same_text = known.filter(pl.col("text").is_in(rows["text"].implode()))
-    records = dict(same_text.unique("text", keep="first").select("text", "record").iter_rows())
-    claimed = dict(known.filter(pl.col("record").is_in(rows["record"].implode())).iter_rows())
+    if rows.is_empty():
+        return pl.DataFrame(schema=CHECKED)
+    known = fields.select("record", "text")
+    is_meant = (pl.col(name).is_in(rows[name].implode()) for name in known.columns)
+    meant = known.filter(pl.any_horizontal(is_meant)).drop_nulls()
+    records = dict(meant.unique("text", keep="first").select("text", "record").iter_rows())
+    claimed = dict(meant.iter_rows())
     found = []
     for text, record in rows.select("text", "record").iter_rows():
         if text in records:
@@ -92,31 +94,27 @@ def _opens_alike(shown: str, original: str) -> bool:
     return True
 
 
-def _unmasked(shown: str, known: pl.DataFrame) -> tuple[int, str] | None:
+def _unmasked(shown: str, known: Parts) -> tuple[int, str] | None:
     """The one review that a masked text can stand for, where a newer export has renumbered it."""
     pieces = [piece.strip() for piece in MASK.split(shown)]
     if len(pieces) == 1 or not any(pieces):
         return None
     text = pl.col("text")
-    fits = known.filter(text.str.starts_with(pieces[0]), text.str.ends_with(pieces[-1]))
-    for piece in pieces[1:-1]:
-        fits = fits.filter(text.str.contains(piece, literal=True))
+    inner = (text.str.contains(piece, literal=True) for piece in pieces[1:-1])
+    fits = known.filter(text.str.starts_with(pieces[0]), text.str.ends_with(pieces[-1]), *inner)
     return (fits["record"][0], fits["text"][0]) if fits["text"].n_unique() == 1 else None
 
 
 def hold_out(
-    fields: pl.DataFrame, checked: pl.DataFrame, seed: int, model: Model | None
-) -> tuple[pl.DataFrame, pl.DataFrame]:
+    fields: Parts, checked: pl.DataFrame, seed: int, model: Model | None
+) -> tuple[Parts, pl.DataFrame]:
     """Add `held_out_stars` and `held_out`, drawn by text so that no copy of a review leaks.
 
     A saved `model` can be measured on what it didn't learn from, except the unsure rows.
     """
-    reason = pl.col("reason")
+    reason, rated = pl.col("reason"), fields.select("text", "stars")
     if model:
-        checked = measurable(checked, model)
-        rated = fields.select(pl.when(pl.col("stars").is_not_null()).then("text")).to_series()
-        is_new = _is_new_to(model, rated, pl.lit(False))
-        return fields.with_columns(held_out_stars=pl.when(is_new).then("stars")), checked
+        return fields.beside(_new_stars(part, model) for part in rated), measurable(checked, model)
     drawn = pl.col("text").hash(seed + 1) % _HELD_OUT_EVERY == 0
     # With the user's own classes there is no starter set, and every label is needed for learning.
     can_spare = pl.col("label").is_in(SENTIMENT_LABELS).all() & pl.col("record").is_not_null()
@@ -125,7 +123,13 @@ def hold_out(
     )
     spared, learnt = (checked.filter(held_out=x)["text"].implode() for x in (True, False))
     unseen = (drawn | pl.col("text").is_in(spared)) & ~pl.col("text").is_in(learnt)
-    return fields.with_columns(held_out_stars=pl.when(unseen).then("stars")), checked
+    return fields.beside(rated.compute(held_out_stars=pl.when(unseen).then("stars"))), checked
+
+
+def _new_stars(fields: pl.DataFrame, model: Model) -> pl.DataFrame:
+    rated = fields.select(pl.when(pl.col("stars").is_not_null()).then("text")).to_series()
+    is_new = _is_new_to(model, rated, pl.lit(False))
+    return fields.select(held_out_stars=pl.when(is_new).then("stars"))
 
 
 def measurable(checked: pl.DataFrame, model: Model) -> pl.DataFrame:

@@ -11,22 +11,25 @@ import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.files import readable_name
-from crosstone.reviews import Overrides, Reading, ReviewSource, author_keys, read_reviews
-from crosstone.reviews.cells import without_nesting
+from crosstone.files.spool import Spool
+from crosstone.parts import Parts
+from crosstone.reviews import Overrides, Reading, ReviewSource, author_keys, read_in_parts
 
 _FILE_NAME = re.compile(r"\.(csv|tsv|txt|json|jsonl|ndjson|parquet|xlsx?|ods|gz)$", re.IGNORECASE)
+_NULL = pl.lit(None, pl.String)
 
 
 @dataclass(frozen=True)
 class TargetFiles:
     """`records` are the files' own columns; `fields` is what was read from them, row for row.
 
-    To the reader's fields it adds record (from 1), file, place and author.
+    To the reader's fields it adds record (from 1), file, place and author, and `given` and
+    `held_out_label`, which are null until a person's labels are put in them.
     """
 
     readings: list[Reading]
-    records: pl.DataFrame
-    fields: pl.DataFrame
+    records: Parts
+    fields: Parts
     overrides: Overrides
 
 
@@ -71,26 +74,30 @@ def read_target(inputs: Sequence[ReviewSource], overrides: Overrides | None) -> 
     """Each file is read by its own columns. Several files become the groups."""
     if not inputs:
         raise CrosstoneError("There are no reviews. Give a file, a frame or a list of texts.")
+    spool = Spool()
     files = [
-        read_reviews(given, given.overrides if isinstance(given, ReadAs) else overrides)
+        read_in_parts(given, given.overrides if isinstance(given, ReadAs) else overrides, spool)
         for given in inputs
     ]
-    names = distinct_names([file.reading.name for file in files], inputs)
-    parts = []
-    for name, file in zip(names, files, strict=True):
-        author = author_keys(file)
-        group = pl.lit(name) if len(files) > 1 else pl.col("group")
-        parts.append(
-            file.fields.with_columns(file=pl.lit(name), place="group", group=group, author=author)
+    names = distinct_names([reading.name for reading, _, _ in files], inputs)
+    readings, tables, start = [], [], 1
+    for name, (reading, records, fields) in zip(names, files, strict=True):
+        placed = fields.select("group").collect()
+        placed = placed.with_columns(
+            record=pl.int_range(start, start := start + fields.height, dtype=pl.Int64),
+            file=pl.lit(name),
+            place="group",
+            group=pl.lit(name) if len(files) > 1 else pl.col("group"),
+            author=author_keys(records[reading.author]) if reading.author else _NULL,
+            given=_NULL,
+            held_out_label=_NULL,
         )
-    fields = pl.concat(parts).with_row_index("record", 1).cast({"record": pl.Int64})
-    if fields["text"].null_count() == fields.height:
+        tables.append(fields.beside(placed, spool))
+        readings.append(replace(reading, name=name))
+    fields = Parts.concat(tables)
+    if not any(part["text"].count() for part in fields.select("text")):
         raise CrosstoneError(
             f"No record of {', '.join(names)} has any text to score. Check --text."
         )
-    records = files[0].records
-    if len(files) > 1:
-        flat = [without_nesting(file.records) for file in files]
-        records = pl.concat(flat, how="diagonal_relaxed")
-    readings = [replace(file.reading, name=name) for name, file in zip(names, files, strict=True)]
+    records = Parts.concat(records for _, records, _ in files)
     return TargetFiles(readings, records, fields, overrides or Overrides())

@@ -9,6 +9,7 @@ from crosstone.insights.corrections import NO_REVIEW, Correction, Outcome
 from crosstone.insights.findings import Evidence
 from crosstone.jobs.checking import CHECKED, matched, measurable
 from crosstone.methods.fitted import Model
+from crosstone.parts import Parts
 from crosstone.report.privacy import MASK, mask_columns
 from crosstone.reviews import clean_texts
 from crosstone.reviews.labels import SENTIMENT_LABELS
@@ -22,7 +23,7 @@ def labels_for(classes: Collection[str]) -> set[str]:
 
 
 def label_rows(
-    labels: Sequence[Correction], fields: pl.DataFrame, allowed: Collection[str]
+    labels: Sequence[Correction], fields: Parts, allowed: Collection[str]
 ) -> pl.DataFrame:
     """As `checked_rows` gives them. A label knows its review by text, since exports renumber."""
     spellings = {name.casefold(): name for name in allowed}
@@ -35,7 +36,7 @@ def label_rows(
 
 
 def label_review(
-    wanted: Correction, reviews: pl.DataFrame, model: Model, made_on: Evidence | None = None
+    wanted: Correction, reviews: Parts, model: Model, made_on: Evidence | None = None
 ) -> tuple[pl.DataFrame, Outcome]:
     """Its row of labels, if it has one. A record's number means something only in `made_on`."""
     allowed = labels_for(model.classes)
@@ -46,7 +47,8 @@ def label_review(
     found = measurable(label_rows([wanted], reviews, allowed).drop_nulls("record"), model)
     if found.is_empty():
         return NO_LABELS, Outcome(wanted, problem=NO_REVIEW)
-    return found, Outcome(wanted, int((reviews["text"] == found["text"][0]).sum()))
+    copies = sum(int((part["text"] == found["text"][0]).sum()) for part in reviews.select("text"))
+    return found, Outcome(wanted, copies)
 
 
 def _with_text(wanted: Correction, evidence: Evidence, allowed: Collection[str]) -> Correction:
@@ -56,8 +58,8 @@ def _with_text(wanted: Correction, evidence: Evidence, allowed: Collection[str])
         cleaned = replace(wanted, quote=next(iter(clean_texts(pl.Series([wanted.quote])))))
         found = label_rows([wanted, cleaned], evidence.reviews, allowed)["record"].drop_nulls()
         record = next(iter(found), None)
-    review = evidence.reviews.select("record", "text").drop_nulls()
-    review = review.filter(pl.col("record").eq_missing(record))
+    rows = [record - 1] if record and record <= evidence.reviews.height else []
+    review = evidence.reviews.select("record", "text").gather(rows).drop_nulls()
     if review.is_empty():
         return wanted
     reason = next(iter(evidence.to_check.filter(record=record)["reason"]), wanted.reason)
@@ -65,16 +67,19 @@ def _with_text(wanted: Correction, evidence: Evidence, allowed: Collection[str])
     return replace(wanted, record=record, quote=text, reason=reason)
 
 
-def with_labels(reviews: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
+def with_labels(reviews: Parts, labels: pl.DataFrame) -> Parts:
     """Set `given` and `held_out_label` for every copy of a labelled text. The last label holds."""
     if labels.is_empty():
         return reviews
     latest = labels.unique("text", keep="last").select("text", "label", "held_out")
-    new = reviews.select("text").join(latest, "text", how="left", maintain_order="left")
-    measured = pl.when(new["held_out"]).then(new["label"])
-    return reviews.with_columns(
-        given=pl.coalesce(new["label"], "given"),
-        held_out_label=pl.when(new["label"].is_null()).then("held_out_label").otherwise(measured),
+    label = pl.col("label")
+    measured = pl.when("held_out").then(label)
+    return reviews.beside(
+        part.join(latest, "text", how="left", maintain_order="left").select(
+            given=pl.coalesce(label, "given"),
+            held_out_label=pl.when(label.is_null()).then("held_out_label").otherwise(measured),
+        )
+        for part in reviews.select("text", "given", "held_out_label")
     )
 
 

@@ -4,7 +4,7 @@ import html
 import json
 import logging
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -25,7 +25,7 @@ from crosstone.jobs.outputs import STATE, names_in, plan_outputs
 from crosstone.jobs.state import write_state
 from crosstone.methods.fitted import Model, probability_column
 from crosstone.report import render_page, write_workbook
-from crosstone.reviews import join_columns, write_table
+from crosstone.reviews import csv_bytes, join_columns
 from crosstone.storage import Stored
 
 if TYPE_CHECKING:
@@ -45,6 +45,8 @@ class Origin:
 @dataclass(repr=False)
 class Analysis:
     """The result of `analyze`. Its tables are polars frames; `.to_pandas()` converts one.
+
+    A large file's `reviews` and `opinions` stay on disk until they are first asked for.
 
     Attributes
     ----------
@@ -157,16 +159,18 @@ class Analysis:
     @cached_property
     def reviews(self) -> pl.DataFrame:
         """reviews.csv: every input record with its own columns, and ours."""
+        return with_index(pl.concat(self._reviews(), rechunk=False), self._origin.index)
+
+    def _reviews(self) -> Iterator[pl.DataFrame]:
         probabilities = [probability_column(name) for name in self.evidence.classes]
         ours = ["sentiment", "confidence", *probabilities, "mixed", "aspects", "language", "note"]
         ours += [*["file"] * (len(self.evidence.readings) > 1), "themes"]
-        table = join_columns(self.evidence.records, self.evidence.reviews.select(ours))
-        return with_index(table, self._origin.index)
+        return map(join_columns, self.evidence.records, self.evidence.reviews.select(*ours))
 
-    @property
+    @cached_property
     def opinions(self) -> pl.DataFrame:
         """aspects.csv: one row for each opinion and aspect."""
-        return self.evidence.opinions.select(OPINION_COLUMNS.names())
+        return self.evidence.opinions.select(*OPINION_COLUMNS).collect()
 
     @property
     def aspects(self) -> pl.DataFrame:
@@ -260,9 +264,9 @@ class Analysis:
         """
         folder, inputs = self._chosen(folder), self._origin.inputs
         writers: dict[str, Callable[[Path], object]] = {
-            "reviews.csv": partial(write_table, self.reviews),
-            "aspects.csv": partial(write_table, self.opinions),
-            "to-check.csv": partial(write_table, self.to_check),
+            "reviews.csv": partial(_write_csv, self._reviews()),
+            "aspects.csv": partial(_write_csv, self.evidence.opinions.select(*OPINION_COLUMNS)),
+            "to-check.csv": partial(_write_csv, [self.to_check]),
             "reviews.xlsx": self._write_workbook,
             "report.html": lambda path: path.write_text(self.page, encoding="utf-8"),
             **({"aspects.toml": self.aspect_model.write_file} if self.aspect_model else {}),
@@ -300,3 +304,9 @@ class Analysis:
         page = html.escape(self.page)
         style = "width:100%;height:720px;border:0"
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+
+def _write_csv(parts: Iterable[pl.DataFrame], path: Path) -> None:
+    with path.open("wb") as file:
+        for part in parts:
+            file.write(csv_bytes(part, header=not file.tell()))

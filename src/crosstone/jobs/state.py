@@ -12,14 +12,15 @@ import polars as pl
 
 from crosstone.errors import CrosstoneError
 from crosstone.files.receipts import checksum, receipts
+from crosstone.files.spool import Spool, parquet_bytes
 from crosstone.insights.aspects import AspectModel
 from crosstone.insights.audit import Audit
 from crosstone.insights.corrections import Correction
 from crosstone.jobs.baseline import Baseline
 from crosstone.jobs.outputs import JOB, STATE
 from crosstone.model.loading import load
+from crosstone.parts import Parts
 from crosstone.reviews import Reading
-from crosstone.reviews.cells import without_nesting
 
 FORMAT_VERSION = 1
 _MANIFEST = "state.json"
@@ -31,13 +32,12 @@ def write_state(baseline: Baseline, inputs: Sequence[str], folder: Path) -> None
     folder.mkdir()
     baseline.model.save(folder / "model")
     for name in _TABLES:
-        table = getattr(baseline, name)
-        objects = without_nesting(table.select(pl.selectors.object()))
-        with (folder / f"{name}.arrow").open("wb") as file:
-            table.with_columns(objects).write_ipc(file, compression="zstd")
+        for number, part in enumerate(getattr(baseline, name)):
+            _part_file(folder, name, number).write_bytes(parquet_bytes(part))
     aspects = baseline.aspect_model.aspects if baseline.aspect_model else ()
     manifest = {
         "format_version": FORMAT_VERSION,
+        "parts": {name: len(getattr(baseline, name).bounds()) for name in _TABLES},
         "readings": list(map(asdict, baseline.readings)),
         "signs": asdict(baseline.signs),
         "seed": int(baseline.seed),
@@ -76,8 +76,8 @@ def _baseline(state: Path, manifest: dict[str, Any]) -> Baseline:
         aspects = AspectModel.from_stored(model.attachments["aspects"])
         pairs = zip(aspects.aspects, manifest["examples"], strict=True)
         aspects = replace(aspects, aspects=[replace(a, examples=tuple(e)) for a, e in pairs])
-    # From bytes, since a mapped file could not be replaced on Windows.
-    records, reviews, opinions = (pl.read_ipc((state / f"{n}.arrow").read_bytes()) for n in _TABLES)
+    spool = Spool()
+    records, reviews, opinions = (_table(state, n, manifest["parts"][n], spool) for n in _TABLES)
     inherited, learned = (
         list(map(Correction.from_dict, manifest[n])) for n in ("inherited", "learned")
     )
@@ -94,6 +94,16 @@ def _baseline(state: Path, manifest: dict[str, Any]) -> Baseline:
         inherited,
         learned,
     )
+
+
+def _part_file(state: Path, table: str, number: int) -> Path:
+    return state / f"{table}-{number:05}.parquet"
+
+
+def _table(state: Path, name: str, parts: int, spool: Spool) -> Parts:
+    """A copy, since the folder may be replaced or deleted while its analysis is open."""
+    files = (_part_file(state, name, number) for number in range(parts))
+    return Parts.of((pl.read_parquet(file.read_bytes()) for file in files), spool)
 
 
 def _reading(entry: dict[str, Any]) -> Reading:

@@ -8,6 +8,7 @@ import polars as pl
 from crosstone.arrays import Floats
 from crosstone.errors import CrosstoneError
 from crosstone.jobs.inputs import TargetFiles
+from crosstone.parts import Parts
 from crosstone.reviews import Reading
 from crosstone.reviews.cells import as_values
 from crosstone.reviews.ratings import Ratings, parse_ratings
@@ -76,17 +77,21 @@ def verify_ratings(target: TargetFiles, positive: Floats) -> TargetFiles:
     CrosstoneError
         If the rating doesn't follow the texts and several other columns follow them equally.
     """
-    fields = target.fields
+    if all(reading.rating is None for reading in target.readings):
+        return target
     # An answer to "What should we improve?" sounds unhappy whatever the rating.
     asks_one_side = pl.col("answers").is_not_null() & pl.col("body").is_null()
-    is_evidence = pl.col("text").is_first_distinct().over("file") & ~asks_one_side
-    positive = np.where(fields.select(is_evidence).to_series().to_numpy(), positive, np.nan)
+    texts = target.fields.select("file", "text", "answers", "body")
+    keys = texts.compute(pl.col("file", "text").hash(), asks_one_side)
+    is_evidence = pl.col("text").is_first_distinct().over("file") & ~pl.col("answers")
+    positive = np.where(keys.select(is_evidence).to_series().to_numpy(), positive, np.nan)
+    fields = target.fields.select("rating", "stars").collect()
     readings, parts, start = [], [], 0
     for reading in target.readings:
         rows = slice(start, start := start + reading.records)
         part = fields[rows]
         if reading.rating is not None:
-            check = _Check(reading, target.records[rows], positive[rows])
+            check = _Check(reading, target.records.rows(rows.start, rows.stop), positive[rows])
             is_users = target.overrides.rating is not None or target.overrides.scale is not None
             reading, part = check.remark(part) if is_users else check.correct(part)
         readings.append(reading)
@@ -94,7 +99,8 @@ def verify_ratings(target: TargetFiles, positive: Floats) -> TargetFiles:
     if readings == target.readings:
         return target
     checked = pl.concat(parts)
-    return replace(target, readings=readings, fields=fields if checked.equals(fields) else checked)
+    verified = target.fields if checked.equals(fields) else target.fields.beside(checked)
+    return replace(target, readings=readings, fields=verified)
 
 
 @dataclass(frozen=True)
@@ -102,7 +108,7 @@ class _Check:
     """One file's reading and records, and the tone of each record."""
 
     reading: Reading
-    records: pl.DataFrame
+    records: Parts
     positive: Floats
 
     def remark(self, fields: pl.DataFrame) -> tuple[Reading, pl.DataFrame]:

@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from crosstone.insights.findings import Evidence
-from crosstone.insights.findings.coverage import unthemed
 from crosstone.report.privacy import mask_columns
 from crosstone.report.story import Story
 
@@ -19,6 +18,7 @@ MOST_BYTES = 13_000_000
 _LONGEST_TEXT = 8_000
 _LONGEST_TITLE = 400
 _SUBJECT = ["kind", "aspect", "theme", "question", "unthemed"]
+_SHOWN = ("record", "file", "rating", "title", "body", "liked", "disliked", "answers")
 _PLAIN_BYTES = 3_000_000
 # What a phone's browser can unpack and search without stalling.
 _UNPACKED_BYTES = 80_000_000
@@ -41,20 +41,20 @@ class Listing:
 
 def shown_reviews(records: pl.Series, evidence: Evidence) -> pl.DataFrame:
     """These records in this order, masked, with `title` and `text` in the reviewer's own words."""
-    table = evidence.reviews[records - 1].with_columns(pl.col("record").cast(pl.Int64))
+    table = evidence.reviews.drop("text", "answers").gather(records - 1)
     parts = ["body", "Liked: " + pl.col("liked"), "Disliked: " + pl.col("disliked")]
     words = pl.concat_str(parts, separator="\n", ignore_nulls=True)
     table = table.with_columns(text=words, top=_best_rating(evidence))
-    return mask_columns(table, evidence, "title", "text")
+    return mask_columns(table.drop("body", "liked", "disliked"), evidence, "title", "text")
 
 
 def list_reviews(story: Story) -> Listing:
     """As many reviews as fit. They are taken in a shuffled order, so that any part is fair."""
-    subjects, opinions = _subjects(story)
+    subjects = _subjects(story)
     deflater = zlib.compressobj(level=4)
     plain, packed = bytearray(), bytearray()
     size = unpacked = 0
-    for lines in _batches(story, opinions):
+    for lines in _batches(story, subjects):
         # A copy goes ahead, so that a batch which doesn't fit leaves the stream as it was.
         ahead = deflater.copy()
         piece = ahead.compress(lines) + ahead.flush(zlib.Z_SYNC_FLUSH)
@@ -70,31 +70,30 @@ def list_reviews(story: Story) -> Listing:
     return Listing(data, True, size, subjects.to_dicts())
 
 
-def _subjects(story: Story) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """What the opinions can be about, and the opinions, each with its `subject`'s position."""
-    tally = story.findings.tally
-    left = pl.col("opinion").is_in(unthemed(tally)["opinion"].implode())
-    opinions = tally.opinions.with_columns(unthemed=left)
-    subjects = opinions.select(_SUBJECT).unique(maintain_order=True)
-    placed = opinions.join(
-        subjects.with_row_index("subject"), _SUBJECT, nulls_equal=True, maintain_order="left"
-    )
-    return subjects, placed.select("record", "subject", "quote")
+def _subjects(story: Story) -> pl.DataFrame:
+    """What the opinions can be about."""
+    about = story.findings.tally.opinions.select(*_SUBJECT)
+    return about.reduce(lambda part: part.unique(maintain_order=True)).unique(maintain_order=True)
 
 
-def _batches(story: Story, opinions: pl.DataFrame) -> Iterator[bytes]:
+def _batches(story: Story, subjects: pl.DataFrame) -> Iterator[bytes]:
     reviews = story.findings.tally.reviews
     order = np.random.default_rng(0).permutation(reviews.height)[:MOST_LISTED]
     for part in reviews[order].iter_slices(_PREPARED):
-        for batch in _entries(part, opinions, story).iter_slices(_BATCH):
+        for batch in _entries(part, subjects, story).iter_slices(_BATCH):
             # No "<" is left to end the script element or to open a comment in it.
             yield batch.write_ndjson().replace("<", "\\u003c").encode()
 
 
-def _entries(reviews: pl.DataFrame, opinions: pl.DataFrame, story: Story) -> pl.DataFrame:
+def _entries(reviews: pl.DataFrame, subjects: pl.DataFrame, story: Story) -> pl.DataFrame:
     """Keys are single letters, which list.js spells out."""
     evidence, records = story.evidence, reviews["record"]
-    opinions = opinions.filter(pl.col("record").is_in(records.implode()))
+    chosen = evidence.reviews.select(*_SHOWN).gather(records - 1)
+    opinions = (
+        story.findings.tally.opinions_in(records)
+        .join(subjects.with_row_index("subject"), _SUBJECT, nulls_equal=True, maintain_order="left")
+        .select("record", "subject", "quote")
+    )
     said = (
         mask_columns(opinions.unique(maintain_order=True), evidence, "quote")
         .group_by("record")
@@ -103,13 +102,13 @@ def _entries(reviews: pl.DataFrame, opinions: pl.DataFrame, story: Story) -> pl.
     text = pl.col("text")
     cut = pl.when(text.str.len_chars() > _LONGEST_TEXT).then(pl.lit(" [… cut here]"))
     parts = (
-        mask_columns(_parts(records, evidence), evidence, "text")
+        mask_columns(_parts(chosen), evidence, "text")
         .with_columns(text.str.head(_LONGEST_TEXT) + cut.fill_null(""))
         .group_by("record")
         .agg(t=pl.concat_list("label", "text"))
     )
-    given = evidence.reviews.select("record", "title", "rating", top=_best_rating(evidence))
-    given = mask_columns(given[records - 1], evidence, "title").drop("record")
+    given = chosen.select("record", "title", "rating", top=_best_rating(evidence))
+    given = mask_columns(given, evidence, "title").drop("record")
     disagreeing = story.findings.disagreements["record"].implode()
     return (
         reviews.drop("rating")
@@ -133,9 +132,8 @@ def _entries(reviews: pl.DataFrame, opinions: pl.DataFrame, story: Story) -> pl.
     )
 
 
-def _parts(records: pl.Series, evidence: Evidence) -> pl.DataFrame:
+def _parts(chosen: pl.DataFrame) -> pl.DataFrame:
     """Each review's texts in order, with a `label` where they answer a question."""
-    chosen = evidence.reviews[records - 1].with_columns(records)
     answers = chosen.select("record", "answers").explode("answers").unnest("answers")
     asked = answers.drop_nulls("text").select("record", label="question", text="text")
     others = chosen.join(asked, "record", "anti")

@@ -85,10 +85,10 @@ def harmless_columns(evidence: Evidence, rows: int) -> pl.DataFrame:
         )
     }
     kept = []
-    for column in evidence.records.head(rows).select(~pl.selectors.nested()):
-        if column.name in taken or _PERSONAL_HEADER.search(column.name):
+    for name, dtype in evidence.records.schema.items():
+        if name in taken or dtype.is_nested() or _PERSONAL_HEADER.search(name):
             continue
-        cells = as_text(without_nesting(column.to_frame()).to_series())
+        cells = as_text(without_nesting(evidence.records.select(name).head(rows)).to_series())
         values = cells.drop_nulls().unique()
         if (
             0 < len(values) <= min(_MOST_CATEGORIES, cells.count() // _ROWS_PER_CATEGORY)
@@ -108,13 +108,11 @@ def _names(evidence: Evidence, records: pl.Series) -> list[tuple[str, ...]]:
         for header in reading.identifying
         if header == reading.author or _may_name(vocab.words_of(header))
     }
-    cells = evidence.records.select(
-        pl.selectors.by_name(sorted(headers), require_all=False) & pl.selectors.string()
-    )
-    if not cells.width:
+    texts = sorted(name for name in headers if evidence.records.schema.get(name) == pl.String)
+    if not texts:
         return [()] * len(records)
-    rows = records.cast(pl.Int64) - 1
-    columns = [without_stand_ins(as_values(column.gather(rows))) for column in cells]
+    cells = evidence.records.select(*texts).gather(records - 1)
+    columns = [without_stand_ins(as_values(column)) for column in cells]
     cell = pl.all().str.replace(r"(.)@.*", "$1")  # an address often spells its owner's name
     names = pl.DataFrame(columns).select(pl.when(cell.str.contains(_NAME_CELL)).then(cell))
     return [tuple(filter(None, row)) for row in names.iter_rows()]

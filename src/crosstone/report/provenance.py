@@ -41,8 +41,10 @@ def left_out(evidence: Evidence, findings: Findings) -> list[str]:
             f"{count(findings.repeats, 'row')} repeated an earlier review. "
             "Each repeated review is counted once."
         )
-    unscored = evidence.reviews.select("sentiment", "note").filter(
-        ~findings.repeated & pl.col("sentiment").is_null()
+    unscored = (
+        evidence.reviews.select("sentiment", "note")
+        .collect()
+        .filter(~findings.repeated & pl.col("sentiment").is_null())
     )
     reasons = unscored["note"].cast(pl.String).fill_null("no text").value_counts()
     ranked = reasons.sort("count", "note", descending=[True, False])

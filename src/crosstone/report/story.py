@@ -82,8 +82,9 @@ class Story:
     @cached_property
     def answers(self) -> dict[str, int]:
         """How many of the counted responses answer each question."""
-        given = self.evidence.reviews["answers"].gather(self.findings.tally.reviews["record"] - 1)
-        asked = given.list.eval(pl.element().struct.field("question")).list.unique().explode()
+        questions = pl.col("answers").list.eval(pl.element().struct.field("question")).list.unique()
+        given = self.evidence.reviews.select("answers").compute(questions).to_series()
+        asked = given.gather(self.findings.tally.reviews["record"] - 1).explode()
         return dict(asked.drop_nulls().value_counts().rows())
 
     @cached_property

@@ -42,7 +42,7 @@ def trust(evidence: Evidence, findings: Findings) -> Trust:
         checks.append("This is the model's own estimate, and may be too hopeful.")
     if findings.counted < FEW_REVIEWS:
         cautions.append(f"With only {count(findings.counted, 'review')}, every share is rough.")
-    if foreign := _foreign_share(evidence.reviews):
+    if foreign := _foreign_share(evidence.reviews.select("language", "sentiment").collect()):
         cautions.append(f"{percent(foreign)} of reviews are not in English: expect more mistakes.")
     if accuracy is None:
         return Trust(None, _NO_OPINIONS, checks, cautions)

@@ -20,6 +20,7 @@ from crosstone.reviews import join_columns
 
 # Excel allows ten times as many, but then takes minutes to write and to open.
 MOST_ROWS = 100_000
+_MASKED_AT_ONCE = 10_000
 _MOST_EXTRA_COLUMNS = 12
 _SUMMARY_WIDTHS = (36, 110)
 _LEADING = 8
@@ -105,7 +106,9 @@ def _groups(findings: Findings) -> pl.DataFrame:
 
 
 def _reviews(evidence: Evidence, findings: Findings) -> pl.DataFrame:
-    reviews = shown_reviews(evidence.reviews["record"].head(MOST_ROWS), evidence)
+    # Masking makes several copies of each text.
+    batches = evidence.reviews.select("record").head(MOST_ROWS).iter_slices(_MASKED_AT_ONCE)
+    reviews = pl.concat(shown_reviews(batch["record"], evidence) for batch in batches)
     disagrees = pl.col("record").is_in(findings.disagreements["record"].implode())
     table = reviews.select(
         "record",
@@ -134,19 +137,14 @@ def _reviews(evidence: Evidence, findings: Findings) -> pl.DataFrame:
 
 def _opinions(evidence: Evidence, findings: Findings) -> pl.DataFrame:
     """Opinions beside their review's date and group, so that a pivot table needs no look-up."""
-    opinions = _counted_opinions(evidence, findings).head(MOST_ROWS)
-    context = evidence.reviews.select("date", *_group_columns(evidence))
-    table = mask_columns(opinions, evidence, "quote", "target").hstack(
-        context[opinions["record"].cast(pl.Int64) - 1]
-    )
+    counted = findings.tally.opinions.select("opinion").head(MOST_ROWS).to_series()
+    opinions = evidence.opinions.drop("vague", "typicality").gather(counted)
+    reviews = evidence.reviews.select("date", "file", "group", "place")
+    context = reviews.gather(opinions["record"] - 1).select("date", *_group_columns(evidence))
+    table = mask_columns(opinions, evidence, "quote", "target").hstack(context)
     return _without_empty(
         table.select("record", *context.columns, pl.exclude("record", *context.columns))
     )
-
-
-def _counted_opinions(evidence: Evidence, findings: Findings) -> pl.DataFrame:
-    copies = findings.repeated.gather(evidence.opinions["record"].cast(pl.Int64) - 1)
-    return evidence.opinions.filter(~copies).drop("vague", "typicality")
 
 
 def _group_columns(evidence: Evidence) -> list[pl.Expr]:
@@ -270,7 +268,7 @@ def _labelled(label: str, lines: Sequence[object]) -> list[tuple[str, str]]:
 def _cuts(evidence: Evidence, findings: Findings) -> list[str]:
     wholes = [
         ("Reviews", evidence.reviews.height, "reviews.csv"),
-        ("Opinions", _counted_opinions(evidence, findings).height, "aspects.csv"),
+        ("Opinions", findings.tally.opinions.height, "aspects.csv"),
     ]
     return [
         f"The {sheet} sheet holds the first {MOST_ROWS:,} of {rows:,} rows; {file} has them all."

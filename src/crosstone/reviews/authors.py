@@ -3,7 +3,6 @@
 import polars as pl
 
 from crosstone.reviews.cells import as_values
-from crosstone.reviews.reading import Reviews
 
 _STAND_IN = (
     r"(?i)^(?:an? |un )?(?:(?:amazon|kindle|google|flipkart|tripadvisor|etsy|verified|local) )?"
@@ -13,12 +12,9 @@ _STAND_IN = (
 )
 
 
-def author_keys(reviews: Reviews) -> pl.Series:
+def author_keys(cells: pl.Series) -> pl.Series:
     """Who wrote each record. Null where unknown, or a stand-in such as "Amazon Customer"."""
-    if reviews.reading.author is None:
-        return pl.repeat(None, reviews.records.height, dtype=pl.String, eager=True).alias("author")
-    names = as_values(reviews.records[reviews.reading.author]).alias("author")
-    return without_stand_ins(names)
+    return without_stand_ins(as_values(cells))
 
 
 def without_stand_ins(names: pl.Series) -> pl.Series:

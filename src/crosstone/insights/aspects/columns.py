@@ -1,8 +1,11 @@
 """What a review's opinions add up to."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from crosstone.insights.opinions import COMPLAINT, PRAISE
+from crosstone.parts import Parts
 
 
 def review_columns(opinions: pl.DataFrame, count: int) -> pl.DataFrame:
@@ -40,3 +43,13 @@ def review_columns(opinions: pl.DataFrame, count: int) -> pl.DataFrame:
         listed = distinct.group_by(record.cast(pl.Int64)).agg(pl.all().str.join("; "))
         columns = columns.join(listed, on="record", how="left", maintain_order="left")
     return columns.drop("record")
+
+
+def review_columns_in_parts(opinions: Parts, count: int) -> Iterator[pl.DataFrame]:
+    """The same rows in several frames. No review may have opinions in two parts."""
+    done, needed = 0, opinions.select("record", "aspect", "sentiment", "kind", "theme")
+    for part in filter(len, needed):
+        last = part["record"][-1]
+        yield review_columns(part.with_columns(pl.col("record") - done), last - done)
+        done = last
+    yield review_columns(needed.head(0), count - done)

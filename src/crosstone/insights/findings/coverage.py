@@ -1,12 +1,12 @@
 """How much of what people complain about fits no theme."""
 
+from collections import Counter, defaultdict
+
 import polars as pl
 
-from crosstone.insights.findings.measures import Row
-from crosstone.insights.findings.tally import Tally
+from crosstone.insights.findings.tally import UNTHEMED, Tally
 
 _UNITS = ("complaints", "complaining", "negative")
-_UNTHEMED = (pl.col("kind") == "complaint") & ~pl.col("themed") & ~pl.col("vague")
 _SCHEMA = pl.Schema(
     {
         "question": pl.String(),
@@ -18,22 +18,20 @@ _SCHEMA = pl.Schema(
 
 def coverage(tally: Tally) -> pl.DataFrame:
     """A row for all the reviews, whose question is null, and then one for each question."""
-    negative = tally.reviews.select("row").filter(tally.reviews["sentiment"] == "negative")
-    rows = [_counts(tally.clauses, negative)]
-    for question in tally.opinions["question"].drop_nulls().unique(maintain_order=True):
-        answers = tally.clauses.filter(pl.col("question") == question)
-        rows.append(
-            {"question": question, **_counts(answers, negative.join(answers, "row", "semi"))}
-        )
-    return pl.DataFrame(rows, _SCHEMA)
+    is_negative = tally.reviews["sentiment"] == "negative"
+    totals: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
+    for part in tally.clauses:
+        clauses = part.with_columns(negative=is_negative.gather(part["row"]))
+        totals[None].update(_counts(clauses))
+        for answers in clauses.drop_nulls("question").partition_by("question"):
+            totals[answers["question"][0]].update(_counts(answers))
+    # A negative review with no opinion at all fits no theme either.
+    silent = int(is_negative.sum()) - totals[None]["negative"]
+    totals[None].update(negative=silent, negative_unthemed=silent)
+    return pl.DataFrame([{"question": key, **counts} for key, counts in totals.items()], _SCHEMA)
 
 
-def unthemed(tally: Tally) -> pl.DataFrame:
-    """The complaints that say something and yet fit no theme, as opinions."""
-    return tally.opinions[tally.clauses.filter(_UNTHEMED)["first"].sort()]
-
-
-def _counts(clauses: pl.DataFrame, negative: pl.DataFrame) -> Row:
+def _counts(clauses: pl.DataFrame) -> dict[str, int]:
     """A review fits a theme if any of its clauses does, and is vague if all of them are."""
     themed, vague = pl.col("themed"), pl.col("vague")
     complaints = clauses.filter(kind="complaint")
@@ -42,10 +40,11 @@ def _counts(clauses: pl.DataFrame, negative: pl.DataFrame) -> Row:
     complaining, aggrieved = (
         part.group_by("row").agg(themed.any(), vague.all()) for part in (complaints, grievances)
     )
+    negative = clauses.filter("negative").select(pl.col("row").unique())
     tables = complaints, complaining, negative.join(aggrieved, "row", "left").fill_null(False)
     counts = {}
     for unit, table in zip(_UNITS, tables, strict=True):
         left = table.filter(~themed)
         counts[unit] = table.height
         counts |= {f"{unit}_unthemed": left.height, f"{unit}_vague": int(left["vague"].sum())}
-    return counts | {"reviews_with_unthemed": clauses.filter(_UNTHEMED)["row"].n_unique()}
+    return counts | {"reviews_with_unthemed": clauses.filter(UNTHEMED)["row"].n_unique()}

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from crosstone.parts import Parts
 from crosstone.reviews.reading import Reading
 
 
@@ -23,7 +24,8 @@ class Evidence:
         records: The input's own columns, row for row.
         opinions: record, aspect, sentiment, confidence, quote, target, kind, theme, question,
             vague (a bare verdict) and typicality (closeness to its theme's centre). `kind` alone
-            decides what is counted. A theme is known by its question, kind and name.
+            decides what is counted. A theme is known by its question, kind and name. The rows
+            are in the order of their records, and no review's are split between two parts.
         discovered: The aspects that the user did not name.
         to_check: record, text, predicted, confidence, reason and an empty label.
         trust: shares, share_intervals, expected_accuracy, stars and stages.
@@ -33,9 +35,9 @@ class Evidence:
     """
 
     readings: Sequence[Reading]
-    reviews: pl.DataFrame
-    records: pl.DataFrame
-    opinions: pl.DataFrame
+    reviews: Parts
+    records: Parts
+    opinions: Parts
     discovered: Sequence[str]
     to_check: pl.DataFrame
     trust: Mapping[str, Any]

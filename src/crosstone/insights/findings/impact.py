@@ -60,9 +60,9 @@ class _Terms:
             if theme.subject.kind == kind
         }
         columns = [(index, column) for column, index in enumerate(themes, len(self._rows))]
-        clauses = self._tally.clauses
-        others = clauses.filter(pl.col("kind") == kind, ~pl.col("themed"), ~pl.col("vague"))
-        self._add_family([*themes.values(), others["row"].unique().to_numpy()])
+        is_other = (pl.col("kind") == kind) & ~pl.col("themed") & ~pl.col("vague")
+        others = self._tally.clauses.reduce(lambda part: part.filter(is_other)[["row"]].unique())
+        self._add_family([*themes.values(), others["row"].to_numpy()])
         return columns
 
     def design(self) -> csc_array:

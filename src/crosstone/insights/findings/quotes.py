@@ -3,12 +3,11 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import polars as pl
 
-from crosstone.insights.findings.coverage import unthemed
 from crosstone.insights.findings.measures import THEME
 from crosstone.insights.findings.tally import Tally
 
@@ -22,30 +21,36 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 def aspect_quotes(tally: Tally) -> pl.DataFrame:
     """Complaints and praise for each aspect, as the sentiments negative and positive."""
     chosen = pl.col("aspect").is_not_null() & pl.col("kind").is_in(["complaint", "praise"])
-    return _choose(tally, tally.opinions.filter(chosen), ("aspect", "sentiment"))
+    return _choose(tally, (part.filter(chosen) for part in tally.opinions), ("aspect", "sentiment"))
 
 
 def theme_quotes(tally: Tally) -> pl.DataFrame:
     """Quotes for each theme, from near its centre."""
-    themed = tally.opinions.filter(pl.col("theme").is_not_null(), pl.col("kind") != "mention")
+    is_themed = pl.col("theme").is_not_null() & (pl.col("kind") != "mention")
     central = pl.col("confidence") * pl.col("typicality").fill_null(1).clip(0.05)
-    return _choose(tally, themed.with_columns(central), THEME)
+    themed = (part.filter(is_themed).with_columns(central) for part in tally.opinions)
+    return _choose(tally, themed, THEME)
 
 
 def unthemed_quotes(tally: Tally) -> pl.DataFrame:
     """For each question, complaints that fit no theme and are no bare verdicts."""
-    return _choose(tally, unthemed(tally), ("question",), quotes=_UNTHEMED_QUOTES)
+    left = (part.filter("unthemed") for part in tally.opinions)
+    return _choose(tally, left, ("question",), quotes=_UNTHEMED_QUOTES)
 
 
 def _choose(
-    tally: Tally, opinions: pl.DataFrame, by: Sequence[str], quotes: int = _QUOTES
+    tally: Tally, parts: Iterable[pl.DataFrame], by: Sequence[str], quotes: int = _QUOTES
 ) -> pl.DataFrame:
     """For each value of `by`: quotes that are sure, typical, readable and unlike."""
     confidence = pl.col("confidence")
     surest = confidence.rank("ordinal", descending=True).over(by) <= _CANDIDATES
+    pool = tally.opinions.head(0)
+    for part in parts:
+        weighed = part.with_columns(confidence * pl.when("vague").then(0.3).otherwise(1))
+        pool = pl.concat([pool, weighed]).filter(surest)
+    said = tally.opinions_in(pool["record"])
     pool = (
-        opinions.with_columns(confidence * pl.when("vague").then(0.3).otherwise(1))
-        .filter(surest)
+        pool.join(said.select("opinion", "quote"), "opinion")
         .drop_nulls("quote")
         .sort(*by, "opinion")
     )
@@ -53,7 +58,7 @@ def _choose(
     against = (
         pl.col("overall").replace_strict(_OPPOSITE, default=None).eq_missing(pl.col("sentiment"))
     )
-    weak = pl.lit(_about_more(pool, tally.opinions)) | against
+    weak = pl.lit(_about_more(pool, said)) | against
     pool = pool.with_columns(confidence * pl.when(weak).then(0.7).otherwise(1))
     words = {quote: _words(quote) for quote in pool["quote"]}
     everywhere = Counter(word for quote in pool["quote"] for word in words[quote])

@@ -15,17 +15,25 @@ _POLES = ["positive", "negative"]
 def rank_aspects(tally: Tally, evidence: Evidence) -> pl.DataFrame:
     """Count reviews, not opinions, so that one long rant is one complaint."""
     kind, complaints = pl.col("kind"), pl.col("complaints")
+    rating, rated = pl.col("rating"), pl.col("rated")
+
+    def counts(opinions: pl.DataFrame) -> pl.DataFrame:
+        return (
+            opinions.drop_nulls("aspect")
+            .group_by("aspect", "row", maintain_order=True)
+            .agg(complaints=(kind == "complaint").any(), praise=(kind == "praise").any())
+            .with_columns(pl.when(complaints).then(pl.lit(tally.reviews["rating"]).gather("row")))
+            .group_by("aspect")
+            .agg(pl.sum("complaints", "praise", "rating"), mentions=pl.len(), rated=rating.count())
+        )
+
     table = (
         tally.opinions.select("aspect", "row", "kind")
-        .drop_nulls("aspect")
-        .group_by("aspect", "row")
-        .agg(complaints=(kind == "complaint").any(), praise=(kind == "praise").any())
-        .join(tally.reviews.select("row", "rating"), on="row")
+        .reduce(counts)
         .group_by("aspect")
         .agg(
-            pl.col("complaints", "praise").sum().cast(pl.Int64),
-            mentions=pl.len().cast(pl.Int64),
-            rating=pl.col("rating").filter(complaints).mean(),
+            pl.col("complaints", "praise", "mentions").sum().cast(pl.Int64),
+            rating=pl.when(rated.sum() > 0).then(rating.sum() / rated.sum()),
         )
         .sort("complaints", "mentions", "aspect", descending=[True, True, False])
     )

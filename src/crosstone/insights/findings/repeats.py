@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from crosstone.arrays import Bools, Ints
+from crosstone.parts import Parts
 
 # Two people seldom write the same 50 bytes.
 _DISTINCTIVE_BYTES = 50
@@ -11,7 +12,7 @@ _DISTINCTIVE_BYTES = 50
 _TEXTS_OF_ONE_PERSON = 20
 
 
-def repeated(reviews: pl.DataFrame) -> pl.Series:
+def repeated(reviews: Parts) -> pl.Series:
     """Mark the later copies of each review that the export repeats.
 
     Copies agree in text, rating, date and author. The product and the title may differ, because
@@ -30,10 +31,11 @@ def repeated(reviews: pl.DataFrame) -> pl.Series:
         wording.n_unique().over("author") <= _TEXTS_OF_ONE_PERSON
     )
     rows = (
-        reviews.select(
+        reviews.select("rating", "date", "author", "text", "body", "liked", "disliked")
+        .compute(
             "rating",
             "date",
-            "author",
+            author=pl.when(pl.col("author").is_not_null()).then(pl.col("author").hash()),
             wording=pl.when(below_title)
             .then(pl.struct(parts.hash()).hash())
             .otherwise(text.hash()),
