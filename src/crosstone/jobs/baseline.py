@@ -1,13 +1,11 @@
 """What the models made of the reviews, and the evidence that it gives under any corrections."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import polars as pl
 
-from crosstone.files.spool import Spool
 from crosstone.insights.aspects import AspectModel
 from crosstone.insights.aspects.columns import review_columns_in_parts
 from crosstone.insights.audit import Audit
@@ -138,9 +136,7 @@ class Baseline:
                 yield self._opinions(done := self.corrected([correction], done)).collect()
 
     def _opinions(self, done: Corrected) -> Parts:
-        if done.ledger:
-            return Parts.of([done.ledger.table()], Spool(room=math.inf))
-        return self.opinions.drop("vector")
+        return done.ledger.table() if done.ledger else self.opinions.drop("vector")
 
     @cached_property
     def _plain(self) -> Evidence:
@@ -160,7 +156,7 @@ class Baseline:
 
     @cached_property
     def _ledger(self) -> Ledger:
-        return Ledger.of(self.opinions.collect(), self.aspect_model, Kept.of(self.model).steps)
+        return Ledger.of(self.opinions, self.aspect_model, Kept.of(self.model).steps)
 
     def _mask(self, quotes: pl.DataFrame) -> list[str]:
         """Corrections travel further than the reviews that they quote."""

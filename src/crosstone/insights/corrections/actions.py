@@ -137,7 +137,7 @@ def _why_empty(after: Ledger, added: Correction) -> str:
 
 
 def _with_whole_quote(ledger: Ledger, wanted: Correction, mask: Mask) -> Correction:
-    found = ledger.opinions[opinions_meant(ledger, wanted, in_part=True)]
+    found = ledger.quoted(opinions_meant(ledger, wanted, in_part=True))
     if found.is_empty():
         return wanted
     if (count := found["plain"].n_unique()) > 1:
@@ -152,7 +152,8 @@ def _with_whole_quote(ledger: Ledger, wanted: Correction, mask: Mask) -> Correct
 
 
 def _masked(ledger: Ledger, example: str, mask: Mask) -> str:
-    found = ledger.opinions.filter(quote=example).head(1).select("record", "quote")
+    is_it = ledger.words.select("quote").compute(pl.col("quote") == example).to_series()
+    found = ledger.quoted(is_it.arg_true().head(1).to_numpy()).select("record", "quote")
     return mask(found)[0] if len(found) else example
 
 

@@ -9,7 +9,6 @@ from crosstone.arrays import Floats, Ints, unit_length
 from crosstone.errors import CrosstoneError
 from crosstone.insights.corrections.correction import Correction
 from crosstone.insights.corrections.ledger import Ledger, Theme
-from crosstone.insights.corrections.quotes import saying
 
 EXAMPLES = 5
 NO_QUOTE = "no opinion has these words, or words like them"
@@ -58,26 +57,27 @@ def themes_meant(
 
 def vectors_of(ledger: Ledger, quotes: Sequence[str]) -> Floats:
     """A quote that the file has is placed with the context of its review."""
-    found = [saying(ledger.opinions["plain"], quote).arg_true().head(1) for quote in quotes]
-    absent = [quote for quote, rows in zip(quotes, found, strict=True) if rows.is_empty()]
-    present = ledger.space.of_opinions(pl.concat(found).to_numpy())
+    found = [ledger.saying(quote)[:1] for quote in quotes]
+    absent = [quote for quote, rows in zip(quotes, found, strict=True) if not len(rows)]
+    present = ledger.space.of_opinions(np.concatenate(found))
     return np.vstack([present, ledger.space.of_texts(absent)])
 
 
 def typical_quotes(ledger: Ledger, theme: Theme) -> pl.DataFrame:
     """The `record` and `quote` of a few opinions from near the theme's centre."""
-    inside = ledger.opinions.filter(ledger.inside(theme)).sort(-pl.col("typicality"), "opinion")
+    inside = ledger.quoted(ledger.where(ledger.inside(theme))).sort(
+        -pl.col("typicality"), "opinion"
+    )
     distinct = inside.unique("plain", keep="first", maintain_order=True)
     return distinct.head(EXAMPLES).select("record", "quote")
 
 
 def opinions_meant(ledger: Ledger, wanted: Correction, in_part: bool = False) -> Ints:
     """Those with the correction's quote. Its record and theme narrow them only where they fit."""
-    opinions = ledger.opinions.filter(
-        ledger.under(wanted.question), pl.col("kind") == (wanted.kind or pl.col("kind"))
-    )
+    fitting = [ledger.under(wanted.question), pl.col("kind") == (wanted.kind or pl.col("kind"))]
     if in_part and wanted.record:
-        opinions = opinions.filter(record=wanted.record)
-    found = opinions.filter(saying(opinions["plain"], wanted.quote or "", in_part))
-    of_theme = found.filter(pl.col("theme").str.to_lowercase() == (wanted.theme or "").lower())
+        fitting.append(pl.col("record") == wanted.record)
+    found = ledger.opinions[ledger.saying(wanted.quote or "", *fitting, in_part=in_part)]
+    theme = pl.col("theme").cast(pl.String).str.to_lowercase()
+    of_theme = found.filter(theme == (wanted.theme or "").lower())
     return (of_theme if len(of_theme) else found)["opinion"].to_numpy()

@@ -10,6 +10,7 @@ from crosstone.insights.corrections import theme_actions
 from crosstone.insights.corrections.correction import ADD, Correction
 from crosstone.insights.corrections.ledger import Ledger, Step
 from crosstone.methods.fitted import Model
+from crosstone.parts import Parts
 from crosstone.storage import Stored
 
 _PART = "corrections"
@@ -56,10 +57,10 @@ class Kept:
         if not self.steps:
             return aspects.opinions(fields)
         adds = any(correction.action == ADD for correction in self.corrections)
-        ledger = Ledger.of(aspects.opinions(fields, with_vectors=adds), aspects, self.steps)
+        ledger = Ledger.of(Parts.of([aspects.opinions(fields, adds)]), aspects, self.steps)
         for correction in self.corrections:
             if correction.action == ADD:
                 ledger = theme_actions.add(ledger, correction, thorough=True)
             else:
                 ledger = theme_actions.rename_or_remove(ledger, correction, ())
-        return ledger.table()
+        return ledger.table().collect()

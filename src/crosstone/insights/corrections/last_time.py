@@ -6,12 +6,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from crosstone.arrays import Ints
 from crosstone.insights.corrections.ledger import Ledger, Theme
 
-_Records: TypeAlias = defaultdict[Theme, set[int]]
+_Records: TypeAlias = defaultdict[Theme, Ints]
 
 # A theme can be compared unless the corrections since then change more of its reviews than both.
 _SHARE, _REVIEWS = 0.1, 2
+_NONE = np.zeros(0, np.uint32)
 
 
 def renamed_counts(snapshot: Mapping[str, Any], then: Ledger, now: Ledger) -> dict[str, Any]:
@@ -42,9 +44,10 @@ def renamed_counts(snapshot: Mapping[str, Any], then: Ledger, now: Ledger) -> di
 
     uncompared = []
     for theme in dict.fromkeys([*parts, *after]):
-        expected = set[int]().union(*(before[part] for part in parts[theme]))
+        expected = np.unique(np.concatenate([_NONE, *(before[part] for part in parts[theme])]))
         rows = [counted[part] for part in parts[theme] if part in counted]
-        if not parts[theme] or len(expected ^ after[theme]) > max(_REVIEWS, _SHARE * len(expected)):
+        moved = len(np.setxor1d(expected, after[theme]))
+        if not parts[theme] or moved > max(_REVIEWS, _SHARE * len(expected)):
             uncompared.append([theme.question, theme.kind, theme.name])
         elif rows:
             # A review in two merged themes counts once. Today's overlap stands for last time's.
@@ -57,6 +60,7 @@ def renamed_counts(snapshot: Mapping[str, Any], then: Ledger, now: Ledger) -> di
 
 
 def _records(ledger: Ledger) -> _Records:
-    themed = ledger.opinions.drop_nulls("theme").select("theme", "kind", "question", "record")
-    groups = themed.group_by("theme", "kind", "question", maintain_order=True).agg("record")
-    return defaultdict(set, {Theme(*key): set(records) for *key, records in groups.iter_rows()})
+    themed = ledger.opinions.select("theme", "kind", "question", "record").drop_nulls("theme")
+    groups = themed.group_by("theme", "kind", "question", maintain_order=True)
+    found = {Theme(*key): np.unique(rows["record"]) for key, rows in groups}
+    return defaultdict(_NONE.copy, found)

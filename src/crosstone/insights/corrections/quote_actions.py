@@ -106,18 +106,17 @@ def tone(ledger: Ledger, wanted: Correction) -> Ledger:
 
 def _near_identical(ledger: Ledger, wanted: Correction) -> Ints:
     quoted = opinions_meant(ledger, wanted)
-    words = pl.concat([plain(pl.Series([wanted.quote])), ledger.opinions["plain"].gather(quoted)])
+    words = pl.concat([plain(pl.Series([wanted.quote])), ledger.quoted(quoted)["plain"]])
     gists = [each for each in gist(words).unique() if each]
     of_kind = pl.col("kind") == (wanted.kind or pl.col("kind"))
-    others = ledger.opinions.filter(
-        of_kind,
-        ledger.under(wanted.question),
-        ~pl.col("pinned"),
-        pl.col("plain").str.contains_any([max(each.split(), key=len) for each in gists]),
+    may_be = pl.col("plain").str.contains_any([max(each.split(), key=len) for each in gists])
+    if len(quoted):
         # Another target of the same clause may well be judged the other way.
-        ~pl.col("plain").is_in(words.implode()) | (len(quoted) == 0),
-    )
-    return np.union1d(quoted, others.filter(gist(others["plain"]).is_in(gists))["opinion"])
+        may_be &= ~pl.col("plain").is_in(words.implode())
+    parts = (part.select(pl.when(may_be).then("plain")) for part in ledger.words.select("plain"))
+    is_alike = pl.lit(pl.concat(gist(part["plain"]).is_in(gists) for part in parts))
+    others = ledger.where(is_alike, of_kind, ledger.under(wanted.question), ~pl.col("pinned"))
+    return np.union1d(quoted, others)
 
 
 def _of_kind(ledger: Ledger, opinions: Ints, kind: str) -> Ledger:

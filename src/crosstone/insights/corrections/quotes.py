@@ -23,11 +23,11 @@ def gist(plain_texts: pl.Series) -> pl.Series:
     return plain_texts.str.replace_all(_FILLER, "").str.replace_all(" +", " ").str.strip_chars()
 
 
-def saying(plain_quotes: pl.Series, words: str, in_part: bool = False) -> pl.Series:
-    """Which of the quotes are these words, or have them `in_part`."""
+def ways_of_saying(words: str, in_part: bool = False) -> list[pl.Expr]:
+    """Tests of a `plain` quote: that it is these words, or has them with gaps or `in_part`."""
     whole, *pieces = plain(pl.Series([words, *_GAP.split(words)]))
-    found: pl.Series = plain_quotes == whole
-    if found.any() or not any(pieces) or not (in_part or pieces[1:]):
-        return found
+    is_exact = pl.col("plain") == whole
+    if not any(pieces) or not (in_part or pieces[1:]):
+        return [is_exact]
     pattern = ".*".join(rf"\b{piece[:200]}" if piece else "" for piece in pieces[:20])
-    return plain_quotes.str.contains(pattern if in_part else f"^{pattern}")
+    return [is_exact, pl.col("plain").str.contains(pattern if in_part else f"^{pattern}")]

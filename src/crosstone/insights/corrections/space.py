@@ -11,6 +11,7 @@ from crosstone.encoders.topics import WIDTH, Topics
 from crosstone.insights.themes import Subject, Themes
 from crosstone.insights.themes.words import stems
 from crosstone.model.routing import ENGLISH_ROUTE
+from crosstone.parts import Parts
 from crosstone.reviews.language import detect_languages
 
 _CHUNK, _REMEMBERED = 10_000, 100_000
@@ -23,10 +24,10 @@ class Space:
     """The opinions' `vectors` where they were kept. Other quotes are encoded once needed."""
 
     def __init__(
-        self, quotes: pl.Series, vectors: Floats | None, themes: Themes, subject: Subject
+        self, quotes: Parts, vectors: Floats | None, themes: Themes, subject: Subject
     ) -> None:
         self._quotes, self._vectors, self._themes, self._subject = quotes, vectors, themes, subject
-        self._is_kept = np.zeros(len(quotes), bool)
+        self._is_kept = np.zeros(quotes.height, bool)
         if vectors is not None:
             self._is_kept[:] = vectors.any(axis=1)
         self._encoded: dict[str, Floats] = {}
@@ -48,7 +49,7 @@ class Space:
         vectors, is_kept = np.zeros((len(rows), WIDTH), np.float32), self._is_kept[rows]
         if self._vectors is not None:
             vectors[is_kept] = self._vectors[rows[is_kept]]
-        vectors[~is_kept] = self.of_texts(self._quotes.gather(rows[~is_kept]).to_list())
+        vectors[~is_kept] = self.of_texts(self._quotes.gather(rows[~is_kept])["quote"].to_list())
         return vectors
 
     def cosines(self, rows: Ints, points: Floats) -> Floats:
@@ -57,18 +58,19 @@ class Space:
         return np.concatenate([self.of_opinions(chunk) @ points for chunk in chunks])
 
     def worth_comparing(self, rows: Ints, cue: str) -> Ints:
-        """All of `rows`, or in a large file those that may be on the same thing as `cue`."""
+        """The rising `rows`, or in a large file those that may be on the same thing as `cue`."""
         is_kept = self._is_kept[rows]
-        quotes = self._quotes.gather(rows[~is_kept])
-        if len(quotes) <= _ALL_ENCODED:
+        if len(others := rows[~is_kept]) <= _ALL_ENCODED:
             return rows
-        quotes, words = quotes.str.to_lowercase(), list(dict.fromkeys(stems(cue)))[:_MOST_WORDS]
-        uses = [quotes.str.contains(_starting(word)).to_numpy() for word in words]
+        quote, words = pl.col("quote").str, list(dict.fromkeys(stems(cue)))[:_MOST_WORDS]
+        tests = [quote.contains(_starting(word)).alias(word) for word in words]
+        parts = self._quotes.gather_each(others)
+        uses = pl.concat(part.select(quote.to_lowercase()).select(tests) for part in parts)
         counts = [int(used.sum()) for used in uses]
-        most = max(_TELLING_SHARE * len(quotes), min(filter(None, counts), default=0))
+        most = max(_TELLING_SHARE * len(others), min(filter(None, counts), default=0))
         is_worth = is_kept.copy()
         for used, count in zip(uses, counts, strict=True):
-            is_worth[~is_kept] |= used & (count <= most)
+            is_worth[~is_kept] |= used.to_numpy() & (count <= most)
         return rows[is_worth]
 
 

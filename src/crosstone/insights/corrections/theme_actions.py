@@ -13,7 +13,6 @@ from crosstone.insights.aspects.discovery import OTHER
 from crosstone.insights.corrections.correction import ADD, MERGE, RENAME, Correction
 from crosstone.insights.corrections.finding import UnmatchedError, named, themes_meant, vectors_of
 from crosstone.insights.corrections.ledger import Ledger, Step, Theme
-from crosstone.insights.corrections.quotes import saying
 from crosstone.insights.opinions import COMPLAINT
 from crosstone.insights.themes.words import SEVERAL
 
@@ -92,10 +91,8 @@ def add(ledger: Ledger, wanted: Correction, thorough: bool = False) -> Ledger:
     cosines = ledger.space.cosines(rows, centre)
     rows, cosines = rows[cosines > _NEAR], cosines[cosines > _NEAR]
     joins = cosines > ledger.own_cosines(rows)
-    is_example = pl.any_horizontal(
-        False, *(saying(ledger.opinions["plain"], example) for example in wanted.examples)
-    )
-    given = ledger.where(is_candidate, is_example)
+    quoted = np.concatenate([rows[:0], *map(ledger.saying, wanted.examples)])
+    given = np.intersect1d(quoted, ledger.where(is_candidate))
     gathered = np.union1d(rows[joins], given)
     aspect = ledger.aspect_of(theme) if same_name else aspect or _usual_aspect(ledger, gathered)
 
@@ -156,5 +153,6 @@ def _centres(ledger: Ledger, theme: Theme, wanted: Correction, rows: Ints) -> tu
 
 
 def _usual_aspect(ledger: Ledger, opinions: Ints) -> str:
-    rows = ledger.rows.filter(pl.col("opinion").is_in(pl.Series(opinions).implode()))
+    is_gathered = pl.col("opinion").is_in(pl.Series(opinions).implode())
+    rows = ledger.rows.select("opinion", "aspect").filter(is_gathered)
     return str(rows["aspect"].drop_nulls().mode().min() or OTHER)
