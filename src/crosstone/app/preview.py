@@ -11,13 +11,15 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from crosstone.errors import CrosstoneError
-from crosstone.reviews import Overrides, Reading, Reviews, read_reviews
+from crosstone.files.spool import Spool
+from crosstone.jobs.sample import text_keys
+from crosstone.reviews import Overrides, Reading, read_in_parts
 from crosstone.reviews.cells import as_text
 from crosstone.reviews.formats import open_tables
 from crosstone.reviews.formats.table import Table
 from crosstone.reviews.opening import naming
 
-_ROWS = 4
+_ROWS, _SAMPLED_ROWS = 4, 100
 _LONGEST_CELL = 400
 # The reader's messages name the options that would settle a problem. These are their controls.
 _CONTROLS = {
@@ -70,22 +72,24 @@ def _preview(path: Path, stored_choices: bytes) -> Preview:
     choices = _OVERRIDES.validate_json(stored_choices)
     sheets, samples = _outline(path, choices)
     try:
-        reviews = read_reviews(path, choices)
-        if not reviews.reading.with_text:
+        reading, records, fields = read_in_parts(path, choices, Spool())
+        if not reading.with_text:
             raise CrosstoneError("No record has any text to score. Check --text.")
-        if not _has_words(reviews.fields.select("text")):
+        if not any(map(_has_words, fields.select("text"))):
             raise CrosstoneError("The columns chosen as the text hold no words. Check --text.")
-        _check_scale(path, choices, reviews)
+        _check_scale(path, choices, reading, fields["rating"])
     except CrosstoneError as error:
         problem = str(error).removeprefix(f"Can't read {path.name}: ")
         asks = dict.fromkeys(filter(None, map(_CONTROLS.get, _OPTION.findall(problem))))
         if "text" in asks and _is_wordless(path, choices):
             return Preview(samples, sheets, None, [], _NO_REVIEWS, [])
         return Preview(samples, sheets, None, [], without_options(problem), list(asks))
-    shown = reviews.fields.drop_nulls("text").head(_ROWS)
+    shown = fields.reduce(lambda part: part.drop_nulls("text").head(_ROWS)).head(_ROWS)
     rows = shown.with_columns(pl.col(pl.String).str.head(_LONGEST_CELL)).to_dicts()
-    characters = int(reviews.fields["text"].str.len_chars().cast(pl.Int64).sum())
-    return Preview(_samples(reviews.records), sheets, reviews.reading, rows, None, [], characters)
+    characters = int(text_keys(fields)["chars"].sum())
+    return Preview(
+        _samples(records.head(_SAMPLED_ROWS)), sheets, reading, rows, None, [], characters
+    )
 
 
 def _has_words(table: pl.DataFrame) -> bool:
@@ -105,20 +109,21 @@ def _tables(path: Path, choices: Overrides) -> list[Table]:
     return open_tables(path, layout, streaming=False)
 
 
-def _check_scale(path: Path, choices: Overrides, reviews: Reviews) -> None:
+def _check_scale(path: Path, choices: Overrides, reading: Reading, ratings: pl.Series) -> None:
     """The reader allows some stray cells, and a lopsided file's rarer marks can pass for those."""
-    if not (choices.scale and reviews.reading.scale):
+    if not (choices.scale and reading.scale):
         return
     try:
-        found = read_reviews(path, replace(choices, scale=None)).fields["rating"]
+        _, _, fields = read_in_parts(path, replace(choices, scale=None), Spool())
     except CrosstoneError:
         return
+    found = fields["rating"]
     is_mark = found != 0  # A zero often stands for no rating.
-    lost = found.filter(is_mark & reviews.fields["rating"].is_null()).unique().sort()
+    lost = found.filter(is_mark & ratings.is_null()).unique().sort()
     if len(lost) and 2 * len(lost) >= found.filter(is_mark).n_unique():
         worst, best = choices.scale
         raise CrosstoneError(
-            f'A scale from {worst:g} to {best:g} doesn\'t fit "{reviews.reading.rating}", which '
+            f'A scale from {worst:g} to {best:g} doesn\'t fit "{reading.rating}", which '
             f"has ratings of {lost[0]:g}. Correct --scale."
         )
 
@@ -140,7 +145,7 @@ def _samples(records: pl.DataFrame) -> dict[str, str]:
         cells = as_text(column).str.strip_chars().str.head(_LONGEST_CELL)
         return next((cell for cell in cells if cell), "")
 
-    return {column.name: first(column) for column in records.head(100)}
+    return {column.name: first(column) for column in records.head(_SAMPLED_ROWS)}
 
 
 def without_options(message: str) -> str:
