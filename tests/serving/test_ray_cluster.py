@@ -4,23 +4,39 @@ import ipaddress
 import shutil
 import sys
 from contextlib import suppress
+from functools import partial
 
 import ctranslate2
 import polars as pl
 import psutil
 import pytest
 from polars.testing import assert_frame_equal
+from typer.testing import CliRunner
 
-from crosstone import CrosstoneError
+from crosstone import CrosstoneError, load
+from crosstone.cli.commands import app
 from crosstone.cluster import BatchScorer, job, predict_on_ray
+from crosstone.cluster import analysis as on_ray
 from crosstone.cluster.gpus import usable_gpus
 from crosstone.cluster.session import loopback_only
 from crosstone.files import add_receipt
+from crosstone.jobs import analysis as analysis_job
+from crosstone.jobs import annotation
 
 
 def is_loopback(address):
     ip = ipaddress.ip_address(address.ip)
     return (getattr(ip, "ipv4_mapped", None) or ip).is_loopback
+
+
+def kill_a_worker(title):
+    """One of the processes of this test's own Ray. Gives its id in a list."""
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if title in " ".join(process.cmdline()):
+                process.kill()
+                return [process.pid]
+    return []
 
 
 @pytest.fixture
@@ -103,15 +119,7 @@ def test_killing_a_worker_loses_and_repeats_no_row(cluster, plain_model, tmp_pat
     reviews = [f"Room {n % 4} was {'lovely' if n % 2 else 'filthy'}." for n in range(40_000)]
     pl.DataFrame({"review": reviews}).write_csv(tmp_path / "in.csv")
     killed = []
-
-    def kill_a_worker():
-        for process in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                if not killed and "FieldScorer" in " ".join(process.cmdline()):
-                    process.kill()
-                    killed.append(process.pid)
-
-    midway(kill_a_worker)
+    midway(lambda: killed.extend(kill_a_worker("FieldScorer")))
     # An earlier run's parts are replaced, and are not mistaken for inputs.
     (out := tmp_path / "out").mkdir()
     (out / "part-000007.parquet").touch()
@@ -123,13 +131,34 @@ def test_killing_a_worker_loses_and_repeats_no_row(cluster, plain_model, tmp_pat
     assert scored["sentiment"].to_list() == ["negative", "positive"] * 20_000
 
 
+def test_an_analysis_on_ray_is_the_same_even_if_a_worker_dies(
+    cluster, example_analysis, example, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(annotation, "BATCH_CHARS", 8_000)
+    annotate, on_workers, killed = analysis_job.annotate, on_ray._on_workers, []
+    # With no score known from the sample, the workers compute them all.
+    monkeypatch.setattr(analysis_job, "annotate", lambda f, a, k, m: annotate(f, a, k.clear(), m))
+
+    def killing(annotator, batches):
+        for done in on_workers(annotator, batches):
+            killed.extend(() if killed else kill_a_worker("ray::_Worker"))
+            yield done
+
+    monkeypatch.setattr(on_ray, "_on_workers", killing)
+    arguments = ["analyze", str(example), "--ray", cluster.address, "--out", str(tmp_path)]
+    assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+    assert killed
+    for name in ("reviews.csv", "aspects.csv", "summary.json"):
+        assert (tmp_path / name).read_bytes() == example_analysis.paths[name].read_bytes()
+
+
 @pytest.mark.skipif(ctranslate2.get_cuda_device_count(), reason="this machine's GPU may score")
 def test_a_gpu_that_cannot_score_is_not_counted(cluster, plain_model):
     import ray
 
     with ray.init(cluster.address):
         assert ray.cluster_resources()["GPU"] == 1
-        assert usable_gpus(str(plain_model)) == 0
+        assert usable_gpus(partial(load, plain_model)) == 0
 
 
 def test_an_unreadable_file_is_named(cluster, plain_model, export, tmp_path):

@@ -1,6 +1,9 @@
 """The subcommands. Each imports its job only when run, so that `--help` answers at once."""
 
 import json
+import re
+from collections.abc import Callable
+from functools import partial
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +18,10 @@ from crosstone.extras import needs_extra
 
 if TYPE_CHECKING:
     from crosstone.jobs.adaptation import Choices
+    from crosstone.jobs.result import Analysis
     from crosstone.reviews import Overrides
+
+_RAY_ADDRESS = re.compile(r"auto|local|[^/\\]+:\d+")
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -61,6 +67,9 @@ def analyze(
             metavar="FILE", help="Another analysis's corrections.json, or an edited aspects.csv."
         ),
     ] = None,
+    ray: Annotated[
+        bool, Option("--ray", help="Score on Ray: a local one, or the ADDRESS after the files.")
+    ] = False,
     models: Pretrained = None,
     choices: "Choices",
     overrides: "Overrides",
@@ -72,7 +81,15 @@ def analyze(
         load_models(choices.recipe())
     from crosstone.jobs.analysis import analyze
 
-    result = analyze(
+    job: Callable[..., Analysis] = analyze
+    if ray:
+        from crosstone.cluster import analyze_on_ray
+
+        is_address = (
+            files[1:] and _RAY_ADDRESS.fullmatch(str(files[-1])) and not files[-1].is_file()
+        )
+        job = partial(analyze_on_ray, address=str(files.pop()) if is_address else None)
+    result = job(
         files,
         out=out or Path(f"{files[0].name.partition('.')[0]}-analysis"),
         sources=source,

@@ -6,18 +6,19 @@ import os
 import re
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import polars as pl
 
-from crosstone.cluster.gpus import usable_gpus
 from crosstone.cluster.session import connected, require_ray
-from crosstone.cluster.workers import UNREADABLE, FieldScorer, read_files
+from crosstone.cluster.workers import UNREADABLE, FieldScorer, plan_workers, read_files
 from crosstone.errors import CrosstoneError
 from crosstone.files import Output, PathLike, add_receipt, has_receipt, readable_name
 from crosstone.jobs.predict import ScoredFile
 from crosstone.jobs.scorer import STAGE, Scorer, Summary, tally
+from crosstone.model.loading import load
 from crosstone.progress import progress
 from crosstone.reviews import Overrides
 
@@ -124,11 +125,7 @@ def _scored(
     import ray.data
 
     logging.getLogger("ray.data").setLevel(logging.ERROR)
-    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
-    gpus = usable_gpus(model)
-    threads = int(os.environ.get("CROSSTONE_THREADS") or 1)
-    threads = max(1, min(threads, max(int(node.get("CPU", 0)) for node in nodes)))
-    workers = gpus or max(1, sum(int(node.get("CPU", 0)) // threads for node in nodes))
+    workers, cores, gpus = plan_workers(partial(load, model))
 
     root = os.path.commonpath([file.parent for file in files])
     items = [
@@ -152,8 +149,8 @@ def _scored(
         batch_format="pyarrow",
         fn_constructor_args=(model, aspects),
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers, initial_size=workers),
-        num_cpus=threads,
-        num_gpus=1 if gpus else 0,
+        num_cpus=cores,
+        num_gpus=gpus,
     )
 
 

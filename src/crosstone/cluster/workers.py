@@ -1,16 +1,18 @@
 """What runs on Ray's workers."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from crosstone.cluster.gpus import usable_gpus
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
 from crosstone.jobs.scorer import Scorer
+from crosstone.methods.fitted import Model
 from crosstone.reviews import Overrides, join_columns, stream_reviews
 
 if TYPE_CHECKING:
@@ -98,7 +100,24 @@ def _numbered(fields: pl.DataFrame, file: str, first: int) -> "pa.Table":
     return fields.with_columns(file=pl.lit(file), record=numbers).to_arrow()
 
 
+def plan_workers(load: Callable[[], Model]) -> tuple[int, int, int]:
+    """How many workers the cluster has room for, and the cores and the GPUs of each."""
+    import ray
+
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+    gpus = usable_gpus(load)
+    threads = int(os.environ.get("CROSSTONE_THREADS") or 1)
+    threads = max(1, min(threads, max(int(node.get("CPU", 0)) for node in nodes)))
+    workers = gpus or max(1, sum(int(node.get("CPU", 0)) // threads for node in nodes))
+    return workers, threads, min(gpus, 1)
+
+
 def _worker_scorer(model: PathLike, opinions: bool) -> Scorer:
+    use_assigned_cores()
+    return Scorer(model, opinions)
+
+
+def use_assigned_cores() -> None:
     """A worker uses the cores that Ray gave it, unless CROSSTONE_THREADS says otherwise."""
     import ray
 
@@ -106,4 +125,3 @@ def _worker_scorer(model: PathLike, opinions: bool) -> Scorer:
     if ray.is_initialized() and context.get_actor_id():
         cores = context.get_assigned_resources().get("CPU", 1)  # type: ignore[no-untyped-call]
         os.environ.setdefault("CROSSTONE_THREADS", str(max(1, int(cores))))
-    return Scorer(model, opinions)
