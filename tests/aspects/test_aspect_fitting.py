@@ -4,8 +4,7 @@ import polars as pl
 import pytest
 
 from crosstone.errors import CrosstoneError
-from crosstone.insights.aspects import AspectModel, fit_aspects
-from crosstone.model.settings import EFFORTS, Settings
+from crosstone.insights.aspects import fit_aspects
 from crosstone.storage import write_stored
 
 POSITIVE, NEGATIVE = "positive", "negative"
@@ -114,17 +113,6 @@ def test_other_languages_get_aspects():
         (2, "ubicación", POSITIVE),
         (3, "value", NEGATIVE),
     ]
-
-
-def test_a_student_matches_most_of_what_the_encoder_does(hotel_fields, four_aspects, monkeypatch):
-    monkeypatch.setitem(EFFORTS, "balanced", Settings(opinion_chars=100))
-    stored = fit_aspects(hotel_fields, "hotels-paper").to_stored()
-    assert "student" in stored.parts["matcher"].parts
-    models = four_aspects, AspectModel.from_stored(stored)
-    given = pl.col("aspect").is_in(four_aspects.names[:4])
-    found = (model.opinions(hotel_fields).filter(given) for model in models)
-    exact, quick = (set(opinions["record", "aspect"].rows()) for opinions in found)
-    assert len(exact & quick) > 0.8 * len(exact | quick)
 
 
 def test_a_trades_name_is_the_whole_only_in_a_file_of_that_trade(hotel_fields):

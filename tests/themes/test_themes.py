@@ -12,7 +12,6 @@ from crosstone.encoders.cache import caching
 from crosstone.insights.aspects import AspectModel, fit_aspects, with_new_themes
 from crosstone.insights.themes.phrases import phrases
 from crosstone.insights.themes.words import Bags, stems
-from crosstone.model.settings import EFFORTS
 from crosstone.reviews import Overrides, read_reviews
 from crosstone.storage import read_stored, write_stored
 
@@ -205,12 +204,16 @@ def test_themes_are_found_in_other_languages():
     assert "desayuno" in of_breakfast.lower()
 
 
-def test_a_student_assigns_the_themes_of_a_very_large_file(monkeypatch):
-    monkeypatch.setitem(EFFORTS, "fast", replace(EFFORTS["fast"], opinion_chars=100))
-    model = AspectModel.from_stored(fit_aspects(BOATS, effort="fast").to_stored())
-    assert model.themes.student
-    (((_, theme),),) = themes_of(model, ["The life jackets were mouldy again."])
-    assert "jackets" in theme.lower()
+def test_estimates_assign_the_themes_of_a_very_large_file(boats):
+    stored = fit_aspects(BOATS, effort="fast", file_chars=10**9).to_stored()
+    model, texts = AspectModel.from_stored(stored), ["The life jackets were mouldy again.", *LATER]
+    assert themes_of(model, texts) == themes_of(boats, texts) != [set()] * len(texts)
+
+    # The size of the file at hand decides how it is read, and its new themes are estimated too.
+    later = with_new_themes(model, reviews(LATER), "fast", file_chars=10**9)
+    (((_, theme),),) = themes_of(later, ["The toilet was blocked again."])
+    assert "toilet" in theme.lower()
+    assert with_new_themes(model, reviews(LATER), "fast").least_doubt is None
 
 
 @pytest.mark.parametrize(

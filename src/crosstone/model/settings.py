@@ -82,6 +82,8 @@ class Settings:
     #: this many, or the least share of the file if that is more.
     opinion_chars: float = np.inf
     least_encoder_share: float = 0.05
+    #: In a file of more characters, the topics of clauses without an opinion are only estimated.
+    mention_chars: float = 200_000
 
     #: The errors that confidence can't see: on any file, and for each of an `Audit`'s shares.
     hidden_error: float = 0.004
@@ -165,7 +167,13 @@ EFFORTS = {
         least_encoder_share=0,
     ),
     "balanced": Settings(),
-    "best": Settings(teacher=LARGE_TEACHER, taught_share=1, student_rows=None, teacher_allowance=0),
+    "best": Settings(
+        teacher=LARGE_TEACHER,
+        taught_share=1,
+        student_rows=None,
+        teacher_allowance=0,
+        mention_chars=np.inf,
+    ),
 }
 
 

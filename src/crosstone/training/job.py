@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from crosstone.encoders import compact, fixed_texts, topics, trained
+from crosstone.encoders import compact, fixed_texts, static, topics, trained
 from crosstone.errors import CrosstoneError
 from crosstone.files import Output
 from crosstone.training.compact.distillation import distil
@@ -14,6 +14,7 @@ from crosstone.training.loop import Schedule, train
 from crosstone.training.topics.fixed_texts import fixed_texts as texts_to_fix
 from crosstone.training.topics.maps import write_maps
 from crosstone.training.topics.remarks import remarks
+from crosstone.training.topics.tokens import write_tokens
 
 
 def retrain(part: str, load: Callable[[str], list[Row]], folder: Path) -> Iterator[Path]:
@@ -27,6 +28,7 @@ def retrain(part: str, load: Callable[[str], list[Row]], folder: Path) -> Iterat
             fixed_texts.VECTORS: lambda path: fixed_texts.write_fixed(texts_to_fix(), path),
             topics.MAPS: lambda path: write_maps(list(remarks()), path),
         },
+        "tokens": {static.TABLE: lambda path: write_tokens(all_examples(load), remarks(), path)},
     }
     if part not in parts:
         raise CrosstoneError(f"The part to train must be one of {', '.join(parts)}, not {part!r}.")

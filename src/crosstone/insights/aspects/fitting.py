@@ -9,6 +9,7 @@ from crosstone.encoders.cache import caching
 from crosstone.encoders.hub import ENCODER
 from crosstone.insights.aspects import lexicon
 from crosstone.insights.aspects.discovery import Offer, place_themes, without_deleted
+from crosstone.insights.aspects.estimates import calibrated
 from crosstone.insights.aspects.keywords import Mentions
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import Meanings, interpret
@@ -25,8 +26,6 @@ from crosstone.insights.aspects.spec import Aspect, Spec, deleted_names, read_sp
 from crosstone.insights.aspects.whole import name_of_whole
 from crosstone.insights.opinions import OpinionReader
 from crosstone.insights.themes import Clauses, Subject, Themes, discover_themes
-from crosstone.insights.themes.discovery import with_student
-from crosstone.methods.student import Student
 from crosstone.model.adapted import AdaptedModel
 from crosstone.model.dataset import Dataset
 from crosstone.model.routing import ENGLISH_ROUTE, LEAST_FOREIGN
@@ -71,33 +70,28 @@ def fit_aspects(
     """
     given, deleted, reviews = read_spec(spec), deleted_names(spec), draw_reviews(fields)
     settings, file_chars = settings_for(effort), file_chars or _chars(fields)
-    hasty = file_chars > settings.opinion_chars
     with caching():
         recipe = settings, encoder, teacher, seed
         reader = OpinionReader(_clause_model(reviews, *recipe))
         read = reader.read(reviews)
         statements = affordable(read)
         subject = Subject.of(statements, _group_names(fields))
-        clauses = Clauses(statements, subject)
+        clauses = _sample_clauses(statements, subject, settings, file_chars)
         groups = encode_clauses(clauses)
         themes = discover_themes(clauses, len(groups) > 1, Themes())
         aspects, matcher, themes = _under_aspects(themes, clauses, groups, given, deleted)
-        if hasty:
+        if file_chars > settings.opinion_chars:
             reader = reader.with_compact_tagger(reviews, settings.encoder_share(file_chars))
-            about = clauses.table["about"]
-            is_taught = about.is_first_distinct().to_numpy() & ~clauses.is_foreign
-            texts, soft_labels = about.filter(is_taught).to_list(), matcher.shares(clauses)
-            student = Student.fit(texts, soft_labels[is_taught], settings.student_penalty)
-            matcher = replace(matcher, student=student)
-            themes = with_student(themes, clauses, settings.student_penalty)
-    recall = None if hasty else Recall.of(reviews, read, clauses.memory)
-    return AspectModel(aspects, matcher, reader, themes, subject, deleted, recall)
+        recall = Recall.of(reviews, read, clauses.memory)
+        model = AspectModel(aspects, matcher, reader, themes, subject, deleted, recall=recall)
+        return _for_size(model, clauses, groups[0].searched, settings, file_chars)
 
 
 def with_new_themes(
     model: AspectModel, fields: pl.DataFrame, effort: str, file_chars: int | None = None
 ) -> AspectModel:
     """A saved model with the themes that these reviews add. Its aspects stay as they are."""
+    settings, file_chars = settings_for(effort), file_chars or _chars(fields)
     with caching():
         reviews, known = draw_reviews(fields), model.themes
         read = model.reader.with_encoder_alone().read(reviews)
@@ -105,23 +99,46 @@ def with_new_themes(
         subject = (
             model.subject if len(known.table) else Subject.of(statements, _group_names(fields))
         )
-        clauses = Clauses(statements, subject)
-        recall = None if model.reader.hasty else Recall.of(reviews, read, clauses.memory)
-        model = replace(model, subject=subject, recall=recall)
+        clauses = _sample_clauses(statements, subject, settings, file_chars)
+        searched = Mentions(clauses.table["about"])
         themes = discover_themes(clauses, model.matcher.foreign is not None, known)
-        if len(themes.table) == len(known.table):
-            return replace(model, themes=themes)
-        # An aspect that is added now has only its themes' opinions, so no other count moves.
-        taken = lexicon.claim_topics([*model.places, lexicon.OVERALL])
-        free = [name for name in lexicon.topics() if name not in (*taken, lexicon.BACKGROUND)]
-        chances = model.matcher.chances(clauses, Mentions(clauses.table["about"]))
-        existing = Offer(model.places, chances[clauses.rows] > 0.5)
-        topics = Offer(free, np.zeros((len(statements), 0), bool))
-        themes, found = place_themes(themes, clauses, existing, topics, _MOST_EXTRA)
-        themes, _ = without_deleted(model.deleted, themes, found)
-        if model.reader.hasty:
-            themes = with_student(themes, clauses, settings_for(effort).student_penalty)
-    return replace(model, themes=themes)
+        if len(themes.table) > len(known.table):
+            themes = _under_saved_aspects(themes, clauses, searched, model)
+        recall = Recall.of(reviews, read, clauses.memory)
+        model = replace(model, themes=themes, subject=subject, recall=recall)
+        return _for_size(model, clauses, searched, settings, file_chars)
+
+
+def _sample_clauses(
+    statements: pl.DataFrame, subject: Subject, settings: Settings, file_chars: int
+) -> Clauses:
+    """However large the file, themes are discovered among the encoder's own vectors."""
+    clauses = Clauses(statements, subject)
+    is_small = file_chars <= settings.mention_chars
+    return clauses if is_small else clauses.estimating(~clauses.are_listed)
+
+
+def _for_size(
+    model: AspectModel, sample: Clauses, searched: Mentions, settings: Settings, file_chars: int
+) -> AspectModel:
+    """The model, set to leave the encoder no more than a file of this size can afford."""
+    if file_chars <= settings.mention_chars:
+        return replace(model, least_doubt=None)
+    share = min(1, settings.encoder_share(file_chars))
+    themes, matcher, doubt = calibrated(model.themes, model.matcher, sample, searched, share)
+    return replace(model, themes=themes, matcher=matcher, least_doubt=doubt)
+
+
+def _under_saved_aspects(
+    themes: Themes, clauses: Clauses, searched: Mentions, model: AspectModel
+) -> Themes:
+    """An aspect that is added now has only its themes' opinions, so no other count moves."""
+    taken = lexicon.claim_topics([*model.places, lexicon.OVERALL])
+    free = [name for name in lexicon.topics() if name not in (*taken, lexicon.BACKGROUND)]
+    existing = Offer(model.places, model.matcher.chances(clauses, searched)[clauses.rows] > 0.5)
+    topics = Offer(free, np.zeros((len(clauses.rows), 0), bool))
+    themes, found = place_themes(themes, clauses, existing, topics, _MOST_EXTRA)
+    return without_deleted(model.deleted, themes, found)[0]
 
 
 def _chars(fields: pl.DataFrame) -> int:

@@ -35,23 +35,28 @@ class Matcher:
     #: The aspect that names the thing reviewed, which takes what the first `given` leave.
     whole: int | None = None
     given: int = 0
-    #: On a large file, it stands in for the English prototypes and their encoder.
+    #: In a large model of format 1, it stands in for the English prototypes and their encoder.
     student: Student | None = None
+    #: What an estimated vector gains for each aspect, so that estimates don't change its count.
+    offsets: Floats | None = None
+
+    def scores(self, clauses: Clauses, searched: Mentions) -> Floats:
+        """For each clause and aspect, the log-odds of a match by its own vector and keywords."""
+        own = np.clip(self._shares(clauses)[:, :-1], 1e-9, 1 - 1e-6)
+        scores = np.log(own / (1 - own)) + _KEYWORD * searched.of(self.keywords) + _BIAS
+        if self.offsets is not None:
+            scores += self.offsets * clauses.is_estimated[:, None]
+        return np.asarray(scores + _FOREIGN * clauses.is_foreign[:, None])
 
     def chances(self, clauses: Clauses, searched: Mentions) -> Floats:
         """For each clause and aspect, the chance of a match. It is one above a half."""
-        mentioned = searched.of(self.keywords)
-        shares = self.shares(clauses)
-        own = np.clip(shares[:, :-1], 1e-9, 1 - 1e-6)
-        scores = np.log(own / (1 - own)) + _KEYWORD * mentioned + _BIAS
-        scores += _FOREIGN * clauses.is_foreign[:, None]
-        chances: Floats = 1 / (1 + np.exp(-_CALIBRATION * scores))
-
+        chances: Floats = 1 / (1 + np.exp(-_CALIBRATION * self.scores(clauses, searched)))
         if self.whole is not None:
             chances[:, self.whole] = 0
-        self._inherit(chances, clauses.table["subject"], mentioned)
+        self._inherit(chances, clauses.table["subject"], searched.of(self.keywords))
         if self.whole is not None:
-            is_left = (chances[:, : self.given].max(axis=1) <= 0.5) & shares.any(axis=1)
+            is_read = ~clauses.is_foreign | (self.foreign is not None)
+            is_left = (chances[:, : self.given].max(axis=1) <= 0.5) & is_read
             chances[:, self.whole] = _OF_THE_WHOLE * is_left
         return chances
 
@@ -66,7 +71,7 @@ class Matcher:
         passes_on = mentions(subjects.gather(heirs), self.keywords) | ~mentioned[heirs - 1]
         chances[heirs] = _INHERITED * chances[heirs - 1] * passes_on
 
-    def shares(self, clauses: Clauses) -> Floats:
+    def _shares(self, clauses: Clauses) -> Floats:
         """All zero for a clause in a language that the prototypes can't read."""
         shares = np.zeros((len(clauses.table), len(self.keywords) + 1))
         columns = np.eye(shares.shape[1])[self.owners]
@@ -84,13 +89,15 @@ class Matcher:
         settings = {key: getattr(self, key) for key in ("keywords", "whole", "given")}
         parts = {"english": self.english, "foreign": self.foreign, "student": self.student}
         stored = {name: part.to_stored() for name, part in parts.items() if part}
-        return Stored(settings, {"owners": self.owners}, stored)
+        offsets = {} if self.offsets is None else {"offsets": self.offsets}
+        return Stored(settings, {"owners": self.owners, **offsets}, stored)
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "Matcher":
         foreign, student = stored.parts.get("foreign"), stored.parts.get("student")
         return cls(
             owners=stored.arrays["owners"],
+            offsets=stored.arrays.get("offsets"),
             english=Prototypes.from_stored(stored.parts["english"]),
             foreign=Prototypes.from_stored(foreign) if foreign else None,
             student=Student.from_stored(student) if student else None,

@@ -8,6 +8,7 @@ import polars as pl
 
 from crosstone.arrays import Floats
 from crosstone.files import PathLike
+from crosstone.insights.aspects.estimates import with_estimates
 from crosstone.insights.aspects.keywords import Mentions, mentions
 from crosstone.insights.aspects.matching import Matcher
 from crosstone.insights.aspects.meanings import spelled_out
@@ -47,6 +48,8 @@ class AspectModel:
     subject: Subject
     #: The aspects that the user took out of the file, which must not be discovered again.
     deleted: Sequence[str] = ()
+    #: The encoder reads the listed clauses that are this doubtful. None: it reads every clause.
+    least_doubt: float | None = None
     recall: Recall | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -97,8 +100,11 @@ class AspectModel:
 
     def _on_aspects(self, clauses: Clauses, with_vectors: bool) -> pl.DataFrame:
         """A row for each statement and aspect. That of its theme's own aspect has the theme."""
-        statements = self.themes.assign(clauses)
-        chances, sentiments = self._chances(clauses), statements.select(SENTIMENTS).to_numpy()
+        searched = Mentions(clauses.table["about"])
+        if self.least_doubt is not None:
+            clauses = with_estimates(clauses, searched, self.themes, self.matcher, self.least_doubt)
+        statements, chances = self.themes.assign(clauses), self._chances(clauses, searched)
+        sentiments = statements.select(SENTIMENTS).to_numpy()
         sentiment = pl.Series("sentiment", SENTIMENTS).gather(sentiments.argmax(axis=1))
         is_opinion = ((statements["kind"] != MENTION) | (sentiment != "neutral")).to_numpy()
         if self.matcher.whole is not None:
@@ -127,10 +133,10 @@ class AspectModel:
         vectors = self.themes.vectors(clauses).astype(np.float16)
         return opinions.with_columns(vector=pl.Series(vectors[rows]))
 
-    def _chances(self, clauses: Clauses) -> Floats:
+    def _chances(self, clauses: Clauses, searched: Mentions) -> Floats:
         """An aspect goes to the targets that name it, or else to those that name none."""
         clause, starts = clauses.rows, np.flatnonzero(np.diff(clauses.rows, prepend=-1))
-        chances = self.matcher.chances(clauses, Mentions(clauses.table["about"]))[clause]
+        chances = self.matcher.chances(clauses, searched)[clause]
         named = mentions(clauses.statements["target"], self.matcher.keywords)
         is_free = ~named.any(axis=1, keepdims=True)
         is_claimed, has_free = (np.logical_or.reduceat(x, starts)[clause] for x in (named, is_free))
@@ -148,7 +154,7 @@ class AspectModel:
         subject = sorted(self.subject.checksums)
         settings = {"aspects": aspects, "subject": subject}
         settings["ask_encoder_above"] = self.reader.ask_encoder_above
-        settings["deleted"] = list(self.deleted)
+        settings |= {"deleted": list(self.deleted), "least_doubt": self.least_doubt}
         if self.themes.is_fitted:
             parts["themes"] = self.themes.to_stored()
         return Stored(settings, parts=parts)
@@ -166,4 +172,5 @@ class AspectModel:
         )
         subject = Subject(frozenset(stored.settings.get("subject", ())))
         matcher = Matcher.from_stored(stored.parts["matcher"])
-        return cls(aspects, matcher, reader, themes, subject, stored.settings.get("deleted", ()))
+        deleted, doubt = stored.settings.get("deleted", ()), stored.settings.get("least_doubt")
+        return cls(aspects, matcher, reader, themes, subject, deleted, doubt)

@@ -24,6 +24,9 @@ class Recall:
 
     def read(self, reader: OpinionReader, fields: pl.DataFrame) -> pl.DataFrame:
         """As `reader.read`, which is left only the reviews that are new."""
+        # What the encoder read of the sample may differ from what a hasty reader finds.
+        if reader.hasty:
+            return reader.read(fields)
         fields = with_languages(fields)
         known = _keys(fields).join(self.statements, "key", maintain_order="left_right")
         is_known = pl.int_range(1, pl.len() + 1).is_in(known["record"].implode())

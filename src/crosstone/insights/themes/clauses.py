@@ -1,16 +1,18 @@
 """The clauses of some statements, split into words and encoded once for themes and aspects."""
 
-from functools import cached_property
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from crosstone.arrays import Floats, unit_length
+from crosstone.arrays import Bools, Floats, unit_length
 from crosstone.encoders.bags import counted
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.memory import Memory
-from crosstone.encoders.topics import ENGLISH, Topics, sides, topic_encoder
+from crosstone.encoders.static import estimate_vectors, token_counts
+from crosstone.encoders.topics import ENCODERS, ENGLISH, Topics, sides, topic_encoder
+from crosstone.insights.opinions import COMPLAINT, MENTION
 from crosstone.insights.themes.phrases import is_specific
 from crosstone.insights.themes.subject import Subject
 from crosstone.insights.themes.words import Bags
@@ -19,6 +21,12 @@ from crosstone.insights.themes.words import Bags
 _CONTEXT = 0.5
 # A factor and a power, which lower and raise the chance that a clause is vague.
 _WITH_A_SPECIFIC_WORD, _WITH_NONE = 0.6, 0.15
+
+
+def list_kinds(statements: pl.DataFrame) -> pl.Series:
+    """The kind of theme that each statement may have."""
+    kind = pl.when("is_open").then(pl.lit(COMPLAINT)).otherwise("kind")
+    return statements.select(kind=kind).to_series()
 
 
 class Places(NamedTuple):
@@ -41,21 +49,45 @@ class Clauses:
         self.rows = is_first.to_numpy().cumsum() - 1
         self.statements = statements.with_columns(self.table["about"].gather(self.rows))
         self.is_foreign = table["foreign"].to_numpy()
-        self.memory = Memory(earlier)
+        #: Whether each statement may have a theme.
+        self.is_listed = (list_kinds(statements) != MENTION).to_numpy()
+        #: Whether each clause's vector is the static student's estimate, and not the encoder's.
+        self.is_estimated = np.zeros(len(table), bool)
+        self.bags, self.memory = Bags(self.table["about"]), Memory(earlier)
+        self._estimates: Floats | None = None
         self._vectors: dict[tuple[str, str], Floats] = {}
         self._places: dict[bool, Places] = {}
 
-    @cached_property
-    def bags(self) -> Bags:
-        return Bags(self.table["about"])
+    @property
+    def are_listed(self) -> Bools:
+        """Whether each clause has a statement that may have a theme."""
+        return np.bincount(self.rows, self.is_listed) > 0
+
+    def estimating(self, chosen: Bools) -> "Clauses":
+        """The same clauses, of which the encoder reads no English one that is `chosen`."""
+        if self._estimates is None:
+            tokens = token_counts(self.bags.words, self.bags.counts)
+            self._estimates = estimate_vectors(tokens[~self.is_foreign])
+        other = copy(self)
+        other.is_estimated, other._vectors, other._places = chosen & ~self.is_foreign, {}, {}
+        return other
 
     def vectors(self, side: str, encoder: FrozenEncoder) -> Floats:
         """Those of the English clauses, or of the foreign ones."""
         key = side, encoder.ref.checksum
         if key not in self._vectors:
-            texts = self.table["about"].filter(sides(self.is_foreign)[side])
-            self._vectors[key] = self.memory.encode(encoder, texts.to_list())
+            self._vectors[key] = self._encoded(sides(self.is_foreign)[side], encoder)
         return self._vectors[key]
+
+    def _encoded(self, rows: Bools, encoder: FrozenEncoder) -> Floats:
+        texts, is_exact = self.table["about"].filter(rows), ~self.is_estimated[rows]
+        # The aspects of a model of format 1 have another encoder, which has no student.
+        if self._estimates is None or is_exact.all() or encoder.ref.name != ENCODERS[ENGLISH]:
+            return self.memory.encode(encoder, texts.to_list())
+        vectors = self._estimates.copy()
+        if is_exact.any():
+            vectors[is_exact] = self.memory.encode(encoder, texts.filter(is_exact).to_list())
+        return vectors
 
     def places(self, reads_foreign: bool) -> Places:
         if reads_foreign not in self._places:

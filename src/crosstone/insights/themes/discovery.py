@@ -8,7 +8,7 @@ import polars as pl
 
 from crosstone.arrays import Floats, Ints, unit_length
 from crosstone.insights.opinions import COMPLAINT, MENTION, PRAISE, REQUEST
-from crosstone.insights.themes.clauses import Clauses
+from crosstone.insights.themes.clauses import Clauses, list_kinds
 from crosstone.insights.themes.clustering import NONE, Written, cluster
 from crosstone.insights.themes.keywords import Usage, telling_stems, tf_idf
 from crosstone.insights.themes.model import (
@@ -17,12 +17,10 @@ from crosstone.insights.themes.model import (
     TYPICAL,
     Themes,
     keyword_bonus,
-    list_kinds,
 )
 from crosstone.insights.themes.naming import Draft, name_themes
 from crosstone.insights.themes.synonyms import with_synonyms_merged
 from crosstone.insights.themes.words import SEVERAL, Vocabulary
-from crosstone.methods.student import Student
 
 _MOST = {COMPLAINT: 50, REQUEST: 15, PRAISE: 20}
 # Of the reviews with an opinion of that kind.
@@ -55,7 +53,7 @@ def discover_themes(clauses: Clauses, reads_foreign: bool, known: Themes) -> The
         origin = _CENTRING * vectors[usable["index"]].sum(axis=0) / (len(usable) + _FEW)
         themes = replace(themes, origin=origin.astype(np.float32))
     centred, vocabulary = themes.centred(vectors), Vocabulary(statements)
-    fits_known = replace(themes, student=None).nearest(clauses).rows
+    fits_known = themes.nearest(clauses).rows
 
     drafts, olds = [], []
     for group in _groups(usable, centred, clauses, vocabulary):
@@ -81,7 +79,7 @@ def discover_themes(clauses: Clauses, reads_foreign: bool, known: Themes) -> The
     if not rows:
         return themes
     table = pl.concat([known.table, pl.DataFrame(rows, COLUMNS, orient="row")])
-    themes = replace(themes, table=table, centres=np.concatenate(centres), student=None)
+    themes = replace(themes, table=table, centres=np.concatenate(centres), offsets=None)
     return with_synonyms_merged(themes, len(known.table), vocabulary)
 
 
@@ -116,16 +114,3 @@ def _core(
     fits = written.cosines_with_others(np.ones((len(group), 1)))
     fits += keyword_bonus(clauses, group["index"].to_numpy(), [Usage(group, vocabulary).keywords])
     return group[np.argsort(-fits[:, 0], kind="stable")[: (fits >= TYPICAL).sum()]]
-
-
-def with_student(themes: Themes, clauses: Clauses, penalty: float) -> Themes:
-    """The same themes, with a student that has learned which of them these statements have."""
-    is_listed = (list_kinds(clauses.statements) != MENTION).to_numpy()
-    distinct = clauses.statements.filter(is_listed)
-    rows, _, is_vague = (x[is_listed] for x in replace(themes, student=None).nearest(clauses))
-    count = len(themes.table)
-    classes: Ints = np.where(rows == NONE, count + is_vague, rows)
-    is_first = distinct["about"].is_first_distinct()
-    soft_labels = np.eye(count + 2)[classes[is_first.to_numpy()]]
-    student = Student.fit(distinct["about"].filter(is_first).to_list(), soft_labels, penalty)
-    return replace(themes, student=student)

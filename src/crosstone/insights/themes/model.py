@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy.special import ndtr
 
-from crosstone.arrays import Bools, Floats, Ints, softmax, unit_length
+from crosstone.arrays import Bools, Floats, Ints, unit_length
 from crosstone.encoders.topics import WIDTH
-from crosstone.insights.opinions import COMPLAINT, MENTION
-from crosstone.insights.themes.clauses import Clauses
+from crosstone.insights.opinions import COMPLAINT
+from crosstone.insights.themes.clauses import Clauses, list_kinds
 from crosstone.insights.themes.clustering import NONE
-from crosstone.methods.student import Student
 from crosstone.storage import Stored
 
 #: `theme` is null where a centre only keeps its clauses out of the other themes.
@@ -32,6 +32,8 @@ _KEYWORD = 0.2
 NEAR = TYPICAL - _KEYWORD / 2
 # A mention needs this much more to count as a complaint, and twice if it shows no unease.
 _FOR_A_MENTION = 0.08
+# The usual error of an estimated vector's fit with a centre.
+_FIT_ERROR = 0.07
 
 
 def keyword_bonus(clauses: Clauses, rows: Ints, keywords: list[list[str]]) -> Floats:
@@ -39,20 +41,16 @@ def keyword_bonus(clauses: Clauses, rows: Ints, keywords: list[list[str]]) -> Fl
     return np.where(clauses.bags.hold_stems(keywords)[clauses.rows[rows]], _KEYWORD, 0.0)
 
 
-def list_kinds(statements: pl.DataFrame) -> pl.Series:
-    """The kind of theme that each statement may have."""
-    kind = pl.when("is_open").then(pl.lit(COMPLAINT)).otherwise("kind")
-    return statements.select(kind=kind).to_series()
-
-
 class Assignment(NamedTuple):
     """What the themes make of each statement."""
 
     #: Its row of their table, or NONE.
     rows: Ints
-    #: How close it is to the centre of the nearest theme.
+    #: How close it is to the centre of the nearest theme, less its doubt, so that quotes are sure.
     typicality: Floats
     is_vague: Bools
+    #: The chance that the encoder's vector would give it another theme than its estimate does.
+    doubt: Floats
 
 
 @dataclass(frozen=True)
@@ -66,21 +64,21 @@ class Themes:
     reads_foreign: bool = False
     #: A model of format 1 has no themes, and must not need their encoder.
     is_fitted: bool = False
-    #: On a large file, it stands in for the encoder. Its last classes are no theme, and vague.
-    student: Student | None = None
+    #: What an estimated vector gains for each centre, so that estimates don't change its count.
+    offsets: Floats | None = None
 
     def centred(self, vectors: Floats) -> Floats:
         return unit_length(vectors - self.origin * vectors.any(axis=1, keepdims=True))
 
     def vectors(self, clauses: Clauses) -> Floats:
         """Each statement's centred vector, which is zero where it was not encoded."""
-        if not self.is_fitted or self.student:
+        if not self.is_fitted:
             return np.zeros((len(clauses.rows), WIDTH))
         return self.centred(clauses.places(self.reads_foreign).vectors[clauses.rows])
 
     def assign(self, clauses: Clauses) -> pl.DataFrame:
         """The statements with `theme`, its `aspect`, `vague`, `typicality` and a settled `kind`."""
-        rows, typicality, is_vague = self.nearest(clauses)
+        rows, typicality, is_vague, _ = self.nearest(clauses)
         table = self.table.select("theme", "aspect")
         statements = clauses.statements.hstack(pl.concat([table, table.clear(1)])[rows])
         statements = statements.with_columns(vague=is_vague, typicality=typicality.round(4))
@@ -94,35 +92,39 @@ class Themes:
         )
 
     def nearest(self, clauses: Clauses) -> Assignment:
-        statements = clauses.statements
-        rows, typicality = np.full(len(statements), NONE), np.zeros(len(statements))
+        rows = np.full(len(clauses.rows), NONE)
+        typicality, doubt = np.zeros((2, len(rows)))
         if not self.is_fitted:
-            return Assignment(rows, typicality, rows != NONE)
-        if self.student:
-            return self._by_student(self.student, statements)
-        vectors, vague = clauses.places(self.reads_foreign)
-        vague = vague[clauses.rows]
-        is_listed = (list_kinds(statements) != MENTION).to_numpy()
-        chosen = np.flatnonzero(is_listed & (vague < SURELY_VAGUE))
-        listed = statements.select("kind", "question", "is_open", "is_suspect")[chosen]
-        cosines = self.centred(vectors[clauses.rows[chosen]]) @ self.centres.T
-        cosines += keyword_bonus(clauses, chosen, self.table["keywords"].to_list())
-        cosines *= self._may_join(listed)
-        doubts = listed["is_open"].to_numpy() * (2 - listed["is_suspect"].to_numpy())
-        needed = TYPICAL + _FOR_A_MENTION * doubts
-        rows[chosen] = np.column_stack([needed, cosines]).argmax(axis=1) - 1
-        typicality[chosen] = cosines.max(axis=1, initial=0)
+            return Assignment(rows, typicality, rows != NONE, doubt)
+        (cosines, needed), listed = self.fits(clauses), clauses.is_listed
+        choices = np.hstack([needed, cosines])
+        rows[listed] = choices.argmax(axis=1) - 1
+        typicality[listed] = cosines.max(axis=1, initial=0)
+        if (is_estimated := clauses.is_estimated[clauses.rows])[listed].any():
+            doubt[listed] = is_estimated[listed] * ndtr(-self._margins(choices) / _FIT_ERROR)
+        vague = clauses.places(self.reads_foreign).vague[clauses.rows]
         is_vague = np.where(rows == NONE, vague > VAGUE, self._is_vague(rows))
-        return Assignment(rows, typicality, is_vague)
+        return Assignment(rows, typicality * (1 - doubt), is_vague, doubt)
 
-    def _by_student(self, student: Student, statements: pl.DataFrame) -> Assignment:
-        chances = softmax(student.logits(statements["about"].to_list()))
-        known = chances.shape[1] - 2
-        chances[:, :known] *= self._may_join(statements)[:, :known]
-        best = chances.argmax(axis=1)
-        rows = np.where(best < known, best, NONE)
-        is_vague = (best > known) | self._is_vague(rows)
-        return Assignment(rows, chances.max(axis=1), is_vague)
+    def _margins(self, choices: Floats) -> Floats:
+        """The lead of each row's best choice over the best of another name. The first has none."""
+        names = np.append(0, self.table["theme"].rank("dense").fill_null(0).to_numpy())
+        is_rival = names != names[choices.argmax(axis=1), None]
+        return np.asarray(choices.max(axis=1) - (choices * is_rival).max(axis=1))
+
+    def fits(self, clauses: Clauses) -> tuple[Floats, Floats]:
+        """For each listed statement, its fit with each centre, and the least that will do."""
+        vectors, vague = clauses.places(self.reads_foreign)
+        chosen = np.flatnonzero(clauses.is_listed)
+        listed = clauses.statements.select("kind", "question", "is_open", "is_suspect")[chosen]
+        own = clauses.rows[chosen]
+        cosines = self.centred(vectors[own]) @ self.centres.T
+        cosines += keyword_bonus(clauses, chosen, self.table["keywords"].to_list())
+        if self.offsets is not None:
+            cosines += self.offsets * clauses.is_estimated[own, None]
+        cosines *= self._may_join(listed) & (vague[own] < SURELY_VAGUE)[:, None]
+        doubts = listed["is_open"].to_numpy() * (2 - listed["is_suspect"].to_numpy())
+        return cosines, TYPICAL + _FOR_A_MENTION * doubts[:, None]
 
     def _is_vague(self, rows: Ints) -> Bools:
         return np.append(self.table["vague"].to_numpy(), False)[rows].astype(bool)
@@ -139,16 +141,14 @@ class Themes:
 
     def to_stored(self) -> Stored:
         settings = {"table": self.table.to_dicts(), "reads_foreign": self.reads_foreign}
-        parts = {"student": self.student.to_stored()} if self.student else {}
-        return Stored(settings, {"centres": self.centres, "origin": self.origin}, parts)
+        arrays = {"centres": self.centres, "origin": self.origin, "offsets": self.offsets}
+        return Stored(settings, {key: array for key, array in arrays.items() if array is not None})
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "Themes":
-        student = stored.parts.get("student")
         return cls(
             pl.DataFrame(stored.settings["table"], COLUMNS),
             reads_foreign=stored.settings["reads_foreign"],
             is_fitted=True,
-            student=Student.from_stored(student) if student else None,
             **stored.arrays,
         )
