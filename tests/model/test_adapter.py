@@ -14,7 +14,9 @@ from sklearn.preprocessing import FunctionTransformer
 import crosstone
 from crosstone import CrosstoneError, SentimentAdapter
 from crosstone.encoders.cache import caching
+from crosstone.model.skimmer import NGRAMS, Skimmer
 from crosstone.model.starter_set import starter_set
+from crosstone.training.topics.remarks import remarks
 
 THINGS = ("kettle", "sofa", "phone", "jacket", "lamp", "printer", "tent", "novel", "pizza", "taxi")
 GOOD = [f"The {t} is {w}." for t in THINGS for w in ("excellent", "a delight", "really good")]
@@ -205,7 +207,8 @@ def test_other_pretrained_models(models, tmp_path):
 
 @pytest.fixture(scope="module")
 def many():
-    short = [text for text in starter_set().texts if len(text) < 60][:1400]
+    """The shipped student has never seen these."""
+    short = [remark.text for remark in remarks() if len(remark.text) < 60][::3][:1400]
     return [*short, *GOOD, *BAD, *(f"{text} Truly." for text in GOOD + BAD), "Ask for Zyxwvutha."]
 
 
@@ -225,9 +228,10 @@ def test_a_good_student_answers_alone_and_keeps_no_word(tmp_path):
     stored = b"".join(path.read_bytes().lower() for path in tmp_path.iterdir())
     assert b"zyxwvut" not in stored
     assert b"kettle" not in stored
-    # Not even its hash: the rare name scores exactly as a word that was never seen.
-    logits = model.english.student.logits(["Zyxwvutha", "Qwpoeiruty"])
-    np.testing.assert_array_equal(logits[0], logits[1])
+    # Not even its hash: the rare name adds nothing to the shipped student's features.
+    learned = np.setdiff1d(model.english.student.buckets, Skimmer(0).student.buckets)
+    assert len(learned)
+    assert not np.isin(NGRAMS(["Ask for Zyxwvutha."])[0], learned).any()
 
 
 def test_the_cascade_uses_every_stage_and_agrees_with_the_full_model(many, reviews):

@@ -9,19 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crosstone.arrays import normalised, softmax
-from crosstone.model.cascade import NEVER_ASK
+from crosstone.model.cascade import NEVER_ASK, margins
 from crosstone.model.dataset import Dataset
 from crosstone.model.gains import measure_gains
 from crosstone.model.pipeline import fit_cascade
 from crosstone.model.routing import Routing, routes
-from crosstone.model.settings import Settings
+from crosstone.model.settings import EFFORTS, Settings
 from crosstone.model.stages import Logits, weak_labels
 from crosstone.model.stages.distillation import distil
 from crosstone.model.stages.prior_shift import bounded, to_target_prior
 from crosstone.model.stages.self_training import self_train
 from crosstone.model.stages.source_head import contradicts, fit_head
 from crosstone.model.stages.teacher import blend
-from crosstone.model.stages.thresholds import least_margin
 from crosstone.reviews import SENTIMENTS
 
 SETTINGS = Settings()
@@ -68,13 +67,15 @@ def test_labels_contradict_sentiment_only_if_they_clearly_do():
     assert not contradicts(replace(rows, labels=names(2 - truth)), logits.values / 50)
 
 
-def test_the_teacher_is_asked_about_the_least_sure_rows_that_it_can_read():
+def test_the_teacher_is_asked_about_the_least_sure_rows_that_it_can_read_and_afford():
     target, truth, head = made_up([300] * 3)
     target.languages[:100] = "ja"
-    blended = blend(target, head, oracle(truth), SETTINGS)
+    settings = replace(SETTINGS, teacher_budget=200 * 83, spare_chars=0, teacher_margins=(0, 9))
+    blended, threshold = blend(target, head, oracle(truth), settings)
     asked = (blended.values != head.values).any(axis=1)
-    assert asked.sum() == 0.3 * 800
+    assert asked.sum() == 200
     assert not asked[:100].any()
+    np.testing.assert_array_equal(asked[100:], margins(head.values[100:], True) < threshold)
     assert accuracy(head.values[asked], truth[asked]) < accuracy(head.values, truth) - 0.1
     assert accuracy(blended.values[asked], truth[asked]) == 1
 
@@ -122,20 +123,21 @@ def test_self_training_learns_the_full_models_answers_and_not_the_files_prior():
     target, _, best = made_up([300, 300, 1400])
     blind = Logits.of(np.zeros_like(best.values))
     full = best.under(np.array([0.15, 0.15, 0.7]))
-    practice, held_out = self_train(target, blind, full, SETTINGS)
-    assert accuracy(held_out, best.values.argmax(axis=1)) > 0.93
+    practice = self_train(target, blind, full, SETTINGS)
+    others, _, wanted = made_up([300, 300, 1400], seed=1)
+    assert accuracy(practice(others.vectors), wanted.values.argmax(axis=1)) > 0.93
     np.testing.assert_allclose(softmax(practice(np.zeros((1, 8)))), 1 / 3, atol=0.08)
 
 
 @pytest.mark.parametrize(("telling", "alone"), [(1.0, True), (0.6, False)])
 def test_a_student_answers_alone_only_if_held_out_rows_bear_it_out(telling, alone):
-    _, truth, _ = made_up([300] * 3)
+    target, truth, _ = made_up([300] * 3)
     words = np.array(["awful", "plain", "superb"])[truth]
     texts = [f"{w if n < telling * len(truth) else 'so'} {n}" for n, w in enumerate(words)]
     full = Logits.of(6.0 * np.eye(3)[truth])
-    student, held_out = distil(Dataset.of(texts), full, SETTINGS)
+    target = replace(target, texts=np.array(texts, object))
+    student, threshold = distil(target, full, True, EFFORTS["fast"])
     assert student.logits(["awful", "plain", "superb"]).argmax(axis=1).tolist() == [0, 1, 2]
-    threshold = least_margin(held_out, softmax(full.values), True, 0.01, 0.08)
     assert (threshold == NEVER_ASK) == alone
 
 

@@ -13,6 +13,7 @@ from crosstone.reviews import SENTIMENTS
 #: Those that set how accurate a bare English file is. The others are budgets or promises.
 TUNED = (
     "head_scale",
+    "vote_weight",
     "head_weight",
     "teacher_weight",
     "teacher_penalty",

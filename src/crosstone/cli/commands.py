@@ -247,7 +247,7 @@ def bench(
 
 @app.command()
 def train(
-    part: Annotated[str, Argument(help="encoder, compact, topics or tokens.")] = "encoder",
+    part: Annotated[str, Argument(help="encoder, compact, student, topics or tokens.")] = "encoder",
     data: Annotated[Path | None, Option(help="Prepared data sets, in place of downloads.")] = None,
     out: Annotated[Path, Option(help="Where the weights go, and resume from.")] = Path("training"),
     models: Pretrained = None,

@@ -12,7 +12,8 @@ from crosstone.model.dataset import Dataset
 from crosstone.model.routing import ENGLISH_ROUTE
 from crosstone.model.scorers import TO_NEGATIVE
 
-_ROWS, _CHARS, _ASKED_CHARS = 2_000, 1_000_000, 80_000
+_ROWS, _CHARS = 2_000, 150_000
+_ASKED_ROWS, _ASKED_CHARS = 100, 80_000
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ def audit(model: Model, reviews: pl.DataFrame) -> Audit:
     # Where the encoder was too sure to ask, the teacher is taken to agree.
     asked = english.filter(stage="teacher")["text"]
     if cascade.teacher and len(asked):
-        texts = Dataset.of(asked).shuffled(0).within(_ROWS, _ASKED_CHARS).texts
-        logits = scorer.head.logits(scorer.vectors(texts)), cascade.teacher.logits(texts)
+        texts = Dataset.of(asked).shuffled(0).within(_ASKED_ROWS, _ASKED_CHARS).texts
+        logits = cascade.encoded(texts)[0], cascade.teacher.logits(cascade.questions(texts))
         first, second = (each @ TO_NEGATIVE > 0 for each in logits)
         disagreement = float(np.mean(first != second)) * len(asked) / len(english)
     return Audit(novelty, disagreement)

@@ -38,7 +38,7 @@ class Linear:
 
 
 def fit_linear(
-    features: "Floats | sparse.csr_array",
+    features: "Floats | sparse.csc_array",
     soft_labels: Floats,
     penalty: float,
     offset: Floats | float = 0.0,

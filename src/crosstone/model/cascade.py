@@ -5,19 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from crosstone.arrays import Bools, Floats
+from crosstone.arrays import Bools, Floats, Ints
 from crosstone.methods.linear import Linear
 from crosstone.methods.student import Student
-from crosstone.model.dataset import Column
+from crosstone.model.dataset import Column, lengths
 from crosstone.model.scorers import NEGATIVE, POSITIVE, EncoderScorer, TeacherScorer
+from crosstone.model.skimmer import STUDENT_CHARS, Skimmer, excerpt_lengths
 from crosstone.storage import Stored
 
 #: Thresholds that no margin reaches, and that every margin does.
 ALWAYS_ASK, NEVER_ASK = 1e9, -1.0
 _CHUNK = 4096
 _EXCERPT_CHARS = 700
-# A student grows surer with every word, so past this length its margin means nothing.
-_STUDENT_CHARS = 5_000
+# A question costs the teacher as much as this many characters do, and one about a sentence so many.
+_PROMPT_CHARS, _SENTENCE_COST = 80, 150
 
 
 def margins(logits: Floats, polar: bool) -> Floats:
@@ -32,6 +33,22 @@ def margins(logits: Floats, polar: bool) -> Floats:
     return np.asarray(np.minimum(np.abs(logits[:, POSITIVE] - logits[:, NEGATIVE]), 2 * lead))
 
 
+def student_margins(texts: Column, logits: Floats, polar: bool) -> Floats:
+    return np.where(lengths(texts) > STUDENT_CHARS, 0, margins(logits, polar))
+
+
+def question_costs(texts: Column, skimmer: Skimmer | None) -> Ints:
+    """What it costs to ask the teacher about each text, in characters."""
+    return excerpt_lengths(texts, skimmer.teacher_chars if skimmer else None) + _PROMPT_CHARS
+
+
+def teacher_margins(texts: Column, logits: Floats, skimmer: Skimmer | None) -> Floats:
+    """The lower, the likelier the teacher is to change the answer, for each character read."""
+    # An error is e times rarer with each logit of margin.
+    dearness = np.log(question_costs(texts, skimmer) / _SENTENCE_COST) if skimmer else 0
+    return margins(logits, polar=True) + dearness
+
+
 @dataclass(frozen=True)
 class Cascade:
     """The thresholds are fixed, so a text's path never depends on the other texts."""
@@ -42,11 +59,14 @@ class Cascade:
     blended: Linear | None = None
     teacher: TeacherScorer | None = None
     student: Student | None = None
+    #: With one, the head's logits include its vote, and they alone decide who is asked.
+    skimmer: Skimmer | None = None
     ask_encoder_below: float = ALWAYS_ASK
     ask_teacher_below: float = NEVER_ASK
 
     def with_every_stage(self) -> "Cascade":
-        return replace(self, student=None, ask_teacher_below=ALWAYS_ASK)
+        whole = self.skimmer and replace(self.skimmer, encoder_chars=None, teacher_chars=None)
+        return replace(self, student=None, skimmer=whole, ask_teacher_below=ALWAYS_ASK)
 
     def without_self_training(self) -> "Cascade":
         """The encoder's stage answers with its head alone, and no student stands before it."""
@@ -60,25 +80,42 @@ class Cascade:
         unsure = np.arange(len(texts))
         if self.student:
             logits = self.student.logits(texts.tolist())
-            is_long = np.array([len(text) > _STUDENT_CHARS for text in texts], bool)
-            sureness = np.where(is_long, 0, margins(logits, self.encoder.polar))
+            sureness = student_margins(texts, logits, self.encoder.polar)
             unsure = unsure[sureness < self.ask_encoder_below]
         for start in range(0, len(unsure), _CHUNK):
             rows = unsure[start : start + _CHUNK]
-            passages = np.array([self._passage(text) for text in texts[rows]], object)
-            vectors = self.encoder.vectors(passages)
-            features = np.hstack([self.encoder.head.logits(vectors), vectors])
+            head, vectors = self.encoded(texts[rows])
+            features = np.hstack([head, vectors])
             logits[rows], stages[rows] = self.alone(features), "encoder"
             if self.teacher and self.blended:
-                asked = teachable[rows] & (margins(logits[rows], True) < self.ask_teacher_below)
-                votes = self.teacher.logits(passages[asked])
+                judged = head if self.skimmer else logits[rows]
+                sureness = teacher_margins(texts[rows], judged, self.skimmer)
+                asked = teachable[rows] & (sureness < self.ask_teacher_below)
+                votes = self.teacher.logits(self.questions(texts[rows[asked]]))
                 logits[rows[asked]] = self.blended(np.hstack([features[asked], votes]))
                 stages[rows[asked]] = "teacher"
         return logits, stages
 
-    def _passage(self, text: str) -> str:
+    def encoded(self, texts: Column) -> tuple[Floats, Floats]:
+        """The head's logits, and the vectors."""
+        skimmer = self.skimmer
+        vectors = self.encoder.vectors(
+            self._passages(texts, skimmer.encoder_chars if skimmer else None)
+        )
+        head = self.encoder.head.logits(vectors)
+        return skimmer.with_vote(texts, head) if skimmer else head, vectors
+
+    def questions(self, texts: Column) -> Column:
+        """What the teacher reads of each text."""
+        return self._passages(texts, self.skimmer.teacher_chars if self.skimmer else None)
+
+    def _passages(self, texts: Column, chars: int | None) -> Column:
         """A student has read all of a long review, and hands on only its telling sentences."""
-        return self.student.excerpt(text, _EXCERPT_CHARS) if self.student else text
+        if self.skimmer:
+            return self.skimmer.excerpts(texts, chars)
+        if self.student:
+            return np.array([self.student.excerpt(text, _EXCERPT_CHARS) for text in texts], object)
+        return texts
 
     def to_stored(self) -> Stored:
         parts = {name: part.to_stored() for name in _PARTS if (part := getattr(self, name))}
@@ -97,4 +134,5 @@ _PARTS: dict[str, Any] = {
     "blended": Linear,
     "teacher": TeacherScorer,
     "student": Student,
+    "skimmer": Skimmer,
 }

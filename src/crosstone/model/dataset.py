@@ -1,7 +1,7 @@
 """The one container that the recipe's stages work on, for sources and targets alike."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -24,7 +24,7 @@ class Dataset:
     stars: Column
     domains: Column
     languages: Column
-    #: A row for each text. It has no columns until the texts are encoded.
+    #: A row for each text. It has no columns until encoding, and is zero for a text left unread.
     vectors: Floats
 
     @classmethod
@@ -49,6 +49,14 @@ class Dataset:
     def labelled(self) -> "Dataset":
         return self[self.labels.astype(bool)]
 
+    @property
+    def is_encoded(self) -> Bools:
+        return np.asarray(self.vectors.any(axis=1))
+
+    def added_by(self, layer: Callable[[Floats], Floats]) -> Floats:
+        """The logits that a layer over the vectors adds: none for a text left unread."""
+        return np.asarray(layer(self.vectors) * self.is_encoded[:, None])
+
     def with_languages(self) -> "Dataset":
         return replace(self, languages=np.array(detect_languages(self.texts.tolist()), object))
 
@@ -61,8 +69,8 @@ class Dataset:
 
     def within(self, rows: int, chars: int) -> "Dataset":
         """The leading rows that fit both limits. One very long text doesn't crowd out the rest."""
-        lengths = [min(len(text), chars // 50) for text in self.texts[:rows]]
-        return self[: np.searchsorted(np.cumsum(lengths), chars, side="right")]
+        spent = lengths(self.texts[:rows]).clip(0, chars // 50).cumsum()
+        return self[: np.searchsorted(spent, chars, side="right")]
 
     def target_sample(self, rows: int, chars: int, seed: int) -> "Dataset":
         """Every labelled row, and as many of the others as fit, drawn at random."""
@@ -79,6 +87,10 @@ class Dataset:
             limits = (max(limit // len(names), 10) for limit in (rows, chars))
             sample += domain[np.argsort(turns, kind="stable")].within(*limits)
         return sample
+
+
+def lengths(texts: Iterable[str]) -> Ints:
+    return np.fromiter(map(len, texts), np.int64)
 
 
 def among(values: Iterable[str], wanted: Iterable[str]) -> Bools:

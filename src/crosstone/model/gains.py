@@ -6,6 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from crosstone.arrays import Floats
+from crosstone.model.cascade import ALWAYS_ASK
 from crosstone.model.dataset import Dataset, among
 from crosstone.model.learner import Learner
 from crosstone.model.routing import TEACHER_LANGUAGES
@@ -49,7 +50,7 @@ def _without_and_with_target(
     adapted, stages = cascade.answer(mock.texts, among(mock.languages, TEACHER_LANGUAGES))
     # The teacher answers the same reviews in both, so it earns neither any credit, and its answers
     # come from the cache.
-    plain = cascade.without_self_training().with_every_stage()
+    plain = replace(cascade.without_self_training(), ask_teacher_below=ALWAYS_ASK)
     unadapted, _ = plain.answer(mock.texts, stages == "teacher")
     return _accuracy(learner, mock, unadapted), _accuracy(learner, mock, adapted + np.log(prior))
 

@@ -18,6 +18,7 @@ from crosstone.model.pipeline import fit_cascade
 from crosstone.model.routing import ENGLISH_ROUTE
 from crosstone.model.scorers import TO_NEGATIVE, EncoderScorer, TeacherScorer
 from crosstone.model.settings import Settings
+from crosstone.model.skimmer import Skimmer
 from crosstone.model.stages.source_head import fit_head
 from crosstone.model.starter_set import caching_starter, starter_set
 from crosstone.reviews import SENTIMENTS
@@ -52,7 +53,7 @@ class Learner:
         elif not self.own_classes:
             sources += self._starter
         head = fit_head(sources, self.classes, settings, start)
-        return EncoderScorer(self.encoder, head, polar=not self.own_classes)
+        return EncoderScorer(self.encoder, head, not self.own_classes, settings.ends_weight)
 
     def adapt(self, sources: Dataset, target: Dataset) -> tuple[Cascade, Floats]:
         """A cascade from encoded `sources`, and the class prior to apply to its logits."""
@@ -67,8 +68,20 @@ class Learner:
                 teacher = teacher.shifted(shift)
                 if not len(sources):
                     scorer = replace(scorer, head=scorer.head.shifted(shift))
-        target = replace(target, vectors=scorer.vectors(target.texts))
-        return fit_cascade(target, scorer, teacher, self.classes, settings)
+        return fit_cascade(target, scorer, teacher, self.classes, settings, self._skimmer)
+
+    def readable(self, target: Dataset) -> Dataset:
+        """The part of a sample that there is time for: all, if a skimmer picks what is read."""
+        if self._skimmer and self.settings.student_rows:
+            return target
+        return target.within(self.settings.encoded_rows, self.settings.encoded_chars)
+
+    @property
+    def _skimmer(self) -> Skimmer | None:
+        settings = self._usual
+        if not settings.vote_weight:
+            return None
+        return Skimmer(settings.vote_weight, teacher_chars=settings.teacher_chars)
 
     @cached_property
     def _starter(self) -> Dataset:

@@ -5,18 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from crosstone.arrays import Floats, softmax
+from crosstone.arrays import Floats
 from crosstone.methods.linear import Linear
-from crosstone.model.cascade import ALWAYS_ASK, Cascade
-from crosstone.model.dataset import Dataset, among
+from crosstone.model.cascade import Cascade
+from crosstone.model.dataset import Dataset
 from crosstone.model.scorers import EncoderScorer, TeacherScorer
 from crosstone.model.settings import Settings
+from crosstone.model.skimmer import Skimmer
 from crosstone.model.stages import Logits, weak_labels
 from crosstone.model.stages.distillation import distil
 from crosstone.model.stages.prior_shift import bounded, to_target_prior
+from crosstone.model.stages.reading import read, wants_student
 from crosstone.model.stages.self_training import self_train
-from crosstone.model.stages.teacher import blend, examined
-from crosstone.model.stages.thresholds import affordable_margin, least_margin
+from crosstone.model.stages.teacher import blend
 
 
 def fit_cascade(
@@ -25,25 +26,27 @@ def fit_cascade(
     teacher: TeacherScorer | None,
     classes: Sequence[str],
     settings: Settings,
+    skimmer: Skimmer | None = None,
 ) -> tuple[Cascade, Floats]:
-    """For an encoded `target`, a cascade that assumes equal priors, and the prior to apply."""
-    head = Logits.of(encoder.head.logits(target.vectors))
-    full = blend(target, head, teacher, settings) if teacher else head
+    """A cascade that assumes equal priors, and the prior to apply."""
+    has_student = wants_student(target, settings, skimmer)
+    if skimmer and has_student:
+        skimmer = replace(skimmer, encoder_chars=settings.encoder_chars)
+    target, head = read(target, encoder, settings, skimmer)
+    full, threshold = blend(target, head, teacher, settings, skimmer) if teacher else (head, 0)
     full = to_target_prior(full, settings)
     full, correction, support = weak_labels.learn(target, full, classes, settings)
-    corrected = Logits(head.values + correction(target.vectors), head.prior)
-    practice, held_out = self_train(target, corrected, full, settings)
+    corrected = Logits(head.values + target.added_by(correction), head.prior)
+    practice = self_train(target, corrected, full, settings)
 
-    cascade = Cascade(encoder, alone=_folded([1], correction, practice))
-    if teacher and settings.teacher_allowance < 1:
+    cascade = Cascade(encoder, alone=_folded([1], correction, practice), skimmer=skimmer)
+    if teacher and settings.asks_teacher != "only while adapting":
         # Self-training stays out of the blend, to which it would add only the file's mood.
         blended = _folded([settings.head_weight, settings.teacher_weight], correction)
-        threshold = _teacher_threshold(target, held_out, full, settings)
         cascade = replace(cascade, teacher=teacher, blended=blended, ask_teacher_below=threshold)
-    if settings.student_rows and len(target) >= settings.student_rows:
-        student, held_out = distil(target, full, settings)
-        allowances = settings.encoder_allowance, settings.lone_student_allowance
-        threshold = least_margin(held_out, softmax(full.evidence), encoder.polar, *allowances)
+    if has_student:
+        start = skimmer.student if skimmer else None
+        student, threshold = distil(target, full, encoder.polar, settings, start)
         cascade = replace(cascade, student=student, ask_encoder_below=threshold)
     return cascade, bounded(full.prior, settings, support)
 
@@ -53,15 +56,3 @@ def _folded(weights: Sequence[float], *on_vectors: Linear) -> Linear:
     added = np.sum([layer.weights for layer in on_vectors], axis=0)
     head, *teacher = (weight * np.eye(added.shape[1]) for weight in weights)
     return Linear(np.vstack([head, added, *teacher]), np.sum([x.bias for x in on_vectors], axis=0))
-
-
-def _teacher_threshold(
-    target: Dataset, held_out: Floats, full: Logits, settings: Settings
-) -> float:
-    if not settings.teacher_allowance:
-        return ALWAYS_ASK
-    readable = among(target.languages, settings.teacher_languages)
-    if readable.sum() < settings.small_file_rows:
-        return affordable_margin(target[readable], held_out[readable], settings)
-    rows, probabilities = examined(target, settings), softmax(full.evidence)
-    return least_margin(held_out[rows], probabilities[rows], True, settings.teacher_allowance)

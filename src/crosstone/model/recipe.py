@@ -102,11 +102,12 @@ class Recipe:
         plan = routes(sources, without_doubtful(target), polar, is_custom)
         learners = self._learners(plan, () if polar else tuple(classes), may_rate)
         compared = "multilingual" if is_foreign(sources) else "english"
-        cascades, counts, gains = {}, [], {}
+        cascades, counts, gains, adapted_on = {}, [], {}, len(target)
         for route, (own, rows) in plan.items():
             learner = learners[route]
-            own = learner.encoded(own)
-            cascades[route], prior = learner.adapt(own, rows)
+            own, readable = learner.encoded(own), learner.readable(rows)
+            cascades[route], prior = learner.adapt(own, readable)
+            adapted_on -= len(rows) - len(readable)
             counts.append(prior[[learner.classes.index(c) for c in classes]] * (len(rows) + 1))
             if self.compare_sources and route == compared and any(own.domains):
                 gains = measure_gains(learner, own, self.seed)
@@ -115,7 +116,7 @@ class Recipe:
         model.expects_foreign = "multilingual" in plan or needs_multilingual(target)
         model.prior = normalised(np.sum(counts, axis=0))
         model.learned_from = _learned_from(sources, target)
-        model.about = {"starter_set": polar, "adapted_on": len(target), **gains}
+        model.about = {"starter_set": polar, "adapted_on": adapted_on, **gains}
         return model
 
     def _learners(

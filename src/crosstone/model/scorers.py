@@ -12,7 +12,7 @@ from crosstone.encoders.teacher import Teacher
 from crosstone.encoders.trained import encoder_from_stored
 from crosstone.methods.linear import Linear
 from crosstone.methods.symasym.head import Head
-from crosstone.model.dataset import Column, among
+from crosstone.model.dataset import Column, among, lengths
 from crosstone.model.routing import ENGLISH_ROUTE, RATED_LANGUAGES, TEACHER_LANGUAGES
 from crosstone.reviews import SENTIMENTS
 from crosstone.reviews.language import detect_languages
@@ -35,21 +35,27 @@ class EncoderScorer:
     encoder: FrozenEncoder
     head: Head
     polar: bool
+    #: A review's first and last windows weigh this much more than the others.
+    ends_weight: float = 0.0
 
     def vectors(self, texts: Iterable[str]) -> Floats:
         spelled = spelled_out(texts)
         windows = self.encoder.windows(spelled or [""])
-        weights = _opinionated(self.head.logits(windows.vectors)) if self.polar else None
+        owners = windows.owners
+        is_inside = (np.diff(owners, prepend=-1) == 0) & (np.diff(owners, append=-1) == 0)
+        weights = 1.0 + self.ends_weight * ~is_inside
+        if self.polar:
+            weights *= _opinionated(self.head.logits(windows.vectors))
         return unit_length(windows.pooled(weights))[: len(spelled)]
 
     def to_stored(self) -> Stored:
         parts = {"encoder": self.encoder.to_stored(), "head": self.head.to_stored()}
-        return Stored({"polar": self.polar}, parts=parts)
+        return Stored({"polar": self.polar, "ends_weight": self.ends_weight}, parts=parts)
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "EncoderScorer":
         encoder = encoder_from_stored(stored.parts["encoder"])
-        return cls(encoder, Head.from_stored(stored.parts["head"]), stored.settings["polar"])
+        return cls(encoder, Head.from_stored(stored.parts["head"]), **stored.settings)
 
 
 @dataclass(frozen=True)
@@ -66,8 +72,7 @@ class TeacherScorer:
 
     def reads(self, texts: Column, languages: Iterable[str]) -> Bools:
         known = TEACHER_LANGUAGES | RATED_LANGUAGES if self.rater else TEACHER_LANGUAGES
-        lengths = np.fromiter(map(len, texts), int)
-        return among(languages, known) & (lengths >= self.least_chars)
+        return among(languages, known) & (lengths(texts) >= self.least_chars)
 
     def logits(self, texts: Column) -> Floats:
         if not self.rater:

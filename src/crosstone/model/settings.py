@@ -1,6 +1,7 @@
 """Every tuned constant of the default recipe, by effort. `crosstone bench tune` refits them."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -13,19 +14,33 @@ from crosstone.model.routing import RATED_LANGUAGES, TEACHER_LANGUAGES
 class Settings:
     """The starter set is harder than real reviews, so the weights were set on public data."""
 
-    #: The most rows, and characters, that adaptation reads of the target and of the sources.
-    sample_rows: int = 8_000
-    sample_chars: int = 5_000_000
+    #: The most rows, and characters, that adaptation takes of the target and of the sources.
+    sample_rows: int = 30_000
+    sample_chars: int = 20_000_000
     source_rows: int = 12_000
     source_chars: int = 4_000_000
+    #: The most of the target that the encoder reads, as whole reviews or as a skimmer's excerpts.
+    encoded_rows: int = 8_000
+    encoded_chars: int = 5_000_000
+    skimmed_chars: int = 1_500_000
+    #: It is spared the reviews on which the skimmer has this margin.
+    skimmed_margin: float = 5.0
+
+    #: The skimmer's share of the head's logits. 0: have no skimmer.
+    vote_weight: float = 0.22
+    #: The length of its excerpts: for the encoder behind a student, and for the teacher.
+    encoder_chars: int = 400
+    teacher_chars: int | None = 800
+    #: A review's first and last windows weigh this much more than the others.
+    ends_weight: float = 1.5
 
     #: The head's L2 penalty for each source row, and more where it starts from the trained one.
     head_penalty: float = 0.002
     start_penalty: float = 3.0
     #: The factor that calibrates the head's logits.
-    head_scale: float = 0.7
+    head_scale: float = 0.78
     #: What the head's and the teacher's logits are multiplied by in their blend.
-    head_weight: float = 0.5
+    head_weight: float = 0.45
     teacher_weight: float = 0.95
     #: In the teacher's other languages both models lean to praise, by twice this many logits.
     foreign_lean: float = 0.35
@@ -42,8 +57,15 @@ class Settings:
     #: The layer over the teacher's logits: their principal components, and its L2 penalty.
     teacher_components: int = 24
     teacher_penalty: float = 450.0
-    #: While adapting, the teacher sees this least sure share of as many rows as its cap allows.
-    taught_share: float = 0.3
+    asks_teacher: Literal["only while adapting", "when unsure", "always"] = "when unsure"
+    #: Unsure is below the margin at which the sample's questions cost so many characters, kept
+    #: within these bounds. An encoder that was not trained for sentiment has its own.
+    teacher_budget: int = 20_000
+    teacher_margins: tuple[float, float] = (2.5, 3.6)
+    plain_teacher_margins: tuple[float, float] = (3.5, 4.2)
+    #: A sample of fewer characters leaves the encoder time, which goes to that budget.
+    spare_chars: int = 300_000
+    #: The most that its questions may cost while adapting.
     taught_chars: int = 500_000
 
     #: Imagined rows of equal priors, which damp the estimate on a small file.
@@ -66,17 +88,13 @@ class Settings:
     #: A smaller sample can't teach a student enough. None: never have one.
     student_rows: int | None = 1_500
     student_penalty: float = 0.05
+    #: Where it starts from the skimmer's: the share of those weights that stays, and its penalty.
+    start_share: float = 0.6
+    started_penalty: float = 1.5
     #: The student answers alone if, on held-out rows, that loses less accuracy than this.
     lone_student_allowance: float = 0.0
-    #: The accuracy that may be lost by not asking the encoder, and by not asking the teacher,
-    #: whom 0 always asks and 1 never does.
+    #: The accuracy that may be lost by not asking the encoder.
     encoder_allowance: float = 0.001
-    teacher_allowance: float = 0.001
-    #: Fewer rows say too little about where the teacher helps, and it is asked below a margin,
-    #: which is lowered once the reviews below it have so many characters.
-    small_file_rows: int = 1_000
-    small_file_margin: float = 4.2
-    small_file_chars: int = 80_000
 
     #: In a file of more characters, small models read the opinions first. The encoder is left about
     #: this many, or the least share of the file if that is more.
@@ -111,13 +129,17 @@ class Settings:
             head_scale=1.7,
             head_weight=weight,
             teacher_weight=1.2,
+            teacher_budget=80_000,
+            teacher_margins=self.plain_teacher_margins,
+            spare_chars=0,
+            vote_weight=0,
+            ends_weight=0,
         )
 
     def for_other_languages(self) -> "Settings":
         return replace(
             self,
-            taught_share=max(self.taught_share, 0.6),
-            small_file_chars=self.taught_chars,
+            teacher_budget=self.taught_chars,
             # A student can't split every language into words.
             lone_student_allowance=0,
         )
@@ -128,6 +150,7 @@ class Settings:
         def by_length(sentence: float, review: float) -> float:
             return float(np.interp(typical_chars, [100, 400], [sentence, review]))
 
+        least, most = self.plain_teacher_margins
         return replace(
             self,
             teacher_languages=TEACHER_LANGUAGES | RATED_LANGUAGES,
@@ -135,7 +158,7 @@ class Settings:
             rater_weight=by_length(0.33, 0.85),
             weight_beside_rater=by_length(0.42, 0.2),
             least_taught_chars=by_length(0, 100),
-            small_file_margin=self.small_file_margin * by_length(1, 1.5),
+            plain_teacher_margins=(least * by_length(1, 1.5), most * by_length(1, 1.5)),
         )
 
     def for_clauses(self, count: int) -> "Settings":
@@ -143,35 +166,39 @@ class Settings:
         student_rows = self.student_rows and 6 * self.student_rows
         # Behind a student, the teacher would take half the time and change few answers.
         is_large = student_rows is not None and count >= student_rows
+        is_fast = self.asks_teacher == "only while adapting"
+        margin = float(np.interp(count, [1_000, 3_000, 9_000], [3.5, 1.1, 0.7]))
         return replace(
             self,
-            taught_share=0.5,
+            encoded_rows=count,
+            spare_chars=0,
+            vote_weight=0,
             taught_chars=100_000 if is_large else 25_000,
             student_rows=student_rows,
-            teacher_allowance=1 if is_large else max(self.teacher_allowance, 0.004),
+            asks_teacher="only while adapting" if is_large or is_fast else "when unsure",
             encoder_allowance=max(self.encoder_allowance, 0.03),
             lone_student_allowance=3 * self.lone_student_allowance,
-            small_file_margin=float(np.interp(count, [1_000, 3_000, 9_000], [3.5, 1.1, 0.7])),
-            small_file_rows=count + 1,
+            teacher_margins=(margin / 2, margin),
+            plain_teacher_margins=(margin / 2, margin),
         )
 
 
 EFFORTS = {
     "fast": Settings(
-        sample_rows=30_000,
+        encoded_rows=30_000,
         student_rows=1_000,
         lone_student_allowance=0.08,
         encoder_allowance=0.01,
-        teacher_allowance=1,
+        asks_teacher="only while adapting",
         opinion_chars=2_000_000,
         least_encoder_share=0,
     ),
     "balanced": Settings(),
     "best": Settings(
         teacher=LARGE_TEACHER,
-        taught_share=1,
+        asks_teacher="always",
+        teacher_chars=None,
         student_rows=None,
-        teacher_allowance=0,
         mention_chars=np.inf,
     ),
 }

@@ -5,15 +5,16 @@ from functools import cache
 
 import numpy as np
 
-from crosstone.arrays import Bools
+from crosstone.arrays import Bools, Floats
 from crosstone.encoders.hub import MULTILINGUAL_TEACHER, ModelRef
 from crosstone.encoders.legibility import spelled_out
 from crosstone.encoders.teacher import Teacher
 from crosstone.methods.linear import Linear, balanced, fit_linear
-from crosstone.model.cascade import margins
-from crosstone.model.dataset import Dataset, among, one_hot
+from crosstone.model.cascade import ALWAYS_ASK, question_costs, teacher_margins
+from crosstone.model.dataset import Dataset, among, lengths, one_hot
 from crosstone.model.scorers import TeacherScorer
 from crosstone.model.settings import Settings
+from crosstone.model.skimmer import Skimmer
 from crosstone.model.stages import Logits
 from crosstone.model.starter_set import caching_starter, starter_set
 from crosstone.reviews import SENTIMENTS
@@ -22,7 +23,8 @@ PROMPT = "Review: {}\nIs this review positive or negative?"
 _ANSWERS = "positive negative neutral mixed good bad great terrible yes no"
 # The teacher never answers "neutral", but its logits for common tokens show when it would like to.
 _COMMON_TOKENS = range(3, 1027)
-_LEAST_ASKED = 50
+# For each character that the encoder is spared, the teacher may read this many.
+_SPARE_WORTH = 0.06
 # From the logits of one to five stars. Three stars more often mean a mild verdict than none.
 _STARS = Linear(
     np.array([[0.5, 0, 0], [0.5, 0, 0], [0, 1, 0], [0, 0, 0.5], [0, 0, 0.5]]),
@@ -68,20 +70,35 @@ def with_rater(teacher: TeacherScorer, settings: Settings) -> TeacherScorer:
     )
 
 
-def examined(target: Dataset, settings: Settings) -> Bools:
-    """A random part of the target, small enough that the teacher can see its least sure share."""
-    readable = among(target.languages, settings.teacher_languages)
-    fitting = target[readable].within(
-        len(target), int(settings.taught_chars / settings.taught_share)
-    )
-    return readable & (readable.cumsum() <= len(fitting))
+def blend(
+    target: Dataset,
+    head: Logits,
+    teacher: TeacherScorer,
+    settings: Settings,
+    skimmer: Skimmer | None = None,
+) -> tuple[Logits, float]:
+    """The head's logits, blended with the teacher's below a margin; and that margin.
 
-
-def blend(target: Dataset, head: Logits, teacher: TeacherScorer, settings: Settings) -> Logits:
-    """The head's logits, blended with the teacher's on the least sure of the examined rows."""
-    values, rows = head.evidence, np.flatnonzero(examined(target, settings))
-    wanted = max(int(len(rows) * settings.taught_share), _LEAST_ASKED)
-    asked = rows[np.argsort(margins(values[rows], polar=True))[:wanted]]
-    votes = teacher.logits(target.texts[asked])
+    Scoring asks by the same rule, so in an analysis these answers are all used again.
+    """
+    values = head.evidence
+    rows = np.flatnonzero(target.is_encoded & among(target.languages, settings.teacher_languages))
+    margins = teacher_margins(target.texts[rows], values[rows], skimmer)
+    rows, margins = rows[np.argsort(margins)], np.sort(margins)
+    spent = question_costs(target.texts[rows], skimmer).cumsum()
+    spare = max(0, settings.spare_chars - lengths(target.texts).sum()) * _SPARE_WORTH
+    threshold = _affordable(margins, spent <= settings.teacher_budget + spare, settings)
+    asked = rows[(margins < threshold) & (spent <= settings.taught_chars)]
+    texts = target.texts[asked]
+    votes = teacher.logits(skimmer.excerpts(texts, skimmer.teacher_chars) if skimmer else texts)
     values[asked] = settings.head_weight * values[asked] + settings.teacher_weight * votes
-    return Logits.of(values).under(head.prior)
+    return Logits.of(values).under(head.prior), threshold
+
+
+def _affordable(margins: Floats, is_paid: Bools, settings: Settings) -> float:
+    """Where the budget runs out among the sorted `margins`, within the settings' bounds."""
+    if settings.asks_teacher == "always":
+        return ALWAYS_ASK
+    # Halfway between two reviews, so that rounding can't put either on the other side.
+    halfway = (np.append(0, margins) + np.append(margins, np.inf)) / 2
+    return float(np.clip(halfway[is_paid.sum()], *settings.teacher_margins))

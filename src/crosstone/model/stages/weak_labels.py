@@ -30,7 +30,7 @@ def learn(
     Last comes its support, from 0 to 1: how much of what they taught is kept.
     """
     likelihoods = _likelihoods(target, logits.values, classes, settings)
-    known = likelihoods.min(axis=1) < 1
+    known = (likelihoods.min(axis=1) < 1) & target.is_encoded
     # A correction must help the logits as they will be when the model scores.
     prior = bounded(logits.prior, settings)
     if tuple(classes) == SENTIMENTS:
@@ -41,10 +41,10 @@ def learn(
     )
     if support:
         # Labels teach the prior too. That part is taken out, so that the prior stays explicit.
-        taught = softmax(scoring.values + correction(target.vectors)).mean(axis=0)
+        taught = softmax(scoring.values + target.added_by(correction)).mean(axis=0)
         bias = correction.bias - np.log(taught / scoring.prior)
         correction = Linear(support * correction.weights, support * bias)
-        logits = Logits(logits.values + correction(target.vectors), logits.prior).under(
+        logits = Logits(logits.values + target.added_by(correction), logits.prior).under(
             normalised(logits.prior ** (1 - support) * taught**support)
         )
     return Logits(logits.values + np.log(likelihoods), logits.prior), correction, support

@@ -1,0 +1,100 @@
+"""The student that ships in the package, which skims English reviews for the slower models."""
+
+import re
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from crosstone.arrays import Floats, Ints
+from crosstone.errors import CrosstoneError
+from crosstone.methods.ngrams import Ngrams
+from crosstone.methods.student import Student
+from crosstone.model.dataset import Column, lengths
+from crosstone.model.scorers import TO_NEGATIVE
+from crosstone.storage import Stored
+
+#: Saved models name these weights, so new ones get a new name and these stay.
+NAME = "crosstone-student-1"
+WEIGHTS = Path(__file__).with_name(f"{NAME}.safetensors")
+NGRAMS = Ngrams(3, 5, opening_weight=3, opening_words=6, closing_weight=1, closing_words=15)
+#: A student grows surer with every word, so past this length its margin means nothing.
+STUDENT_CHARS = 5_000
+
+# A sentence, or a part of one that runs on.
+_PIECE = re.compile(r"\S.{0,300}?(?:(?<=[.!?])(?=\s)|$)|\S.{0,200}(?=\s)|\S{1,200}", re.MULTILINE)
+# A sentence in which the student sees nothing may still hold this many logits.
+_UNSEEN = 0.3
+# The first and the last sentences count this much more, fading over so many sentences.
+_OPENING, _CLOSING, _FADING = 2.0, 1.0, 1.5
+# An excerpt is allowed at least this share of a very long review.
+_LEAST_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Skimmer:
+    """It votes beside the encoder's head, and picks what the encoder and the teacher read."""
+
+    vote_weight: float
+    #: The length of an excerpt. None: they read the whole review.
+    encoder_chars: int | None = None
+    teacher_chars: int | None = None
+    name: str = NAME
+
+    @property
+    def student(self) -> Student:
+        return _shipped(self.name)
+
+    def with_vote(self, texts: Column, head: Floats) -> Floats:
+        """A weighted mean of the `head`'s logits and the student's."""
+        weight = self.vote_weight * (lengths(texts) <= STUDENT_CHARS)[:, None]
+        return np.asarray(head + weight * (self.student.logits(texts.tolist()) - head))
+
+    def excerpts(self, texts: Column, chars: int | None) -> Column:
+        """Each text's opening and its most telling other sentences, in about `chars` characters."""
+        excerpts, room = texts.copy(), excerpt_lengths(texts, chars)
+        rows = np.flatnonzero(room < lengths(texts))
+        pieces = [_PIECE.findall(text) for text in texts[rows]]
+        logits = self.student.logits([piece for own in pieces for piece in own], evenly=True)
+        leans = np.abs((logits - self.student.bias) @ TO_NEGATIVE)
+        ends = np.cumsum([len(own) for own in pieces])
+        for row, own, end in zip(rows, pieces, ends, strict=True):
+            excerpts[row] = _excerpt(own, leans[end - len(own) : end], room[row])
+        return excerpts
+
+    def to_stored(self) -> Stored:
+        return Stored(asdict(self))
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "Skimmer":
+        return cls(**stored.settings)
+
+
+def excerpt_lengths(texts: Column, chars: int | None) -> Ints:
+    """The most characters that each text's excerpt may have."""
+    whole = lengths(texts)
+    return whole if chars is None else whole.clip(0, (_LEAST_SHARE * whole).astype(int).clip(chars))
+
+
+def _excerpt(pieces: list[str], leans: Floats, room: int) -> str:
+    sizes, fading = lengths(pieces) + 1, np.exp(-np.arange(len(pieces)) / _FADING)
+    worth = (
+        (leans + _UNSEEN) / np.sqrt(sizes + 30) * (1 + _OPENING * fading + _CLOSING * fading[::-1])
+    )
+    worth[0] = np.inf
+    kept: list[int] = []
+    for piece in np.argsort(-worth, kind="stable").tolist():
+        # Two at least, so that a long opening can't crowd out the verdict.
+        if sizes[piece] <= room or len(kept) < 2:
+            kept.append(piece)
+            room -= sizes[piece]
+    return " ".join(pieces[piece] for piece in sorted(kept))
+
+
+@cache
+def _shipped(name: str) -> Student:
+    if name != NAME:
+        raise CrosstoneError(f"This model needs the student {name}. Upgrade crosstone.")
+    return Student(**load_file(WEIGHTS), ngrams=NGRAMS)
