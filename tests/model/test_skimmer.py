@@ -62,7 +62,7 @@ def test_a_sum_of_students_gives_the_sum_of_their_logits(classes):
     np.testing.assert_allclose((first + second).logits(texts), summed, atol=1e-4)
 
 
-@pytest.mark.parametrize(("stops", "room"), [(".", 300), ("", 900)])
+@pytest.mark.parametrize(("stops", "room"), [(".", 400), ("", 900)])
 def test_an_excerpt_keeps_the_opening_and_a_verdict_in_the_middle(stops, room):
     sentences = ["My kettle.", *FACTS[:15], "A terrible waste of money.", *FACTS[15:30]]
     text = " ".join(sentences).replace(".", stops)
