@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from crosstone.errors import CrosstoneError
-from crosstone.insights.aspects import fit_aspects
+from crosstone.insights.aspects import fit_aspects, sample
 from crosstone.storage import write_stored
 
 POSITIVE, NEGATIVE = "positive", "negative"
@@ -113,6 +113,16 @@ def test_other_languages_get_aspects():
         (2, "ubicación", POSITIVE),
         (3, "value", NEGATIVE),
     ]
+
+
+def test_only_enough_reviews_are_read_to_fill_the_sample(four_aspects, hotel_fields, monkeypatch):
+    monkeypatch.setattr(sample, "SAMPLE_CLAUSES", 200)
+    monkeypatch.setattr(sample, "_SHORT_CLAUSE", 10)
+    monkeypatch.setattr(sample, "_LEAST_READ", 10)
+    read = sample.read_enough(four_aspects.reader, hotel_fields)
+    whole = four_aspects.reader.read(hotel_fields)
+    assert 200 <= len(read) < 220 < len(whole)
+    assert read.drop("passage").equals(whole.drop("passage").head(len(read)))
 
 
 def test_a_trades_name_is_the_whole_only_in_a_file_of_that_trade(hotel_fields):

@@ -21,6 +21,7 @@ from crosstone.insights.aspects.sample import (
     draw_reviews,
     early_clauses,
     encode_clauses,
+    read_enough,
 )
 from crosstone.insights.aspects.spec import Aspect, Spec, deleted_names, read_spec
 from crosstone.insights.aspects.whole import name_of_whole
@@ -73,7 +74,7 @@ def fit_aspects(
     with caching():
         recipe = settings, encoder, teacher, seed
         reader = OpinionReader(_clause_model(reviews, *recipe))
-        read = reader.read(reviews)
+        read = read_enough(reader, reviews)
         statements = affordable(read)
         subject = Subject.of(statements, _group_names(fields))
         clauses = _sample_clauses(statements, subject, settings, file_chars)
@@ -94,7 +95,7 @@ def with_new_themes(
     settings, file_chars = settings_for(effort), file_chars or _chars(fields)
     with caching():
         reviews, known = draw_reviews(fields), model.themes
-        read = model.reader.with_encoder_alone().read(reviews)
+        read = read_enough(model.reader.with_encoder_alone(), reviews)
         statements = affordable(read)
         subject = (
             model.subject if len(known.table) else Subject.of(statements, _group_names(fields))

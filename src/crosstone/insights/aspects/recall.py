@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from crosstone.encoders.memory import Memory
+from crosstone.insights.aspects.sample import renumbered
 from crosstone.insights.opinions import OpinionReader, passages, with_languages
 
 
@@ -18,7 +19,7 @@ class Recall:
 
     @classmethod
     def of(cls, reviews: pl.DataFrame, statements: pl.DataFrame, memory: Memory) -> "Recall":
-        """`statements` are all that the reader found in the distinct `reviews`."""
+        """`statements` are all that the reader found in some of the distinct `reviews`."""
         keyed = statements.join(_keys(reviews), "record", maintain_order="left")
         return cls(keyed.drop("record"), memory)
 
@@ -31,11 +32,8 @@ class Recall:
         known = _keys(fields).join(self.statements, "key", maintain_order="left_right")
         is_known = pl.int_range(1, pl.len() + 1).is_in(known["record"].implode())
         new = reader.read(fields.with_columns(pl.when(~is_known).then("text")))
-        both = pl.concat([new, known.select(new.columns)]).sort("record", maintain_order=True)
-        return both.with_columns(
-            pl.struct("record", name).rle_id().cast(new[name].dtype).alias(name)
-            for name in ("passage", "clause_id")
-        )
+        both = pl.concat([new, known.select(new.columns)])
+        return renumbered(both.sort("record", maintain_order=True))
 
 
 def _keys(fields: pl.DataFrame) -> pl.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from crosstone.arrays import Bools, Floats
@@ -13,12 +14,14 @@ from crosstone.errors import CrosstoneError
 from crosstone.insights.aspects.keywords import Mentions
 from crosstone.insights.aspects.lexicon import Topic
 from crosstone.insights.aspects.prototypes import Prototypes
-from crosstone.insights.opinions import with_languages
+from crosstone.insights.opinions import OpinionReader, with_languages
 from crosstone.insights.themes import Clauses
 
 SAMPLE_CLAUSES = 12_000
 
-_CLAUSES_PER_REVIEW, _LONG_CLAUSE = 60, 120
+_CLAUSES_PER_REVIEW, _SHORT_CLAUSE, _LONG_CLAUSE = 60, 45, 120
+# Fewer clauses than this are not worth a reading of their own.
+_LEAST_READ = 500
 # The multilingual encoder is large and slow: a stray review doesn't call for it.
 _LEAST_FOREIGN_SHARE = 0.03
 _FOREIGN_CLAUSES = 4_000
@@ -53,6 +56,27 @@ def draw_reviews(fields: pl.DataFrame) -> pl.DataFrame:
     chars = pl.col("chars").clip(0, _LONG_CLAUSE * _CLAUSES_PER_REVIEW)
     rows = shuffled.filter(chars.cum_sum() - chars < _LONG_CLAUSE * SAMPLE_CLAUSES)["index"]
     return with_languages(fields[rows])
+
+
+def read_enough(reader: OpinionReader, reviews: pl.DataFrame) -> pl.DataFrame:
+    """The statements of as many of the drawn `reviews` as it takes to fill the sample."""
+    ends = reviews["text"].str.len_chars().fill_null(0).cast(pl.Int64).cum_sum().to_numpy()
+    parts: list[pl.DataFrame] = []
+    start, missing = 0, SAMPLE_CLAUSES
+    while not parts or (missing > 0 and start < len(reviews)):
+        chars = _SHORT_CLAUSE * max(missing, _LEAST_READ) + (ends[start - 1] if start else 0)
+        end = int(np.searchsorted(ends, chars)) + 1
+        parts.append(reader.read(reviews[start:end]).with_columns(pl.col("record") + start))
+        start, missing = end, missing - len(early_clauses(parts[-1]))
+    return renumbered(pl.concat(parts))
+
+
+def renumbered(statements: pl.DataFrame) -> pl.DataFrame:
+    """Those of several readings, in order, numbered as if they had been read together."""
+    return statements.with_columns(
+        pl.struct("record", name).rle_id().cast(statements[name].dtype).alias(name)
+        for name in ("passage", "clause_id")
+    )
 
 
 def early_clauses(clauses: pl.DataFrame) -> pl.DataFrame:
