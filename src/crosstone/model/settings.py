@@ -98,7 +98,7 @@ class Settings:
 
     #: In a file of more characters, small models read the opinions first. The encoder is left about
     #: this many, or the least share of the file if that is more.
-    opinion_chars: float = np.inf
+    opinion_chars: float = 1_000_000
     least_encoder_share: float = 0.05
     #: In a file of more characters, the topics of clauses without an opinion are only estimated.
     mention_chars: float = 200_000
@@ -199,6 +199,7 @@ EFFORTS = {
         asks_teacher="always",
         teacher_chars=None,
         student_rows=None,
+        opinion_chars=np.inf,
         mention_chars=np.inf,
     ),
 }
