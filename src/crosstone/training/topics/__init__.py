@@ -1,1 +1,1 @@
-"""The corpus of themes, and the maps of `encoders.topics` that are fitted to it."""
+"""The corpus of themes, and what ships for themes and aspects: maps, tokens and fixed texts."""
