@@ -234,7 +234,7 @@ def test_a_good_student_answers_alone_and_keeps_no_word(tmp_path):
     assert not np.isin(NGRAMS(["Ask for Zyxwvutha."])[0], learned).any()
 
 
-def test_the_cascade_uses_every_stage_and_agrees_with_the_full_model(many, reviews):
+def test_the_cascade_uses_every_stage_and_agrees_with_the_full_model(many, reviews, tmp_path):
     model = SentimentAdapter().fit(target=many).model_
     texts = many[-150:] + reviews
     scores, full = model.scores(texts), model.with_every_stage().scores(texts)
@@ -242,5 +242,7 @@ def test_the_cascade_uses_every_stage_and_agrees_with_the_full_model(many, revie
     assert set(full.stages) == {"teacher"}
     assert (scores.frame()["sentiment"] == full.frame()["sentiment"]).mean() > 0.93
     assert model.scores(["It is really good. " * 400]).stages[0] != "student"
-    alone = [model.predict_proba([text])[0] for text in texts[::10]]
+    model.save(tmp_path)
+    loaded = crosstone.load(tmp_path)
+    alone = [loaded.predict_proba([text])[0] for text in texts[::10]]
     np.testing.assert_allclose(alone, scores.probabilities[::10], atol=1e-5)

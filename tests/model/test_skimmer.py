@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crosstone.errors import CrosstoneError
@@ -14,10 +14,11 @@ from crosstone.methods.student import Student
 from crosstone.model.cascade import teacher_margins
 from crosstone.model.dataset import Dataset
 from crosstone.model.pipeline import fit_cascade
+from crosstone.model.recipe import Recipe
 from crosstone.model.settings import Settings
 from crosstone.model.skimmer import Skimmer
 from crosstone.model.starter_set import starter_set
-from crosstone.reviews import SENTIMENTS
+from crosstone.reviews import SENTIMENTS, clean_texts
 from crosstone.training.examples import Example
 from crosstone.training.student import train_student
 
@@ -130,7 +131,7 @@ def test_a_small_file_is_scored_with_the_questions_that_adapting_asked():
 
 
 def test_a_large_file_has_its_unsure_and_checked_rows_read_and_no_others():
-    settings = Settings(student_rows=1000, skimmed_chars=40_000, encoder_chars=2000)
+    settings = Settings(student_rows=1000, excerpt_chars=40_000, encoder_chars=2000)
     texts = starter_set().shuffled(0).texts[:1500]
     margins = np.ptp(SKIMMER.student.logits(texts.tolist())[:, ::2], axis=1)
     labels = np.where(margins == margins.max(), starter_set().shuffled(0).labels[:1500], None)
@@ -144,3 +145,35 @@ def test_a_large_file_has_its_unsure_and_checked_rows_read_and_no_others():
         0,
         2,
     ]
+
+
+def test_the_vote_weighs_more_the_less_of_a_review_the_encoder_read():
+    skimmer = replace(SKIMMER, encoder_chars=400)
+    texts = column("a" * 400, "a" * 800, "a" * 3000, "a" * 9000)
+    whole, half, little, endless = skimmer.with_vote(texts, np.zeros((4, 3)), np.ones((4, 3)))[:, 0]
+    assert endless == 0 < whole == 0.25 < half < little < 1
+
+
+def test_the_compact_tagger_makes_the_skimmer_more_accurate(labelled):
+    polar = labelled.filter(pl.col("label") != "neutral")
+    texts, is_positive = column(*polar["text"]), polar["label"].eq("positive").to_numpy()
+    leans = [replace(SKIMMER, has_compact=has).logits(texts) @ [-1, 0, 1] for has in (False, True)]
+    alone, with_compact = (np.mean((lean > 0) == is_positive) for lean in leans)
+    assert with_compact > alone
+
+
+@settings(max_examples=25)
+@given(st.lists(st.text(min_size=1, max_size=40), max_size=4))
+def test_any_text_is_skimmed_the_same_in_any_batch(texts):
+    skimmer, texts = replace(SKIMMER, has_compact=True), [*clean_texts(texts), "\u200b"]
+    alone = [skimmer.logits(column(text))[0] for text in texts]
+    assert np.isfinite(alone).all()
+    np.testing.assert_allclose(skimmer.logits(column(*texts)), alone, atol=1e-5)
+
+
+def test_only_english_rows_join_the_sample_beyond_what_the_encoder_can_read():
+    texts = [f"The kettle is fine, and this is review number {n}." for n in range(40)]
+    target = Dataset.of(texts + ["Das Zimmer war schön."] * 30, languages=["en"] * 40 + ["de"] * 30)
+    model = Recipe(Settings(encoded_rows=10)).fit(target[:0], target, SENTIMENTS, polar=True)
+    assert model.about["adapted_on"] == 40
+    assert not model.expects_foreign

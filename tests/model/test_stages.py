@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crosstone.arrays import normalised, softmax
-from crosstone.model.cascade import NEVER_ASK, margins
+from crosstone.model.cascade import NEVER_ASK, Cascade, margins
 from crosstone.model.dataset import Dataset
 from crosstone.model.gains import measure_gains
 from crosstone.model.pipeline import fit_cascade
@@ -70,7 +70,13 @@ def test_labels_contradict_sentiment_only_if_they_clearly_do():
 def test_the_teacher_is_asked_about_the_least_sure_rows_that_it_can_read_and_afford():
     target, truth, head = made_up([300] * 3)
     target.languages[:100] = "ja"
-    settings = replace(SETTINGS, teacher_budget=200 * 83, spare_chars=0, teacher_margins=(0, 9))
+    settings = replace(
+        SETTINGS,
+        teacher_budget=200 * 83,
+        teacher_row_budget=0,
+        spare_chars=0,
+        teacher_margins=(0, 9),
+    )
     blended, threshold = blend(target, head, oracle(truth), settings)
     asked = (blended.values != head.values).any(axis=1)
     assert asked.sum() == 200
@@ -136,9 +142,9 @@ def test_a_student_answers_alone_only_if_held_out_rows_bear_it_out(telling, alon
     texts = [f"{w if n < telling * len(truth) else 'so'} {n}" for n, w in enumerate(words)]
     full = Logits.of(6.0 * np.eye(3)[truth])
     target = replace(target, texts=np.array(texts, object))
-    student, threshold = distil(target, full, True, EFFORTS["fast"])
-    assert student.logits(["awful", "plain", "superb"]).argmax(axis=1).tolist() == [0, 1, 2]
-    assert (threshold == NEVER_ASK) == alone
+    cascade = distil(target, full, Cascade(scorer_of(target), alone=None), EFFORTS["fast"])
+    assert cascade.student.logits(["awful", "plain", "superb"]).argmax(axis=1).tolist() == [0, 1, 2]
+    assert (cascade.ask_encoder_below == NEVER_ASK) == alone
 
 
 def scorer_of(rows):

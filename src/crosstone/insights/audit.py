@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from crosstone.encoders.trained import TrainedEncoder
@@ -10,7 +9,6 @@ from crosstone.methods.fitted import Model
 from crosstone.model.adapted import AdaptedModel
 from crosstone.model.dataset import Dataset
 from crosstone.model.routing import ENGLISH_ROUTE
-from crosstone.model.scorers import TO_NEGATIVE
 
 _ROWS, _CHARS = 2_000, 150_000
 _ASKED_ROWS, _ASKED_CHARS = 100, 80_000
@@ -39,7 +37,5 @@ def audit(model: Model, reviews: pl.DataFrame) -> Audit:
     asked = english.filter(stage="teacher")["text"]
     if cascade.teacher and len(asked):
         texts = Dataset.of(asked).shuffled(0).within(_ASKED_ROWS, _ASKED_CHARS).texts
-        logits = cascade.encoded(texts)[0], cascade.teacher.logits(cascade.questions(texts))
-        first, second = (each @ TO_NEGATIVE > 0 for each in logits)
-        disagreement = float(np.mean(first != second)) * len(asked) / len(english)
+        disagreement = float(cascade.disagree(texts).mean()) * len(asked) / len(english)
     return Audit(novelty, disagreement)

@@ -9,7 +9,7 @@ from crosstone.arrays import Bools, Floats, Ints
 from crosstone.methods.linear import Linear
 from crosstone.methods.student import Student
 from crosstone.model.dataset import Column, lengths
-from crosstone.model.scorers import NEGATIVE, POSITIVE, EncoderScorer, TeacherScorer
+from crosstone.model.scorers import NEGATIVE, POSITIVE, TO_NEGATIVE, EncoderScorer, TeacherScorer
 from crosstone.model.skimmer import STUDENT_CHARS, Skimmer, excerpt_lengths
 from crosstone.storage import Stored
 
@@ -17,6 +17,8 @@ from crosstone.storage import Stored
 ALWAYS_ASK, NEVER_ASK = 1e9, -1.0
 _CHUNK = 4096
 _EXCERPT_CHARS = 700
+# The skimmer's second look is cheap, so it starts this far above the encoder's threshold.
+_SECOND_LOOK = 1.2
 # A question costs the teacher as much as this many characters do, and one about a sentence so many.
 _PROMPT_CHARS, _SENTENCE_COST = 80, 150
 
@@ -61,6 +63,8 @@ class Cascade:
     student: Student | None = None
     #: With one, the head's logits include its vote, and they alone decide who is asked.
     skimmer: Skimmer | None = None
+    #: From the student's logits and the skimmer's, for a second look before the encoder's.
+    skimmed: Linear | None = None
     ask_encoder_below: float = ALWAYS_ASK
     ask_teacher_below: float = NEVER_ASK
 
@@ -75,38 +79,55 @@ class Cascade:
 
     def answer(self, texts: Column, teachable: Bools) -> tuple[Floats, Column]:
         """Logits, and the stage that gave each. The teacher sees only `teachable` texts."""
-        logits: Floats = np.zeros((len(texts), len(self.alone.bias)))
+        logits, own, unsure = self._quick_answers(texts)
         stages = np.full(len(texts), "student", object)
-        unsure = np.arange(len(texts))
-        if self.student:
-            logits = self.student.logits(texts.tolist())
-            sureness = student_margins(texts, logits, self.encoder.polar)
-            unsure = unsure[sureness < self.ask_encoder_below]
         for start in range(0, len(unsure), _CHUNK):
             rows = unsure[start : start + _CHUNK]
-            head, vectors = self.encoded(texts[rows])
+            head, vectors = self._encoded(texts[rows], own[rows])
             features = np.hstack([head, vectors])
             logits[rows], stages[rows] = self.alone(features), "encoder"
             if self.teacher and self.blended:
                 judged = head if self.skimmer else logits[rows]
                 sureness = teacher_margins(texts[rows], judged, self.skimmer)
                 asked = teachable[rows] & (sureness < self.ask_teacher_below)
-                votes = self.teacher.logits(self.questions(texts[rows[asked]]))
+                votes = self.teacher.logits(self._questions(texts[rows[asked]]))
                 logits[rows[asked]] = self.blended(np.hstack([features[asked], votes]))
                 stages[rows[asked]] = "teacher"
         return logits, stages
 
-    def encoded(self, texts: Column) -> tuple[Floats, Floats]:
-        """The head's logits, and the vectors."""
+    def disagree(self, texts: Column) -> Bools:
+        """Where the head and the teacher take opposite sides. Under `caching` it costs no pass."""
+        if not self.teacher:
+            return np.zeros(len(texts), bool)
+        head, _ = self._encoded(texts, self.skimmer.logits(texts) if self.skimmer else np.empty(0))
+        votes = self.teacher.logits(self._questions(texts))
+        return np.asarray((head @ TO_NEGATIVE > 0) != (votes @ TO_NEGATIVE > 0))
+
+    def _quick_answers(self, texts: Column) -> tuple[Floats, Floats, Ints]:
+        """The logits so far, the skimmer's own, and the rows that the encoder must read."""
+        logits: Floats = np.zeros((len(texts), len(self.alone.bias)))
+        own, unsure, polar = logits.copy(), np.arange(len(texts)), self.encoder.polar
+        if self.student:
+            logits = self.student.logits(texts.tolist())
+            threshold = self.ask_encoder_below + (_SECOND_LOOK if self.skimmed else 0)
+            unsure = unsure[student_margins(texts, logits, polar) < threshold]
+        if self.skimmer and len(unsure):
+            own[unsure] = self.skimmer.logits(texts[unsure])
+        if self.student and self.skimmed:
+            logits[unsure] = second = self.skimmed(np.hstack([logits[unsure], own[unsure]]))
+            unsure = unsure[student_margins(texts[unsure], second, polar) < self.ask_encoder_below]
+        return logits, own, unsure
+
+    def _encoded(self, texts: Column, own: Floats) -> tuple[Floats, Floats]:
+        """The head's logits, mixed with the skimmer's `own`; and the vectors."""
         skimmer = self.skimmer
         vectors = self.encoder.vectors(
             self._passages(texts, skimmer.encoder_chars if skimmer else None)
         )
         head = self.encoder.head.logits(vectors)
-        return skimmer.with_vote(texts, head) if skimmer else head, vectors
+        return skimmer.with_vote(texts, head, own) if skimmer else head, vectors
 
-    def questions(self, texts: Column) -> Column:
-        """What the teacher reads of each text."""
+    def _questions(self, texts: Column) -> Column:
         return self._passages(texts, self.skimmer.teacher_chars if self.skimmer else None)
 
     def _passages(self, texts: Column, chars: int | None) -> Column:
@@ -134,5 +155,6 @@ _PARTS: dict[str, Any] = {
     "blended": Linear,
     "teacher": TeacherScorer,
     "student": Student,
+    "skimmed": Linear,
     "skimmer": Skimmer,
 }

@@ -70,11 +70,10 @@ class Learner:
                     scorer = replace(scorer, head=scorer.head.shifted(shift))
         return fit_cascade(target, scorer, teacher, self.classes, settings, self._skimmer)
 
-    def readable(self, target: Dataset) -> Dataset:
-        """The part of a sample that there is time for: all, if a skimmer picks what is read."""
-        if self._skimmer and self.settings.student_rows:
-            return target
-        return target.within(self.settings.encoded_rows, self.settings.encoded_chars)
+    @property
+    def skims(self) -> bool:
+        """Whether it can adapt on more reviews than the encoder has time for."""
+        return bool(self._skimmer and self.settings.student_rows)
 
     @property
     def _skimmer(self) -> Skimmer | None:

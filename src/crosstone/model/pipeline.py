@@ -15,7 +15,7 @@ from crosstone.model.skimmer import Skimmer
 from crosstone.model.stages import Logits, weak_labels
 from crosstone.model.stages.distillation import distil
 from crosstone.model.stages.prior_shift import bounded, to_target_prior
-from crosstone.model.stages.reading import read, wants_student
+from crosstone.model.stages.reading import read, read_skimmed, skim, wants_student
 from crosstone.model.stages.self_training import self_train
 from crosstone.model.stages.teacher import blend
 
@@ -30,9 +30,13 @@ def fit_cascade(
 ) -> tuple[Cascade, Floats]:
     """A cascade that assumes equal priors, and the prior to apply."""
     has_student = wants_student(target, settings, skimmer)
-    if skimmer and has_student:
-        skimmer = replace(skimmer, encoder_chars=settings.encoder_chars)
-    target, head = read(target, encoder, settings, skimmer)
+    if skimmer:
+        if has_student:
+            skimmer = replace(skimmer, encoder_chars=settings.encoder_chars, has_compact=True)
+        skimmed = skim(target, skimmer, settings)
+        target, head = read_skimmed(target, encoder, skimmer, skimmed, settings)
+    else:
+        skimmed, (target, head) = None, read(target, encoder)
     full, threshold = blend(target, head, teacher, settings, skimmer) if teacher else (head, 0)
     full = to_target_prior(full, settings)
     full, correction, support = weak_labels.learn(target, full, classes, settings)
@@ -45,9 +49,7 @@ def fit_cascade(
         blended = _folded([settings.head_weight, settings.teacher_weight], correction)
         cascade = replace(cascade, teacher=teacher, blended=blended, ask_teacher_below=threshold)
     if has_student:
-        start = skimmer.student if skimmer else None
-        student, threshold = distil(target, full, encoder.polar, settings, start)
-        cascade = replace(cascade, student=student, ask_encoder_below=threshold)
+        cascade = distil(target, full, cascade, settings, skimmed)
     return cascade, bounded(full.prior, settings, support)
 
 

@@ -20,6 +20,7 @@ from crosstone.model.gains import measure_gains
 from crosstone.model.learner import Learner
 from crosstone.model.ready_made import multilingual_cascade, teacher_scorer
 from crosstone.model.routing import (
+    ENGLISH_ROUTE,
     MULTILINGUAL_LANGUAGES,
     RATED_LANGUAGES,
     is_foreign,
@@ -98,16 +99,19 @@ class Recipe:
         """
         if polar:
             sources = sources[among(sources.labels, SENTIMENTS)]
+        readable = target.within(self.settings.encoded_rows, self.settings.encoded_chars)
+        target, rest = readable, target[len(readable) :]
+        rest = rest[among(rest.languages, ENGLISH_ROUTE)]
         is_custom = self.multilingual_encoder != hub.MULTILINGUAL_ENCODER
         plan = routes(sources, without_doubtful(target), polar, is_custom)
         learners = self._learners(plan, () if polar else tuple(classes), may_rate)
         compared = "multilingual" if is_foreign(sources) else "english"
-        cascades, counts, gains, adapted_on = {}, [], {}, len(target)
+        cascades, counts, gains = {}, [], {}
         for route, (own, rows) in plan.items():
             learner = learners[route]
-            own, readable = learner.encoded(own), learner.readable(rows)
-            cascades[route], prior = learner.adapt(own, readable)
-            adapted_on -= len(rows) - len(readable)
+            own, more = learner.encoded(own), rest[: len(rest) * learner.skims]
+            cascades[route], prior = learner.adapt(own, rows + more)
+            target += more
             counts.append(prior[[learner.classes.index(c) for c in classes]] * (len(rows) + 1))
             if self.compare_sources and route == compared and any(own.domains):
                 gains = measure_gains(learner, own, self.seed)
@@ -116,7 +120,7 @@ class Recipe:
         model.expects_foreign = "multilingual" in plan or needs_multilingual(target)
         model.prior = normalised(np.sum(counts, axis=0))
         model.learned_from = _learned_from(sources, target)
-        model.about = {"starter_set": polar, "adapted_on": adapted_on, **gains}
+        model.about = {"starter_set": polar, "adapted_on": len(target), **gains}
         return model
 
     def _learners(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from crosstone.arrays import Bools, Floats, softmax, unit_length
+from crosstone.arrays import Bools, Floats, Ints, softmax, unit_length
 from crosstone.encoders.frozen import FrozenEncoder
 from crosstone.encoders.legibility import spelled_out
 from crosstone.encoders.teacher import Teacher
@@ -28,6 +28,12 @@ def _opinionated(logits: Floats) -> Floats:
     return np.asarray((1.001 - softmax(logits)[:, NEUTRAL]) ** 3)
 
 
+def ends_weighted(owners: Ints, extra: float) -> Floats:
+    """A weight for each window, which is `extra` more for the first and last of its text."""
+    is_inside = (np.diff(owners, prepend=-1) == 0) & (np.diff(owners, append=-1) == 0)
+    return np.where(is_inside, 1.0, 1.0 + extra)
+
+
 @dataclass(frozen=True)
 class EncoderScorer:
     """If `polar`, the head's classes are the three sentiments."""
@@ -41,9 +47,7 @@ class EncoderScorer:
     def vectors(self, texts: Iterable[str]) -> Floats:
         spelled = spelled_out(texts)
         windows = self.encoder.windows(spelled or [""])
-        owners = windows.owners
-        is_inside = (np.diff(owners, prepend=-1) == 0) & (np.diff(owners, append=-1) == 0)
-        weights = 1.0 + self.ends_weight * ~is_inside
+        weights = ends_weighted(windows.owners, self.ends_weight)
         if self.polar:
             weights *= _opinionated(self.head.logits(windows.vectors))
         return unit_length(windows.pooled(weights))[: len(spelled)]

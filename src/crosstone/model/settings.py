@@ -22,15 +22,17 @@ class Settings:
     #: The most of the target that the encoder reads, as whole reviews or as a skimmer's excerpts.
     encoded_rows: int = 8_000
     encoded_chars: int = 5_000_000
-    skimmed_chars: int = 1_500_000
-    #: It is spared the reviews on which the skimmer has this margin.
+    excerpt_chars: int = 1_200_000
+    #: The most that the compact tagger reads.
+    compact_chars: int = 8_000_000
+    #: Both are spared the reviews on which the quicker model has this margin.
     skimmed_margin: float = 5.0
 
     #: The skimmer's share of the head's logits. 0: have no skimmer.
     vote_weight: float = 0.22
     #: The length of its excerpts: for the encoder behind a student, and for the teacher.
     encoder_chars: int = 400
-    teacher_chars: int | None = 800
+    teacher_chars: int | None = 1_600
     #: A review's first and last windows weigh this much more than the others.
     ends_weight: float = 1.5
 
@@ -58,9 +60,10 @@ class Settings:
     teacher_components: int = 24
     teacher_penalty: float = 450.0
     asks_teacher: Literal["only while adapting", "when unsure", "always"] = "when unsure"
-    #: Unsure is below the margin at which the sample's questions cost so many characters, kept
-    #: within these bounds. An encoder that was not trained for sentiment has its own.
+    #: Unsure is below the margin at which the sample's questions cost so many characters, in all or
+    #: for each row, within these bounds. An encoder that was not trained for sentiment has its own.
     teacher_budget: int = 20_000
+    teacher_row_budget: int = 50
     teacher_margins: tuple[float, float] = (2.5, 3.6)
     plain_teacher_margins: tuple[float, float] = (3.5, 4.2)
     #: A sample of fewer characters leaves the encoder time, which goes to that budget.
@@ -87,6 +90,8 @@ class Settings:
 
     #: A smaller sample can't teach a student enough. None: never have one.
     student_rows: int | None = 1_500
+    #: Behind a skimmer, fewer will do if they have so many characters.
+    student_chars: int = 1_500_000
     student_penalty: float = 0.05
     #: Where it starts from the skimmer's: the share of those weights that stays, and its penalty.
     start_share: float = 0.6
@@ -94,7 +99,7 @@ class Settings:
     #: The student answers alone if, on held-out rows, that loses less accuracy than this.
     lone_student_allowance: float = 0.0
     #: The accuracy that may be lost by not asking the encoder.
-    encoder_allowance: float = 0.001
+    encoder_allowance: float = 0.003
 
     #: In a file of more characters, small models read the opinions first. The encoder is left about
     #: this many, or the least share of the file if that is more.
@@ -106,7 +111,7 @@ class Settings:
     #: The errors that confidence can't see: on any file, and for each of an `Audit`'s shares.
     hidden_error: float = 0.004
     novelty_error: float = 0.05
-    disagreement_error: float = 0.1
+    disagreement_error: float = 0.06
     #: How the true error rate scatters around the expected one, as a factor, and more with novelty.
     error_scatter: float = 0.2
     novelty_scatter: float = 1.5
@@ -171,14 +176,13 @@ class Settings:
         return replace(
             self,
             encoded_rows=count,
-            spare_chars=0,
-            vote_weight=0,
+            encoded_chars=self.sample_chars,
+            teacher_row_budget=0,
             taught_chars=100_000 if is_large else 25_000,
             student_rows=student_rows,
             asks_teacher="only while adapting" if is_large or is_fast else "when unsure",
             encoder_allowance=max(self.encoder_allowance, 0.03),
             lone_student_allowance=3 * self.lone_student_allowance,
-            teacher_margins=(margin / 2, margin),
             plain_teacher_margins=(margin / 2, margin),
         )
 
@@ -186,8 +190,10 @@ class Settings:
 EFFORTS = {
     "fast": Settings(
         encoded_rows=30_000,
+        excerpt_chars=600_000,
+        taught_chars=150_000,
         student_rows=1_000,
-        lone_student_allowance=0.08,
+        lone_student_allowance=0.06,
         encoder_allowance=0.01,
         asks_teacher="only while adapting",
         opinion_chars=2_000_000,

@@ -1,4 +1,4 @@
-"""The student that ships in the package, which skims English reviews for the slower models."""
+"""The quick models that ship in the package, which skim English reviews for the slower ones."""
 
 import re
 from dataclasses import asdict, dataclass
@@ -9,11 +9,13 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from crosstone.arrays import Floats, Ints
+from crosstone.encoders import compact
+from crosstone.encoders.trained import TrainedEncoder
 from crosstone.errors import CrosstoneError
 from crosstone.methods.ngrams import Ngrams
 from crosstone.methods.student import Student
 from crosstone.model.dataset import Column, lengths
-from crosstone.model.scorers import TO_NEGATIVE
+from crosstone.model.scorers import TO_NEGATIVE, ends_weighted
 from crosstone.storage import Stored
 
 #: Saved models name these weights, so new ones get a new name and these stay.
@@ -31,6 +33,13 @@ _UNSEEN = 0.3
 _OPENING, _CLOSING, _FADING = 2.0, 1.0, 1.5
 # An excerpt is allowed at least this share of a very long review.
 _LEAST_SHARE = 0.1
+# What the compact tagger's logits and the student's are multiplied by in their sum.
+_COMPACT_WEIGHT, _STUDENT_WEIGHT = 0.8, 0.3
+_ENDS_WEIGHT = 1.5
+# The vote's weight grows toward this as an excerpt leaves more of the review out.
+_LONE_VOTE = 0.8
+_CHUNK = 1024
+_tokenizing_encoder = cache(TrainedEncoder)
 
 
 @dataclass(frozen=True)
@@ -41,16 +50,30 @@ class Skimmer:
     #: The length of an excerpt. None: they read the whole review.
     encoder_chars: int | None = None
     teacher_chars: int | None = None
+    #: Whether the compact tagger reads too. It adds little to an encoder that reads everything.
+    has_compact: bool = False
     name: str = NAME
 
     @property
     def student(self) -> Student:
         return _shipped(self.name)
 
-    def with_vote(self, texts: Column, head: Floats) -> Floats:
-        """A weighted mean of the `head`'s logits and the student's."""
-        weight = self.vote_weight * (lengths(texts) <= STUDENT_CHARS)[:, None]
-        return np.asarray(head + weight * (self.student.logits(texts.tolist()) - head))
+    def logits(self, texts: Column) -> Floats:
+        """Its own opinion of whole reviews."""
+        logits = self.student.logits(texts.tolist())
+        if self.has_compact:
+            logits *= _STUDENT_WEIGHT * (lengths(texts) <= STUDENT_CHARS)[:, None]
+            for start in range(0, len(texts), _CHUNK):
+                rows = slice(start, start + _CHUNK)
+                logits[rows] += _COMPACT_WEIGHT * _compact_logits(texts[rows])
+        return logits
+
+    def with_vote(self, texts: Column, head: Floats, own: Floats) -> Floats:
+        """A weighted mean of the `head`'s logits, for the encoder's excerpts, and its `own`."""
+        whole = lengths(texts)
+        unread = 1 - excerpt_lengths(texts, self.encoder_chars) / whole.clip(1)
+        weight = self.vote_weight + (_LONE_VOTE - self.vote_weight) * unread * (whole > 0)
+        return np.asarray(head + (weight * (whole <= STUDENT_CHARS))[:, None] * (own - head))
 
     def excerpts(self, texts: Column, chars: int | None) -> Column:
         """Each text's opening and its most telling other sentences, in about `chars` characters."""
@@ -76,6 +99,16 @@ def excerpt_lengths(texts: Column, chars: int | None) -> Ints:
     """The most characters that each text's excerpt may have."""
     whole = lengths(texts)
     return whole if chars is None else whole.clip(0, (_LEAST_SHARE * whole).astype(int).clip(chars))
+
+
+def _compact_logits(texts: Column) -> Floats:
+    encoder = _tokenizing_encoder()
+    tokens = encoder.tokenize(texts.tolist())
+    windows, owners = encoder.sentence_windows(tokens)
+    _, pooled = compact.read_windows(tokens.ids, encoder.ends_sentence[tokens.ids], windows)
+    pooled *= ends_weighted(owners, _ENDS_WEIGHT)[:, None]
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    return compact.sentiment_logits(np.add.reduceat(pooled, starts))[0]
 
 
 def _excerpt(pieces: list[str], leans: Floats, room: int) -> str:

@@ -87,7 +87,8 @@ def blend(
     rows, margins = rows[np.argsort(margins)], np.sort(margins)
     spent = question_costs(target.texts[rows], skimmer).cumsum()
     spare = max(0, settings.spare_chars - lengths(target.texts).sum()) * _SPARE_WORTH
-    threshold = _affordable(margins, spent <= settings.teacher_budget + spare, settings)
+    budget = max(settings.teacher_budget + spare, settings.teacher_row_budget * len(target))
+    threshold = _affordable(margins, spent <= budget, settings)
     asked = rows[(margins < threshold) & (spent <= settings.taught_chars)]
     texts = target.texts[asked]
     votes = teacher.logits(skimmer.excerpts(texts, skimmer.teacher_chars) if skimmer else texts)
