@@ -162,7 +162,7 @@ def test_a_group_has_one_name_however_it_is_typed():
 
 def test_a_stand_in_name_is_no_author():
     names = ["Ana Costa", "Anonymous", "Amazon Customer", "A Google user", "Guest 7"]
-    keys = author_keys(read_column("Reviewer", names))
-    assert keys.to_list() == ["Ana Costa", None, None, None, "Guest 7"]
-    assert author_keys(read_column("Review id", ["r1", "r2"])).to_list() == ["r1", "r2"]
-    assert author_keys(read_reviews(["Good"])).to_list() == [None]
+    assert author_keys(pl.Series(names)).to_list() == ["Ana Costa", None, None, None, "Guest 7"]
+    assert read_column("Reviewer", names).reading.author == "Reviewer"
+    assert read_column("Review id", ["r1", "r2"]).reading.author == "Review id"
+    assert read_reviews(["Good"]).reading.author is None
