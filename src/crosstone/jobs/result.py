@@ -3,7 +3,6 @@
 import html
 import json
 import logging
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -12,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
-from xlsxwriter.exceptions import FileCreateError
 
 from crosstone.errors import CrosstoneError
 from crosstone.files import PathLike
@@ -267,7 +265,7 @@ class Analysis:
             "reviews.csv": partial(_write_csv, self._reviews()),
             "aspects.csv": partial(_write_csv, self.evidence.opinions.select(*OPINION_COLUMNS)),
             "to-check.csv": partial(_write_csv, [self.to_check]),
-            "reviews.xlsx": self._write_workbook,
+            "reviews.xlsx": lambda path: write_workbook(self.evidence, self.findings, path),
             "report.html": lambda path: path.write_text(self.page, encoding="utf-8"),
             **({"aspects.toml": self.aspect_model.write_file} if self.aspect_model else {}),
             "model": self.model.save,
@@ -287,14 +285,6 @@ class Analysis:
         if corrections.exists():
             self.paths[FILE_NAME] = corrections
         return self.paths
-
-    def _write_workbook(self, path: Path) -> None:
-        try:
-            write_workbook(self.evidence, self.findings, path)
-        except FileCreateError as error:  # XlsxWriter's wrapping of the system's error.
-            # Its half-made archive closes now, or it would print a traceback when collected.
-            traceback.clear_frames((cause := error.args[0]).__traceback__)
-            raise cause from None
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{share:.0%} {name}" for name, share in self.summary["shares"].items())

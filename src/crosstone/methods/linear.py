@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from crosstone.arrays import Bools, Floats, softmax
+from crosstone.arrays import Bools, Floats, one_blas_thread, softmax
 from crosstone.storage import Stored
 
 if TYPE_CHECKING:
@@ -17,7 +15,6 @@ if TYPE_CHECKING:
 FOLDS = 4
 # How many rows' worth of evidence it takes to move a scale far from its usual value.
 _SCALE_PRIOR = 6.0
-_threads = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -60,8 +57,7 @@ def fit_linear(
 
     start = np.zeros(len(penalties) * classes)
     options = {"maxiter": 60, "maxcor": 5, "ftol": 1e-5}
-    # Matrices this thin gain nothing from threads, and with one the result is always the same.
-    with _threads().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
     return Linear(best[:-classes].reshape(-1, classes), best[-classes:])
 
