@@ -9,7 +9,7 @@ from crosstone.encoders import hub
 
 def run(bench: Bench) -> list[Table]:
     # No measurement may include a download, and only the first run's includes a conversion.
-    for name in (hub.ENCODER, hub.TOPIC_ENCODER, hub.TEACHER):
+    for name in (hub.ENCODER, hub.TOPIC_ENCODER, hub.TEACHER, hub.MULTILINGUAL_ENCODER):
         hub.source_folder(name)
         hub.resolve(name)
     corpus = Corpus(bench)
