@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crosstone.encoders import compact
+from crosstone.encoders.cache import caching
 from crosstone.errors import CrosstoneError
 from crosstone.methods.student import Student
 from crosstone.model.cascade import teacher_margins
@@ -169,6 +171,17 @@ def test_any_text_is_skimmed_the_same_in_any_batch(texts):
     alone = [skimmer.logits(column(text))[0] for text in texts]
     assert np.isfinite(alone).all()
     np.testing.assert_allclose(skimmer.logits(column(*texts)), alone, atol=1e-5)
+
+
+def test_an_analysis_skims_each_review_once(monkeypatch):
+    skimmer, read, windows = Skimmer(0.2, has_compact=True), compact.read_windows, []
+    texts = np.array(["Broke in a week.", "Works well.", "Arrived late."], object)
+    expected = skimmer.logits(texts)
+    monkeypatch.setattr(compact, "read_windows", lambda *a: windows.append(len(a[2])) or read(*a))
+    with caching():
+        skimmer.logits(texts[1:2])
+        np.testing.assert_array_equal(skimmer.logits(texts), expected)
+    assert windows == [1, 2]
 
 
 def test_only_english_rows_join_the_sample_beyond_what_the_encoder_can_read():

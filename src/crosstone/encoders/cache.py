@@ -1,9 +1,10 @@
 """Caching a network's outputs, so that fitting and benchmarks compute each only once."""
 
+import hashlib
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -80,6 +81,21 @@ def caching(path: Path | None = None) -> Iterator[None]:
         raise CrosstoneError(
             f"Can't use the cache {path}: {error}. Free some space, or delete that file."
         ) from error
+
+
+def cached_rows(name: str, texts: Sequence[str], compute: Callable[[list[str]], Floats]) -> Floats:
+    """A float32 row for each text. Under `caching`, `compute` gets only those that are new."""
+    cache = active_cache.get()
+    if not cache:
+        return compute(list(texts)).astype(np.float32)
+    keys = [hashlib.sha256(f"{name} {text!a}".encode()).digest()[:16] for text in texts]
+    rows = cache.get(keys)
+    if missing := [i for i, row in enumerate(rows) if row is None]:
+        computed = list(compute([texts[i] for i in missing]).astype(np.float32))
+        cache.put([keys[i] for i in missing], computed)
+        for i, row in zip(missing, computed, strict=True):
+            rows[i] = row
+    return np.array(rows)
 
 
 @contextmanager

@@ -22,7 +22,7 @@ class Settings:
     #: The most of the target that the encoder reads, as whole reviews or as a skimmer's excerpts.
     encoded_rows: int = 8_000
     encoded_chars: int = 5_000_000
-    excerpt_chars: int = 1_200_000
+    excerpt_chars: int = 2_000_000
     #: The most that the compact tagger reads.
     compact_chars: int = 8_000_000
     #: Both are spared the reviews on which the quicker model has this margin.
@@ -31,7 +31,7 @@ class Settings:
     #: The skimmer's share of the head's logits. 0: have no skimmer.
     vote_weight: float = 0.22
     #: The length of its excerpts: for the encoder behind a student, and for the teacher.
-    encoder_chars: int = 400
+    encoder_chars: int = 800
     teacher_chars: int | None = 1_600
     #: A review's first and last windows weigh this much more than the others.
     ends_weight: float = 1.5
@@ -63,7 +63,7 @@ class Settings:
     #: Unsure is below the margin at which the sample's questions cost so many characters, in all or
     #: for each row, within these bounds. An encoder that was not trained for sentiment has its own.
     teacher_budget: int = 20_000
-    teacher_row_budget: int = 50
+    teacher_row_budget: int = 25
     teacher_margins: tuple[float, float] = (2.5, 3.6)
     plain_teacher_margins: tuple[float, float] = (3.5, 4.2)
     #: A sample of fewer characters leaves the encoder time, which goes to that budget.
@@ -99,7 +99,7 @@ class Settings:
     #: The student answers alone if, on held-out rows, that loses less accuracy than this.
     lone_student_allowance: float = 0.0
     #: The accuracy that may be lost by not asking the encoder.
-    encoder_allowance: float = 0.003
+    encoder_allowance: float = 0.004
 
     #: In a file of more characters, small models read the opinions first. The encoder is left about
     #: this many, or the least share of the file if that is more.
@@ -191,6 +191,7 @@ EFFORTS = {
     "fast": Settings(
         encoded_rows=30_000,
         excerpt_chars=600_000,
+        encoder_chars=400,
         taught_chars=150_000,
         student_rows=1_000,
         lone_student_allowance=0.06,

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 
 from crosstone.arrays import Floats, Ints
 from crosstone.encoders import compact
+from crosstone.encoders.cache import cached_rows
 from crosstone.encoders.trained import TrainedEncoder
 from crosstone.errors import CrosstoneError
 from crosstone.methods.ngrams import Ngrams
@@ -65,7 +66,8 @@ class Skimmer:
             logits *= _STUDENT_WEIGHT * (lengths(texts) <= STUDENT_CHARS)[:, None]
             for start in range(0, len(texts), _CHUNK):
                 rows = slice(start, start + _CHUNK)
-                logits[rows] += _COMPACT_WEIGHT * _compact_logits(texts[rows])
+                own = cached_rows(compact.WEIGHTS.stem, texts[rows].tolist(), _compact_logits)
+                logits[rows] += _COMPACT_WEIGHT * own
         return logits
 
     def with_vote(self, texts: Column, head: Floats, own: Floats) -> Floats:
@@ -101,9 +103,9 @@ def excerpt_lengths(texts: Column, chars: int | None) -> Ints:
     return whole if chars is None else whole.clip(0, (_LEAST_SHARE * whole).astype(int).clip(chars))
 
 
-def _compact_logits(texts: Column) -> Floats:
+def _compact_logits(texts: list[str]) -> Floats:
     encoder = _tokenizing_encoder()
-    tokens = encoder.tokenize(texts.tolist())
+    tokens = encoder.tokenize(texts)
     windows, owners = encoder.sentence_windows(tokens)
     _, pooled = compact.read_windows(tokens.ids, encoder.ends_sentence[tokens.ids], windows)
     pooled *= ends_weighted(owners, _ENDS_WEIGHT)[:, None]
