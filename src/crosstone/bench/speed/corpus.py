@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -64,13 +65,21 @@ class Corpus:
         }
 
     def texts(self, part: Part) -> Iterator[str]:
-        """The real texts, and then without end the start of one joined to the end of another."""
+        """The real texts, and then without end the start of one joined to the end of another.
+
+        The two have the same label, since a text that is half praise goes to the slowest stage.
+        """
         real = [row["text"] for row in self.parts[part]]
         yield from real
-        halves = [_halves(text) for text in real]
+        starts, ends = [], defaultdict(list)
+        for row in self.parts[part]:
+            start, end = _halves(row["text"])
+            starts.append((start, row["label"]))
+            ends[row["label"]].append(end)
         generator, taken = random.Random(0), set(map(hash, real))
         while True:
-            text = f"{generator.choice(halves)[0]} {generator.choice(halves)[1]}"
+            start, label = generator.choice(starts)
+            text = f"{start} {generator.choice(ends[label])}"
             if hash(text) not in taken:
                 taken.add(hash(text))
                 yield text
