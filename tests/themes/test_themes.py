@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from crosstone.encoders.cache import caching
 from crosstone.insights.aspects import AspectModel, fit_aspects, with_new_themes
-from crosstone.insights.themes.phrases import phrases
+from crosstone.insights.themes.phrases import phrases, said_to_be_absent
 from crosstone.insights.themes.words import Bags, stems
 from crosstone.reviews import Overrides, read_reviews
 from crosstone.storage import read_stored, write_stored
@@ -181,6 +181,31 @@ def test_short_answers_on_one_thing_are_one_theme():
     opinions = fit_aspects(fields).opinions(fields).filter(pl.col("quote").is_in(search))
     themed = opinions.drop_nulls("theme")
     assert (themed["theme"].n_unique(), themed["record"].n_unique()) == (1, 24)
+
+
+@pytest.mark.parametrize(
+    ("text", "absent"),
+    [
+        ("There was no hot water.", ["hot", "water"]),
+        ("They didn t have any rooms", ["rooms"]),
+        ("A lack of towels", ["towels"]),
+        ("The wifi didn't work", []),
+        ("Nobody was at the desk", []),
+    ],
+)
+def test_what_a_clause_says_is_absent(text, absent):
+    assert said_to_be_absent(text) == absent
+
+
+@pytest.mark.parametrize(("absences", "says_none"), [(3, False), (12, True)])
+def test_a_name_says_there_is_none_only_if_many_members_do(absences, says_none):
+    faults = "bland stale cold greasy sparse burnt soggy salty late rubbery".split()  # noqa: SIM905
+    texts = [f"The breakfast was {fault}." for fault in faults]
+    texts += [f"No breakfast{'!' * marks}" for marks in range(1, absences + 1)]
+    model = fit_aspects(reviews([*BOATS["text"], *texts]))
+    ((_, name),) = themes_of(model, ["No breakfast!"])[0]
+    assert "breakfast" in name.lower()
+    assert name.startswith("No ") == says_none
 
 
 def test_themes_are_found_in_other_languages():

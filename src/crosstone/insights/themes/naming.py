@@ -17,7 +17,7 @@ from crosstone.insights.opinions import COMPLAINT, PRAISE, REQUEST
 from crosstone.insights.themes.judge import Judge
 from crosstone.insights.themes.keywords import Usage, may_tell, telling_stems
 from crosstone.insights.themes.model import Themes
-from crosstone.insights.themes.phrases import is_little, is_specific, phrases
+from crosstone.insights.themes.phrases import is_little, is_specific, phrases, said_to_be_absent
 from crosstone.insights.themes.words import WORD, Vocabulary, stems
 from crosstone.model.scorers import NEGATIVE, POSITIVE
 
@@ -185,7 +185,9 @@ class _Naming:
         scores = np.array([self._merits[text] for text in texts])
         scores += _NEARNESS * self._nearness(texts) + _TITLE * topics.title + _VERDICT * verdicts
         is_fit = verdicts >= _SAYS_SO
-        return texts[np.where(is_fit, scores, -np.inf).argmax()] if is_fit.any() else None
+        best = texts[np.where(is_fit, scores, -np.inf).argmax()] if is_fit.any() else None
+        # A group that such a phrase suits best has mixed problems, so no runner-up is true either.
+        return None if not best or self._overstates(best) else best
 
     @cached_property
     def _shortlist(self) -> list[str]:
@@ -251,6 +253,15 @@ class _Naming:
                 )
         return merits
 
+    def _overstates(self, text: str) -> bool:
+        """Whether it says "no breakfast" of a group in which few say that there was none."""
+        absent = _absent_stems(text)
+        if self.is_foreign or not absent:
+            return False
+        rows = self.members.select("record", "clause").iter_rows()
+        agreeing = {record for record, clause in rows if absent & _absent_stems(clause)}
+        return len(agreeing) < _COMMON * self.usage.size
+
     def _content(self, text: str) -> list[str]:
         words = text.lower().split()
         if self.is_foreign:
@@ -269,6 +280,10 @@ class _Naming:
         if self.side is None:
             return np.ones(len(texts))
         return self.judge.sentiments(texts)[:, self.side]
+
+
+def _absent_stems(text: str) -> set[str]:
+    return set(stems(" ".join(said_to_be_absent(text))))
 
 
 def _spelled(name: str, members: pl.DataFrame) -> str:

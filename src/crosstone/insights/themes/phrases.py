@@ -45,6 +45,11 @@ _NEGATION = re.compile(
     r"no|not|never|nothing|none|zero|without|cannot|unable|hardly|barely|lack\w*|stopp?(?:ed|s)"
     r"|\w+n't|(?:do|does|did|ca|wo|is|was|[cw]ould|has|have|were|are)nt?"
 )
+_ABSENCE = re.compile(
+    r"\b(?:no|zero|without|lack\w*(?: of)?|(?:\w+n'?t|not|never) "
+    r"(?:even )?(?:ha(?:ve|d)|get|got|offer\w*|provide\w*|any))"
+    r"(?: (?:an?|any|the|my|our))?((?: [\w-]+){1,2})"
+)
 _OPENERS = _DETERMINERS | _PEOPLE | _COPULAS | _HELPERS | _ADJUNCTS | _LINKS | _ASKING
 _OPENERS |= _REPORTING
 _LITTLE_WORDS = _OPENERS | _INTENSIFIERS | _PARTICLES | {"too"}
@@ -76,6 +81,12 @@ def is_specific(word: str) -> bool:
 def _generic_words() -> frozenset[str]:
     """Those of bare verdicts, and of talk about anything at all."""
     return _listed((files(__package__) / "generic.txt").read_text(encoding="utf-8"))
+
+
+def said_to_be_absent(text: str) -> list[str]:
+    """The words for what an English text says there is none of, as in "no hot water"."""
+    found = " ".join(_ABSENCE.findall(with_apostrophes(text).lower()))
+    return [word for word in words_of(found) if is_specific(word)]
 
 
 def with_apostrophes(text: str) -> str:
