@@ -1,6 +1,7 @@
 """With the limits made tiny, a small file takes the path of a large one."""
 
 from collections import Counter
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -11,6 +12,7 @@ from crosstone.encoders.trained import TrainedEncoder
 from crosstone.files import spool
 from crosstone.jobs import annotation, sample
 from crosstone.jobs.inputs import read_target
+from crosstone.model.settings import EFFORTS
 from crosstone.reviews import read
 
 OUTPUTS = ("reviews.csv", "aspects.csv", "to-check.csv", "summary.json", "report.html")
@@ -38,6 +40,15 @@ def test_parts_on_disk_give_the_same_outputs(example_analysis, example, in_parts
     assert opened.reviews.equals(whole.reviews)
     assert opened.opinions.equals(whole.opinions)
     assert opened.summary == whole.summary
+
+
+def test_the_report_says_when_the_compact_tagger_read_the_opinions(
+    example_analysis, example, monkeypatch, tmp_path
+):
+    monkeypatch.setitem(EFFORTS, "balanced", replace(EFFORTS["balanced"], opinion_chars=5_000))
+    crosstone.analyze(example, out=tmp_path)
+    assert "a smaller model" in crosstone.open_analysis(tmp_path).page
+    assert "a smaller model" not in example_analysis.page
 
 
 def test_a_review_beyond_the_sample_is_encoded_once(

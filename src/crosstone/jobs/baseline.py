@@ -148,7 +148,9 @@ class Baseline:
         evidence = Evidence(
             self.readings, self.reviews, self.records, self.opinions, discovered, to_check, {}
         )
-        return replace(evidence, to_check=mask_columns(to_check, evidence, "text"))
+        is_hasty = bool(self.aspect_model and self.aspect_model.reader.hasty)
+        masked = mask_columns(to_check, evidence, "text")
+        return replace(evidence, to_check=masked, is_hasty=is_hasty)
 
     @cached_property
     def _repeats(self) -> pl.Series:

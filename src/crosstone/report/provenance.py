@@ -71,6 +71,11 @@ def method(evidence: Evidence, findings: Findings) -> list[str]:
             "complaint. Themes are less certain than a review's overall tone, and their ranges "
             "(95%) allow for chance but not for misreading."
         )
+        if evidence.is_hasty:
+            lines.append(
+                "To save time on a large file, a smaller model found many of the opinions. It "
+                "misses some that the slowest effort, “best”, would find."
+            )
         found = findings.aspects.filter("discovered")["aspect"]
         if 0 < len(found) < findings.aspects.height:
             lines.append(f"Besides the topics asked for, the reviews brought up {listed(found)}.")

@@ -32,6 +32,7 @@ class Evidence:
         previous: The `Findings.snapshot()` of an earlier analysis, to compare with.
         corrections: If the user made any, how many were `applied` and how many `unmatched`,
             and how many of those are about the reviews of an earlier file, `from_earlier_file`.
+        is_hasty: Whether the compact tagger read the opinions, and the encoder only some.
     """
 
     readings: Sequence[Reading]
@@ -43,6 +44,7 @@ class Evidence:
     trust: Mapping[str, Any]
     previous: Mapping[str, Any] | None = None
     corrections: Mapping[str, Any] | None = None
+    is_hasty: bool = False
 
     @property
     def classes(self) -> list[str]:
