@@ -158,6 +158,8 @@ def test_the_secret_and_the_files_are_kept_from_other_users(tmp_path, example):
         argument = wait_until(lambda: opened.exists() and opened.read_text().strip(), seconds=30)
         assert argument.startswith(folder.as_uri())
         assert app.first_page in Path(argument.removeprefix("file://")).read_text()
+        # The browser may open before the server has started, and so before it handles Ctrl-C.
+        app.client.get("").raise_for_status()
         workers = psutil.Process(app.process.pid).children(recursive=True)
     assert {stat.S_IMODE(part.stat().st_mode) for part in folder.iterdir()} == {0o700}
     assert app.process.returncode == 0
